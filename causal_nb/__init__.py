@@ -1,0 +1,1 @@
+"""Causal discovery that explains every edge and replays its reasoning."""

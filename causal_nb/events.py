@@ -1,0 +1,116 @@
+"""What can happen in a run, and the words for it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Kind(StrEnum):
+    """The closed set of events. Each is about `a`, `b` and `nodes`, as far as it needs them."""
+
+    BEGIN = "begin"  # a stage begins
+    END = "end"  # the innermost stage ends
+    TEST = "test"  # a was tested against b, given nodes
+    SCORE = "score"  # a pair (or a alone) was scored, given nodes
+    NEIGHBOURHOOD = "neighbourhood"  # a set of nodes was drawn round a
+    CONNECT = "connect"  # every pair of nodes is linked
+    ADD = "add"  # a – b
+    REMOVE = "remove"
+    ORIENT = "orient"  # a → b
+    UNORIENT = "unorient"
+    PROPOSE = "propose"  # a is a candidate
+    REJECT = "reject"  # a is no longer one
+    PEEL = "peel"  # a takes the next place in the causal order
+    CONFLICT = "conflict"  # the evidence on a and b disagrees
+    STALL = "stall"
+    NOTE = "note"  # a choice or a finding that changes nothing
+
+
+CHANGES = (Kind.CONNECT, Kind.ADD, Kind.REMOVE, Kind.ORIENT, Kind.UNORIENT)
+
+
+class Reason(NamedTuple):
+    """Why an event happens: a key for programs and a sentence for people.
+
+    A sentence may hold {a}, {b}, {nodes}, one of the nodes as {0}, {1}, …, {given} (" given …", or nothing
+    if there are no nodes) and the names of the event's numbers. A neighbourhood also has a sentence for a
+    node {b} that it leaves `outside`.
+    """
+
+    key: str
+    says: str
+    outside: str = ""
+
+
+class Stage(NamedTuple):
+    """A part of an algorithm. A line of its `code` that ends in `# key key …` is lit by events of that key or kind."""
+
+    key: str
+    title: str
+    says: str = ""
+    code: str = ""
+
+
+class Form(NamedTuple):
+    """All that many events share, stored once."""
+
+    kind: Kind
+    key: str
+    says: str
+    fields: tuple[str, ...] = ()  # the names of the numbers
+    source: str = ""  # the test, score or direction method that gave them
+    outside: str = ""
+    title: str = ""
+    code: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One step of a run. `because` holds the earlier steps that are its evidence; `str()` is its sentence."""
+
+    step: int
+    form: Form
+    a: str | None
+    b: str | None
+    nodes: tuple[str, ...]
+    because: tuple[int, ...]
+    numbers: Mapping[str, float]
+
+    @property
+    def kind(self) -> Kind:
+        return self.form.kind
+
+    @property
+    def key(self) -> str:
+        return self.form.key
+
+    @property
+    def title(self) -> str:
+        return self.fill(self.form.title)
+
+    def fill(self, sentence: str, **more: str) -> str:
+        """Put this event's names and numbers into a sentence, in one pass, so that a name is never read as a slot."""
+        words = {name: figure(value) for name, value in self.numbers.items()}
+        words |= {str(place): node for place, node in enumerate(self.nodes[:10])}
+        words |= {"a": self.a or "", "b": self.b or "", "nodes": listing(self.nodes)}
+        words |= {"given": f" given {words['nodes']}" if self.nodes else "", **more}
+        return re.sub(r"\{(\w+)\}", lambda slot: words.get(slot[1], slot[0]), sentence)
+
+    def __str__(self) -> str:
+        return self.fill(self.form.says)
+
+    def __repr__(self) -> str:
+        return f"Event({self.step}, {self.kind}: {self})"
+
+
+def figure(value: float) -> str:
+    """A number as people read it: three significant figures, and no exponent on a large one."""
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def listing(names: tuple[str, ...] | list[str], most: int = 8) -> str:
+    if len(names) > most:
+        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0] if names else "nothing"

@@ -1,0 +1,145 @@
+"""The graph that every method builds."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Pair = tuple[str, str]
+
+
+def pair(a: str, b: str) -> Pair:
+    """The one spelling of an unordered pair: name order."""
+    return (a, b) if a < b else (b, a)
+
+
+class Graph:
+    """Named nodes, with at most one edge, directed or undirected, between two of them.
+
+    Lists come in name order, so that no loop over them depends on column order or the hash seed.
+
+    >>> print(Graph(directed=[("rain", "wet")], undirected=[("rain", "cloud")]))
+    cloud -- rain
+    rain -> wet
+    """
+
+    def __init__(self, nodes: Iterable[str] = (), directed: Iterable[Pair] = (), undirected: Iterable[Pair] = ()):
+        arrows, links = list(directed), list(undirected)
+        self.nodes = sorted({*nodes, *(node for edge in arrows + links for node in edge)})
+        self._adjacent: dict[str, set[str]] = {node: set() for node in self.nodes}
+        self._parents: dict[str, set[str]] = {node: set() for node in self.nodes}
+        for a, b in links:
+            self.add(a, b)
+        for cause, effect in arrows:
+            self.orient(cause, effect)
+
+    @property
+    def edges(self) -> list[Pair]:
+        """Every adjacent pair, whatever its direction."""
+        return [(a, b) for a in self.nodes for b in self.neighbours(a) if a < b]
+
+    @property
+    def directed(self) -> set[Pair]:
+        """The arrows, as (cause, effect)."""
+        return {(cause, effect) for effect, causes in self._parents.items() for cause in causes}
+
+    @property
+    def undirected(self) -> set[Pair]:
+        """The edges without an arrow, each once."""
+        return {(a, b) for a, b in self.edges if self.is_undirected(a, b)}
+
+    def adjacent(self, a: str, b: str) -> bool:
+        return b in self._adjacent[a]
+
+    def has_arrow(self, cause: str, effect: str) -> bool:
+        return cause in self._parents[effect]
+
+    def is_undirected(self, a: str, b: str) -> bool:
+        return b in self._adjacent[a] and a not in self._parents[b] and b not in self._parents[a]
+
+    def neighbours(self, node: str) -> list[str]:
+        return sorted(self._adjacent[node])
+
+    def parents(self, node: str) -> list[str]:
+        return sorted(self._parents[node])
+
+    def children(self, node: str) -> list[str]:
+        return sorted(other for other in self._adjacent[node] if node in self._parents[other])
+
+    def undirected_neighbours(self, node: str) -> list[str]:
+        return sorted(other for other in self._adjacent[node] - self._parents[node] if node not in self._parents[other])
+
+    def distances(self, node: str, radius: float = float("inf")) -> dict[str, int]:
+        """The other nodes within `radius` edges, ignoring arrows, nearest first."""
+        found, ring, distance = {node: 0}, [node], 1
+        while ring and distance <= radius:
+            ring = sorted({far for near in ring for far in self._adjacent[near] if far not in found})
+            found |= dict.fromkeys(ring, distance)
+            distance += 1
+        del found[node]
+        return found
+
+    def ancestors(self, *nodes: str) -> set[str]:
+        """The nodes with a directed path into any of `nodes`."""
+        found: set[str] = set()
+        waiting = list(nodes)
+        while waiting:
+            new = self._parents[waiting.pop()] - found
+            found |= new
+            waiting += new
+        return found
+
+    def add(self, a: str, b: str) -> None:
+        """Make a – b an undirected edge, whatever it was."""
+        self._adjacent[a].add(b)
+        self._adjacent[b].add(a)
+        self._parents[a].discard(b)
+        self._parents[b].discard(a)
+
+    def orient(self, cause: str, effect: str) -> None:
+        """Make cause → effect an arrow, whatever it was."""
+        self.add(cause, effect)
+        self._parents[effect].add(cause)
+
+    def remove(self, a: str, b: str) -> None:
+        self.remove_from(a, (b,))
+        self.remove_from(b, (a,))
+
+    def remove_from(self, node: str, others: Iterable[str]) -> None:
+        """Drop this node's half of many edges at once. The caller drops the other halves."""
+        self._adjacent[node].difference_update(others)
+        self._parents[node] &= self._adjacent[node]
+
+    def connect(self, nodes: Iterable[str]) -> None:
+        """Link every pair of `nodes` that is not yet adjacent."""
+        members = set(nodes)
+        for node in members:
+            self._adjacent[node] |= members
+            self._adjacent[node].remove(node)
+
+    def copy(self) -> "Graph":
+        return Graph(self.nodes, self.directed, self.undirected)
+
+    def skeleton(self) -> "Graph":
+        return Graph(self.nodes, undirected=self.edges)
+
+    def to_networkx(self) -> "nx.DiGraph":
+        """A DiGraph in which an undirected edge is two opposite arcs, each with `directed=False`."""
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        graph.add_nodes_from(self.nodes)
+        graph.add_edges_from(sorted(self.directed), directed=True)
+        graph.add_edges_from([arc for a, b in sorted(self.undirected) for arc in ((a, b), (b, a))], directed=False)
+        return graph
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Graph) and (self._adjacent, self._parents) == (other._adjacent, other._parents)
+
+    def __str__(self) -> str:
+        lines = [f"{a} -> {b}" for a, b in self.directed] + [f"{a} -- {b}" for a, b in self.undirected]
+        return "\n".join(sorted(lines))
+
+    def __repr__(self) -> str:
+        return f"Graph({len(self.nodes)} nodes, {len(self.directed)} arrows, {len(self.undirected)} undirected edges)"

@@ -1,0 +1,84 @@
+"""What the user knows before the search."""
+
+from collections.abc import Iterable, Sequence
+
+from causal_nb.errors import DataError
+from causal_nb.graph import Graph, Pair
+from causal_nb.table import Table
+
+
+class Knowledge:
+    """Arrows that must or must not appear, and tiers: nothing causes a column in an earlier tier.
+
+    >>> Knowledge(tiers=[["age"], ["income"]]).allows("income", "age")
+    False
+    """
+
+    def __init__(
+        self, required: Iterable[Pair] = (), forbidden: Iterable[Pair] = (), tiers: Iterable[Sequence[str]] = ()
+    ):
+        self.required, self.forbidden = _arrows(required, "required"), _arrows(forbidden, "forbidden")
+        self.tiers = [[tier] if isinstance(tier, str) else list(map(str, tier)) for tier in tiers]
+        self.tier_of: dict[str, int] = {}
+        for place, tier in enumerate(self.tiers):
+            for name in tier:
+                if self.tier_of.setdefault(name, place) != place:
+                    raise DataError(f"The knowledge puts {name!r} in two tiers. Keep it in one.")
+        self._earlier = self._required_ancestors()
+
+    def _required_ancestors(self) -> dict[str, set[str]]:
+        graph = Graph(node for arrow in self.required for node in arrow)
+        for cause, effect in sorted(self.required):
+            if (cause, effect) in self.forbidden:
+                raise DataError(f"The knowledge both requires and forbids {cause} → {effect}. Drop one of the two.")
+            if effect in graph.ancestors(cause):
+                raise DataError(f"The required arrows form a cycle through {cause} → {effect}. Drop one of them.")
+            graph.orient(cause, effect)
+        earlier = {node: graph.ancestors(node) for node in graph.nodes}
+        for effect, causes in earlier.items():
+            for cause in sorted(causes):
+                if self.against_tiers(cause, effect):
+                    raise DataError(
+                        f"The required arrows lead from {cause!r} to {effect!r}, which is in an earlier tier. "
+                        "Change the tiers or drop an arrow."
+                    )
+        return earlier
+
+    def against_tiers(self, cause: str, effect: str) -> bool:
+        return cause in self.tier_of and effect in self.tier_of and self.tier_of[cause] > self.tier_of[effect]
+
+    def allows(self, cause: str, effect: str) -> bool:
+        """Whether cause → effect may appear: not forbidden, nor against the tiers or a path of required arrows."""
+        if (cause, effect) in self.forbidden or effect in self._earlier.get(cause, ()):
+            return False
+        return not self.against_tiers(cause, effect)
+
+    def allows_edge(self, a: str, b: str) -> bool:
+        return self.allows(a, b) or self.allows(b, a)
+
+    def requires_edge(self, a: str, b: str) -> bool:
+        return (a, b) in self.required or (b, a) in self.required
+
+    def check(self, table: Table) -> None:
+        """Refuse a name that the table lacks. A column that was set aside may be named, but not in a required arrow."""
+        named = {name for arrow in self.forbidden for name in arrow}.union(self.tier_of).difference(table.set_aside)
+        for name in sorted(named.union(*self.required)):
+            try:
+                table.name(name)
+            except DataError as error:
+                raise DataError(f"The knowledge does not fit the table. {error}") from None
+
+    def __bool__(self) -> bool:
+        return bool(self.required or self.forbidden or self.tiers)
+
+    def __repr__(self) -> str:
+        return f"Knowledge(required={sorted(self.required)}, forbidden={sorted(self.forbidden)}, tiers={self.tiers})"
+
+
+def _arrows(arrows: Iterable[Pair], what: str) -> frozenset[Pair]:
+    found = set()
+    for arrow in arrows:
+        if not isinstance(arrow, tuple | list) or len(arrow) != 2 or arrow[0] == arrow[1]:
+            raise DataError(f"Give {what} arrows as a list of (cause, effect), two different columns, not {arrow!r}.")
+        found.add((str(arrow[0]), str(arrow[1])))
+    return frozenset(found)

@@ -1,0 +1,165 @@
+"""The half of a run that writes: every change to the graph is an event, and is checked against the knowledge."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from time import monotonic
+
+import numpy as np
+
+from causal_nb.errors import Stop
+from causal_nb.events import Event, Form, Kind, Reason, Stage
+from causal_nb.graph import Graph, Pair
+from causal_nb.knowledge import Knowledge
+from causal_nb.trace import Trace
+
+Because = int | Sequence[int]  # the steps that are an event's evidence
+
+CONNECTED = Reason("connected", "Start with an edge between every pair: none has been ruled out yet.")
+REQUIRED = Reason("required", "Your knowledge requires an edge between {a} and {b}.")
+FORBIDDEN = Reason("forbidden", "Your knowledge rules out both {a} → {b} and {b} → {a}, so they have no edge.")
+OVERRULED = Reason("overruled", "The data point to {a} → {b}, but your knowledge rules that out.")
+
+
+class Recorder:
+    """A graph and the trace of how it came about. Methods that record an event return its step."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        knowledge: Knowledge | None = None,
+        on_step: Callable[[Event], object] | None = None,
+        time_limit: float | None = None,
+        progress: Callable[[str, int], None] | None = None,
+    ):
+        self.names, self.graph, self.trace = list(names), Graph(names), Trace(names)
+        self.knowledge = knowledge or Knowledge()
+        self.on_step, self.progress = on_step, progress
+        self.deadline = None if time_limit is None else monotonic() + time_limit
+        self.oriented_at: dict[Pair, int] = {}  # the step behind each arrow, for events that build on it
+        self._stages: list[int] = []
+
+    def tick(self) -> None:
+        """Show progress and honour the time limit. Long loops that record nothing call this."""
+        if self.deadline is not None and monotonic() > self.deadline:
+            raise Stop("the time limit was reached")
+        if self.progress and self._stages:
+            self.progress(self.trace.event(self._stages[-1]).title, len(self.trace))
+
+    def _show(self, first: int) -> None:
+        """Hand the events from `first` on to the hook. If it stops the run, the trace ends at that event."""
+        if self.on_step:
+            for step in range(first, len(self.trace)):
+                try:
+                    self.on_step(self.trace.event(step))
+                except Stop:
+                    self.trace.truncate(step + 1)
+                    raise
+
+    def _add(
+        self, form: Form, a: str | None, b: str | None, nodes: Sequence[str], because: Because, numbers: dict
+    ) -> int:
+        evidence = because if isinstance(because, Sequence) else (because,)
+        step = self.trace.add(form, a, b, nodes, evidence, numbers.values())
+        self._show(step)
+        return step
+
+    def record(
+        self,
+        kind: Kind,
+        reason: Reason | str,
+        a: str | None = None,
+        b: str | None = None,
+        nodes: Sequence[str] = (),
+        because: Because = (),
+        source: str = "",
+        **numbers: float,
+    ) -> int:
+        """Record an event. To change the graph, call `add`, `remove`, `orient` or `unorient` instead."""
+        key, says, outside = Reason(kind, reason) if isinstance(reason, str) else reason
+        return self._add(Form(kind, key, says, tuple(numbers), source, outside), a, b, nodes, because, numbers)
+
+    def record_rows(self, rows: np.ndarray) -> None:
+        """Record a batch from `trace.prepare`."""
+        first = len(self.trace)
+        self.trace.extend(rows)
+        self._show(first)
+
+    @contextmanager
+    def stage(self, stage: Stage | str, a: str | None = None, **numbers: float) -> Iterator[None]:
+        """Group the events of a `with` block under a title and its pseudocode. Stages nest."""
+        key, title, says, code = Stage(stage, stage) if isinstance(stage, str) else stage
+        form = Form(Kind.BEGIN, key, says or title, tuple(numbers), title=title, code=code)
+        self._stages.append(self._add(form, a, None, (), (), numbers))
+        self.tick()
+        yield
+        self._stages.pop()
+        self._add(Form(Kind.END, key, f"Finished: {title}.", form.fields, title=title), a, None, (), (), numbers)
+
+    def connect(self, nodes: Sequence[str] | None = None) -> None:
+        """Link every pair of `nodes` (by default all) that the knowledge allows."""
+        members = self.names if nodes is None else nodes
+        self.graph.connect(members)
+        self.record(Kind.CONNECT, CONNECTED, nodes=members)
+        for a, b in self.graph.edges if self.knowledge else ():
+            if not self.knowledge.allows_edge(a, b):
+                self.remove(a, b, FORBIDDEN)
+
+    def add(
+        self,
+        a: str,
+        b: str,
+        reason: Reason | str = "Add the edge {a} – {b}.",
+        because: Because = (),
+        nodes: Sequence[str] = (),
+        **numbers: float,
+    ) -> int:
+        """Link two nodes that are not adjacent, unless the knowledge forbids it."""
+        if not self.knowledge.allows_edge(a, b):
+            return self.record(Kind.NOTE, FORBIDDEN, a, b, because=because)
+        self.graph.add(a, b)
+        return self.record(Kind.ADD, reason, a, b, nodes, because, "", **numbers)
+
+    def remove(
+        self,
+        a: str,
+        b: str,
+        reason: Reason | str = "Remove the edge {a} – {b}.",
+        because: Because = (),
+        nodes: Sequence[str] = (),
+        **numbers: float,
+    ) -> int:
+        """Remove an edge, unless the knowledge requires it."""
+        if self.knowledge.requires_edge(a, b):
+            return self.record(Kind.NOTE, REQUIRED, a, b, because=because)
+        self.graph.remove(a, b)
+        return self.record(Kind.REMOVE, reason, a, b, nodes, because, "", **numbers)
+
+    def orient(
+        self,
+        cause: str,
+        effect: str,
+        reason: Reason | str = "Point {a} → {b}.",
+        because: Because = (),
+        nodes: Sequence[str] = (),
+        **numbers: float,
+    ) -> int:
+        """Draw cause → effect in place of whatever joined them, unless the knowledge forbids it."""
+        if not self.knowledge.allows(cause, effect):
+            return self.record(Kind.CONFLICT, OVERRULED, cause, effect, because=because)
+        self.graph.orient(cause, effect)
+        step = self.oriented_at[cause, effect] = self.record(
+            Kind.ORIENT, reason, cause, effect, nodes, because, "", **numbers
+        )
+        return step
+
+    def unorient(self, a: str, b: str, reason: Reason | str, because: Because = ()) -> int:
+        """Keep the edge a → b but drop its arrow."""
+        self.graph.add(a, b)
+        return self.record(Kind.UNORIENT, reason, a, b, because=because)
+
+    def wind_up(self) -> None:
+        """After a stop, bring the graph back in line with the trace, close the open stages and call no more hooks."""
+        self.on_step = self.deadline = self.progress = None
+        self.graph, self._stages = self.trace.replay(), []
+        while self.trace and (begun := int(self.trace.stage_of(np.array([len(self.trace) - 1]))[0])) >= 0:
+            self.record(Kind.END, Reason(self.trace.event(begun).key, "Stopped before this stage was finished."))

@@ -1,0 +1,1 @@
+"""Batched numpy kernels: independence tests, scores, regressions and direction methods."""

@@ -1,0 +1,46 @@
+"""What every independence test offers."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from causal_nb.table import Table
+
+
+class Answers(NamedTuple):
+    """One entry for each question of a batch."""
+
+    statistic: np.ndarray
+    df: np.ndarray
+    p_value: np.ndarray  # NaN where undefined
+    rows: np.ndarray  # the complete rows that the test used
+    reliable: np.ndarray  # False where those rows are too few to show independence
+
+
+class Test:
+    """A batched test on one table. Columns are numbered in name order."""
+
+    __test__ = False  # not one of pytest's
+    name = ""
+    ahead = 1  # how many questions it is worth computing in one call, even if some turn out not to be needed
+
+    def __init__(self, table: Table):
+        self.table = table
+        self.tick: Callable[[], None] = lambda: None  # a slow kernel calls this between pieces, so that it can be stopped
+
+    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
+        """Test x[i] against y[i] given the columns in row i of `given`. Always x[i] < y[i], and rows are sorted."""
+        raise NotImplementedError
+
+    def information(self) -> np.ndarray:
+        """The mutual information of every pair, in nats: the likelihood ratio over twice the rows."""
+        x, y = np.triu_indices(len(self.table.names), 1)
+        answers = self(x, y, np.empty((len(x), 0), int))
+        matrix = np.zeros((len(self.table.names),) * 2)
+        matrix[x, y] = np.nan_to_num(self.strength(answers))
+        return matrix + matrix.T
+
+    def strength(self, answers: Answers) -> np.ndarray:
+        """How much dependence each answer shows, on the scale of (conditional) mutual information."""
+        return answers.statistic / (2 * np.maximum(answers.rows, 1))

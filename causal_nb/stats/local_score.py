@@ -1,0 +1,28 @@
+"""What every score offers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from causal_nb.table import Table
+
+
+class LocalScore:
+    """A batched, decomposable score on one table: a log likelihood less a penalty, so higher is better.
+
+    Columns are numbered in name order, and a set of parents is a sorted tuple.
+    """
+
+    name = ""
+    says = ""  # what it assumes and why it was chosen, in a sentence for the trace
+
+    def __init__(self, table: Table):
+        self.table = table
+
+    def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
+        """The child's score under each set of parents; -inf for a set that the rows cannot support."""
+        raise NotImplementedError
+
+    def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
+        """The child's score with each of `extras` added to `parents` in turn: the batch that searches ask for most."""
+        return self(child, [tuple(sorted((*parents, extra))) for extra in extras])

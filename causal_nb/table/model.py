@@ -1,0 +1,76 @@
+"""A table as the kernels see it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from causal_nb.errors import DataError, known
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Categorical: integer codes into `levels`, -1 where missing. Continuous: floats, NaN where missing."""
+
+    values: np.ndarray
+    levels: tuple[str, ...] = ()
+    may_be_codes: bool = False  # whole numbers read as continuous, though they could be labels
+
+    @property
+    def categorical(self) -> bool:
+        return bool(self.levels)
+
+    @property
+    def kind(self) -> str:
+        return "categorical" if self.levels else "continuous"
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        return self.values >= 0 if self.levels else ~np.isnan(self.values)
+
+    @cached_property
+    def complete(self) -> bool:
+        return bool(self.present.all())
+
+
+class Table:
+    """Columns in name order, so that nothing computed from them depends on the order they came in."""
+
+    def __init__(
+        self, columns: Mapping[str, Column], notes: Iterable[str] = (), set_aside: Mapping[str, str] | None = None
+    ):
+        self.names = sorted(columns)
+        self.columns = {name: columns[name] for name in self.names}
+        self.notes = list(notes)
+        self.set_aside = dict(set_aside or {})  # name → why it is not used
+        self.rows = len(self.columns[self.names[0]].values)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name]
+
+    @cached_property
+    def kind(self) -> str:
+        """Categorical, continuous or mixed."""
+        kinds = {column.kind for column in self.columns.values()}
+        return kinds.pop() if len(kinds) == 1 else "mixed"
+
+    @cached_property
+    def complete(self) -> bool:
+        return all(column.complete for column in self.columns.values())
+
+    def name(self, name: object) -> str:
+        """Check a column name that a user gave."""
+        if str(name) in self.set_aside:
+            raise DataError(f"The column {str(name)!r} was set aside: {self.set_aside[str(name)]}.")
+        return known(name, self.columns, "column")
+
+    def complete_rows(self, names: Iterable[str]) -> np.ndarray | slice:
+        """An index of the rows that have a value in each of these columns."""
+        gaps = [self[name].present for name in names if not self[name].complete]
+        return np.flatnonzero(np.logical_and.reduce(gaps)) if gaps else slice(None)
+
+    def take(self, rows: np.ndarray | slice) -> "Table":
+        """The same columns, with the same kinds and levels, on some of the rows."""
+        columns = {name: replace(column, values=column.values[rows]) for name, column in self.columns.items()}
+        return Table(columns, self.notes, self.set_aside)
