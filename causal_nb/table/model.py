@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from causal_nb.errors import DataError, known
 
@@ -16,6 +17,7 @@ class Column:
     values: np.ndarray
     levels: tuple[str, ...] = ()
     may_be_codes: bool = False  # whole numbers read as continuous, though they could be labels
+    note: str = ""  # why it has its kind, where that was a choice
 
     @property
     def categorical(self) -> bool:
@@ -38,12 +40,17 @@ class Table:
     """Columns in name order, so that nothing computed from them depends on the order they came in."""
 
     def __init__(
-        self, columns: Mapping[str, Column], notes: Iterable[str] = (), set_aside: Mapping[str, str] | None = None
+        self,
+        columns: Mapping[str, Column],
+        notes: Iterable[str] = (),
+        set_aside: Mapping[str, str] | None = None,
+        order: Iterable[str] = (),
     ):
         self.names = sorted(columns)
         self.columns = {name: columns[name] for name in self.names}
         self.notes = list(notes)
         self.set_aside = dict(set_aside or {})  # name → why it is not used
+        self.order = list(order) or [*columns, *self.set_aside]  # every column as it came in, for display only
         self.rows = len(self.columns[self.names[0]].values)
 
     def __getitem__(self, name: str) -> Column:
@@ -73,4 +80,16 @@ class Table:
     def take(self, rows: np.ndarray | slice) -> "Table":
         """The same columns, with the same kinds and levels, on some of the rows."""
         columns = {name: replace(column, values=column.values[rows]) for name, column in self.columns.items()}
-        return Table(columns, self.notes, self.set_aside)
+        return Table(columns, self.notes, self.set_aside, self.order)
+
+    def describe(self) -> pd.DataFrame:
+        """How each column was read, in the original order: its kind, levels, missing cells and a note."""
+
+        def facts(name: str) -> tuple[str, tuple[str, ...], int | None, str]:
+            if name in self.set_aside:
+                return "set aside", (), None, self.set_aside[name]
+            return self[name].kind, self[name].levels, int((~self[name].present).sum()), self[name].note
+
+        index = pd.Index(self.order, name="column")
+        frame = pd.DataFrame(map(facts, self.order), index, ["kind", "levels", "missing", "note"])
+        return frame.astype({"missing": "Int64"})

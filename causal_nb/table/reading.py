@@ -1,25 +1,178 @@
 """The one place where tables come in."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from os import PathLike
+from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
+from causal_nb.errors import DataError, known
+from causal_nb.table.columns import FEW, MAYBE_CODES, Cells, ColumnReader, Unusable
+from causal_nb.table.files import FileReader
+from causal_nb.table.limits import MIN_ROWS, refuse_if_too_large
 from causal_nb.table.model import Column, Table
+from causal_nb.table.redundancy import linear_relations, relabellings, row_numbers
 
 
-def read_table(source: object, *, categorical: Iterable[str] = (), continuous: Iterable[str] = ()) -> Table:
-    """Type and encode a DataFrame, a 2-D array or a file."""
+class TableOptions(TypedDict, total=False):
+    """The options of `read_table` that every public function passes on."""
+
+    categorical: Iterable[str]
+    continuous: Iterable[str]
+    ignore: Iterable[str]
+    header: bool | None
+    case_sensitive: bool | None
+    decimal: str | None
+    sheet: str | None
+
+
+def read_table(
+    source: object,
+    *,
+    categorical: Iterable[str] = (),
+    continuous: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    header: bool | None = None,
+    case_sensitive: bool | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    only: Iterable[str] | None = None,
+    keep_redundant: bool = False,
+) -> Table:
+    """Type and encode a DataFrame, a 2-D array, a dict of columns or a file. The source is copied, never changed.
+
+    `categorical` and `continuous` name columns whose kind is not to be inferred, and `ignore` those to leave out.
+    `header`, `case_sensitive`, `decimal` and `sheet` settle what a file leaves open. `only` reads just the named
+    columns, and `keep_redundant` keeps row numbers, copies and exact sums.
+
+    >>> table = read_table({"dose": [1, 2, 1, 2, 1], "mass": [3.1, 4.5, 2.2, 5.0, 3.3], "lab": ["A"] * 5})
+    >>> table.names, table["dose"].kind, table.notes
+    (['dose', 'mass'], 'categorical', ["Set aside 'lab': it is constant."])
+    """
     if isinstance(source, Table):
-        return source
-    frame = pd.read_csv(source) if isinstance(source, str | PathLike) else pd.DataFrame(source)
-    columns = {}
-    for name, cells in frame.items():
-        many = pd.api.types.is_float_dtype(cells) or (pd.api.types.is_integer_dtype(cells) and cells.nunique() > 12)
-        if name in continuous or (many and name not in categorical):
-            columns[str(name)] = Column(cells.to_numpy(float))
+        if _listed(categorical) or _listed(continuous) or _listed(ignore):
+            raise DataError("This table has been read already. Pass the DataFrame or the file to change its columns.")
+        return source if only is None else Table({name: source[name] for name in map(source.name, _listed(only))})
+    if decimal not in (None, ".", ","):
+        raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
+    try:
+        notes: list[str] = []
+        from_file = False
+        if isinstance(source, str | PathLike):
+            file = FileReader(Path(source).expanduser(), header, decimal, sheet)
+            frame, notes, decimal = file.read(), file.notes, file.decimal
+            from_file = file.path.suffix.lower() != ".parquet"
         else:
-            codes, levels = pd.factorize(cells, sort=True)
-            columns[str(name)] = Column(codes.astype(np.int16), tuple(map(str, levels)))
-    return Table(columns)
+            frame = _as_frame(source)
+        names = dict.fromkeys(_names(frame))
+        roles = _roles(names, categorical=categorical, continuous=continuous, ignore=ignore)
+        wanted = names if only is None else {known(name, names, "column") for name in _listed(only)}
+        set_aside = {name: "you asked to ignore it" for name in names if roles.get(name) == "ignore" and name in wanted}
+        refuse_if_too_large(len(frame), len(wanted) - len(set_aside))
+        if len(frame) < MIN_ROWS:
+            raise DataError(f"The table has {len(frame)} rows. Pass at least {MIN_ROWS}, and hundreds if you can.")
+        columns = {}
+        for name, cells in zip(names, _cells(frame)):
+            if name in wanted and name not in set_aside:
+                reader = ColumnReader(name, roles.get(name), frame.index, from_file, case_sensitive, decimal, notes)
+                try:
+                    columns[name] = reader.read(cells)
+                except Unusable as why:
+                    set_aside[name] = str(why)
+        if not keep_redundant:
+            set_aside |= row_numbers(columns, declared=roles)
+            set_aside |= linear_relations({name: columns[name] for name in columns if name not in set_aside})
+            columns = {name: column for name, column in columns.items() if name not in set_aside}
+    except MemoryError:
+        raise DataError("The table does not fit in memory. Pass a random sample of the rows.") from None
+    notes += _set_aside_notes(set_aside)
+    if len(columns) < (2 if only is None else max(1, len(wanted))):
+        usable = f"Only {_some(columns)} can be used" if columns else "No column can be used"
+        remedy = "Pass at least two columns that vary, with one row per observation."
+        raise DataError(" ".join([f"{usable}.", *notes, remedy]))
+    notes += _column_notes(columns)
+    return Table(columns, notes, set_aside, order=[name for name in names if name in wanted])
+
+
+def _as_frame(source: object) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        return source
+    if hasattr(source, "to_pandas"):  # polars and pyarrow
+        return pd.DataFrame(source.to_pandas())
+    expected = "Pass a DataFrame, a 2-D array, a dict of equally long columns or the path of a file."
+    if not isinstance(source, np.ndarray | Mapping | list | tuple | pd.Series):
+        raise DataError(f"A {type(source).__name__} is not a table. {expected}")
+    if isinstance(source, np.ndarray) and source.ndim == 2:
+        refuse_if_too_large(*source.shape)
+    try:
+        frame = pd.DataFrame(source, copy=False)
+    except (ValueError, TypeError) as error:
+        raise DataError(f"This is not a table ({error}). {expected}") from None
+    if isinstance(frame.columns, pd.RangeIndex) and not isinstance(source, Mapping):
+        frame.columns = [f"x{place}" for place in frame.columns]
+    return frame
+
+
+def _names(frame: pd.DataFrame) -> list[str]:
+    names = list(map(str, frame.columns.tolist()))
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise DataError(f"More than one column is named {_some(repeated)}. Give each column its own name.")
+    return names
+
+
+def _cells(frame: pd.DataFrame) -> Iterator[Cells]:
+    """Each column's cells. A frame of one numeric type is taken whole, which spares making a Series per column."""
+    types = set(frame.dtypes.tolist())
+    if len(types) == 1 and isinstance(only := types.pop(), np.dtype) and only.kind in "iuf" and frame.size < 1e7:
+        yield from np.ascontiguousarray(frame.to_numpy().T)
+    else:
+        for _, cells in frame.items():
+            yield cells.to_numpy() if isinstance(cells.dtype, np.dtype) else cells.array
+
+
+def _listed(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _roles(names: Collection[str], **options: Iterable[str]) -> dict[str, str]:
+    roles: dict[str, str] = {}
+    for role, chosen in options.items():
+        for name in (known(name, names, "column") for name in _listed(chosen)):
+            if roles.setdefault(name, role) != role:
+                raise DataError(f"The column {name!r} is listed under both {roles[name]} and {role}. Choose one.")
+    return roles
+
+
+def _some(names: Iterable[str], most: int = 8) -> str:
+    listed = sorted(names)
+    return ", ".join(map(repr, listed[:most])) + (f" and {len(listed) - most} more" if len(listed) > most else "")
+
+
+def _set_aside_notes(set_aside: Mapping[str, str]) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, why in sorted(set_aside.items()):
+        by_reason.setdefault(why, []).append(name)
+    for why, names in by_reason.items():
+        yield f"Set aside {'each of ' * (len(names) > 1)}{_some(names)}: {why}."
+
+
+def _column_notes(columns: Mapping[str, Column]) -> Iterator[str]:
+    gaps = {name: int((~column.present).sum()) for name, column in sorted(columns.items()) if not column.complete}
+    if gaps:
+        worst = ", ".join(f"{gaps[name]} in {name!r}" for name in sorted(gaps, key=lambda name: -gaps[name])[:5])
+        rest = f", and the rest in {len(gaps) - 5} more" if len(gaps) > 5 else ""
+        yield f"Missing cells: {sum(gaps.values())} ({worst}{rest}). Each test uses the rows that are complete for it."
+    if unsure := [name for name, column in columns.items() if column.may_be_codes]:
+        yield (
+            f"Read {_some(unsure)} as continuous, but whole numbers with {FEW + 1} to {MAYBE_CODES} distinct values "
+            "may be codes. Settle it with categorical= or continuous= (--categorical, --continuous)."
+        )
+    for first, second in relabellings(columns):
+        yield (
+            f"{first!r} and {second!r} determine each other, so either can hide the other's edges. "
+            "If they are one variable, leave one out with ignore= (--ignore)."
+        )

@@ -1,0 +1,54 @@
+"""What the text in a cell means: a gap, a number, a date or a label."""
+
+import re
+from collections.abc import Iterable
+from math import nan
+
+MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "<NA>"})
+TRUTHS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+
+_SPACES = " \u00a0\u202f'’"  # what groups thousands besides a comma or a point
+_OTHER_MARK = {".": ",", ",": "."}
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+−]?(([1-9]\d{{0,2}}([{other}{_SPACES}]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?"
+        r"|[-+−]?inf(inity)?",
+        re.IGNORECASE,
+    )
+    for mark, other in _OTHER_MARK.items()
+}
+_PLAIN = {
+    mark: str.maketrans({mark: ".", "−": "-"} | dict.fromkeys(other + _SPACES, ""))
+    for mark, other in _OTHER_MARK.items()
+}
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = re.compile(
+    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){{1,2}}|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}"
+    rf"|{_MONTH} \d\d?,? \d{{4}})([T ,]+\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
+QUANTITY = re.compile(r"(?P<before>[$€£¥(]?) ?(?P<number>[-+−]?[\d.,]*\d)\s?(?P<after>\D{0,8})")  # $5, 12 kg, 40%
+
+
+def number(text: str, decimal: str = ".") -> float:
+    """The number that `text` spells with this decimal mark, or NaN.
+
+    >>> number("1.234,5", decimal=","), number("1,234.5"), number("1,5")
+    (1234.5, 1234.5, nan)
+    """
+    return float(text.translate(_PLAIN[decimal])) if _NUMBER[decimal].fullmatch(text) else nan
+
+
+def is_number(text: str) -> bool:
+    return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark that these cells settle on, if they do: 1,5 and 0.25 tell, but 1,234 could be either."""
+    readings = (
+        [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text)]
+        for text in texts
+        if "," in text or "." in text
+    )
+    marks = {fits[0] for fits in readings if len(fits) == 1}
+    return marks.pop() if len(marks) == 1 else None

@@ -1,0 +1,204 @@
+"""Deciding what kind each column is, and encoding it. Text is judged by its distinct values, not cell by cell."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from causal_nb.errors import DataError
+from causal_nb.table.cells import DATE, MISSING, QUANTITY, TRUTHS, decimal_mark, is_number, number
+from causal_nb.table.model import Column
+
+FEW = 12  # whole numbers with at most this many distinct values are categorical
+MAYBE_CODES = 30
+MANY_LABELS = 200  # a column with more is set aside, unless it is declared categorical
+MAX_LEVELS = 1000
+DATE_NAME = re.compile(r"(.*[_ .])?(date|datetime|timestamp)([_ .].*)?", re.IGNORECASE)
+
+Cells = np.ndarray | pd.api.extensions.ExtensionArray
+
+
+class Unusable(Exception):
+    """The column is no variable. The message says why it is set aside."""
+
+
+@dataclass
+class ColumnReader:
+    """Turns the cells of one column into a Column."""
+
+    name: str
+    declared: str | None  # the kind that the user asked for
+    places: pd.Index  # the rows' labels; in a file, their line numbers
+    from_file: bool
+    case_sensitive: bool | None
+    decimal: str | None
+    notes: list[str] = field(default_factory=list)
+
+    def read(self, cells: Cells) -> Column:
+        kind = cells.dtype.kind
+        if kind == "c":
+            raise self.refusal("holds complex numbers", "Split it into two columns")
+        if kind == "m" or (kind == "M" and self.declared == "continuous"):
+            times = pd.Series(cells)
+            return self.numbers((times if kind == "m" else times - times.min()).dt.total_seconds().to_numpy())
+        if (kind == "M" or isinstance(cells.dtype, pd.PeriodDtype)) and not self.declared:
+            raise Unusable("it holds dates")
+        if kind in "iuf":
+            return self.numbers(cells if isinstance(cells, np.ndarray) else cells.to_numpy(float, na_value=np.nan))
+        if kind == "b" and self.declared == "continuous":
+            return self.numbers(pd.array(cells).to_numpy(float, na_value=np.nan))
+        if isinstance(cells, pd.Categorical):
+            used = np.bincount(np.add(cells.codes, 1, dtype=np.intp), minlength=len(cells.categories) + 1)[1:]
+            labels = [str(label) if count else "" for label, count in zip(cells.categories.tolist(), used.tolist())]
+            return self.text(cells.codes, labels, as_given=True)
+        try:
+            codes, distinct = pd.factorize(cells)
+        except TypeError:
+            raise self.refusal("holds lists or other containers", "Give each cell one value") from None
+        return self.text(codes, list(map(str, distinct.tolist())))
+
+    def numbers(self, values: np.ndarray) -> Column:
+        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        if low == -np.inf or high == np.inf:
+            raise self.refusal(f"holds infinity in {self.place(np.isinf(values))}", "Correct or empty that cell")
+        if not low < high and (values.dtype.kind == "f" or values.min() == values.max()):
+            raise Unusable("it is constant" if low == high else "it is empty")
+        if not self.declared and low > 1e7 and DATE_NAME.fullmatch(self.name):
+            raise Unusable("it holds dates")
+        whole = low.is_integer() and high.is_integer() and _whole(values)
+        if self.declared == "continuous" or not (whole or self.declared):
+            return Column(values.astype(float), note="declared" if self.declared else "")
+        if self.declared or high - low < FEW or len(pd.unique(values[:256])) <= MAYBE_CODES + 1:
+            codes, distinct = _distinct(values, low, high, whole)
+            if self.declared or len(distinct) <= FEW:
+                levels = [str(int(value) if whole else value) for value in distinct]
+                return self.categories(codes, levels, f"whole numbers with at most {FEW} distinct values")
+            if len(distinct) <= MAYBE_CODES:
+                note = f"whole numbers with {len(distinct)} distinct values: they may be codes"
+                return Column(values.astype(float), may_be_codes=True, note=note)
+        return Column(values.astype(float), note=f"whole numbers with more than {MAYBE_CODES} distinct values")
+
+    def text(self, codes: np.ndarray, labels: list[str], as_given: bool = False) -> Column:
+        """`codes` index `labels`, with -1 for a gap. `as_given` marks pandas categories, which keep their order."""
+        labels = [unicodedata.normalize("NFC", label.strip()) for label in labels]
+        labels = ["" if label in MISSING else label for label in labels]
+        if not any(labels):
+            raise Unusable("it is empty")
+        if self.declared == "continuous" or not as_given:
+            values = self.as_numbers(codes, labels)
+            if values is not None:
+                return self.numbers(values[codes])
+        spellings = set(labels) - {""}
+        if not self.declared:
+            if all(map(DATE.fullmatch, spellings)):
+                raise Unusable("it holds dates")
+            count = len(spellings)
+            if count == len(codes) or count > MANY_LABELS or (count > FEW and 2 * count > len(codes)):
+                raise Unusable(f"it looks like an ID or free text, with {count} different labels in {len(codes)} rows")
+        level_of = self.merge_spellings(codes, labels)
+        levels = list(dict.fromkeys(level_of[label] for label in labels if label))
+        code_of = {level: code for code, level in enumerate(levels if as_given else sorted(levels))}
+        recode = np.array([code_of[level_of[label]] if label else -1 for label in labels] + [-1])
+        return self.categories(recode.astype(np.int16).take(codes), list(code_of))
+
+    def as_numbers(self, codes: np.ndarray, labels: list[str]) -> np.ndarray | None:
+        """The labels' values, then a NaN for code -1; or None if this is a column of words."""
+        if self.declared != "continuous" and not any(map(QUANTITY.match, labels)):
+            return None
+        texts = labels if self.declared == "categorical" else self.without_unit(codes, labels)
+        decimal = self.decimal or decimal_mark(texts)
+        values = np.array([number(text, decimal or ".") for text in texts] + [np.nan])
+        words = np.isnan(values) & np.array([*map(bool, texts), False])
+        if words.any():
+            stray, numbers = words[codes], np.count_nonzero(~np.isnan(values))
+            mostly_numbers = numbers > FEW and numbers > np.count_nonzero(words)
+            one_slip = numbers > 1 and np.count_nonzero(stray) == 1 and len(codes) >= 50
+            if self.declared == "continuous" or (not self.declared and (mostly_numbers or one_slip)):
+                raise self.refusal(
+                    f"should hold numbers, but {self.place(stray)} has {labels[codes[stray.argmax()]]!r}",
+                    "Correct or empty that cell, or declare the column with categorical= (--categorical)",
+                )
+            return None
+        if not decimal and (unclear := np.array(["," in text for text in texts] + [False])[codes]).any():
+            raise self.refusal(
+                f"has {labels[codes[unclear.argmax()]]!r} in {self.place(unclear)}, where the comma could mark "
+                "decimals or thousands",
+                "Name the decimal mark with decimal=',' or decimal='.' (--decimal)",
+            )
+        return values
+
+    def without_unit(self, codes: np.ndarray, labels: list[str]) -> list[str]:
+        """Drop a unit that many values share, as in $5 or 12 kg. A few such values are fine as labels."""
+        if len(labels) <= FEW and not self.declared:
+            return labels
+        matches = [QUANTITY.fullmatch(label) for label in labels]
+        if not all(match or not label for match, label in zip(matches, labels)):
+            return labels
+        units = [match["before"] + match["after"] if match else "" for match in matches]
+        distinct = {unit for unit, label in zip(units, labels) if label}
+        if len(distinct) == 1 and (unit := distinct.pop()) and unit not in ("()", "-"):
+            self.notes.append(f"Read {self.name!r} as numbers, without the unit {unit!r}.")
+            return [match["number"] if match else "" for match in matches]
+        if len(labels) > MAYBE_CODES and not any(map(is_number, labels)):
+            raise self.refusal(
+                f"holds numbers with different units or signs, such as {min(filter(None, labels))!r} and "
+                f"{max(labels)!r}",
+                "Write plain numbers in one unit, or declare the column with categorical= (--categorical)",
+            )
+        return labels
+
+    def merge_spellings(self, codes: np.ndarray, labels: list[str]) -> dict[str, str]:
+        """The level that each label stands for. Yes, yes and TRUE are one; AA and aa may or may not be."""
+        groups: dict[str, list[str]] = {}
+        for label in sorted(set(labels) - {""}):
+            groups.setdefault(TRUTHS.get(label.casefold(), label.casefold()), []).append(label)
+        level_of = {}
+        for folded, spellings in groups.items():
+            merge = self.case_sensitive is False or (folded in TRUTHS and not self.case_sensitive)
+            level_of |= {label: spellings[0] if merge else label for label in spellings}
+            if len(spellings) == 1 or self.case_sensitive:
+                continue
+            listed = " and ".join(map(repr, spellings))
+            if self.from_file and not merge:
+                rows = [np.array([label == spelling for label in labels] + [False])[codes] for spelling in spellings]
+                raise self.refusal(
+                    f"has the labels {listed}, which differ only in case (see {self.place(min(rows, key=np.sum))})",
+                    "Pass case_sensitive=True (--case-sensitive) if they mean different things, or "
+                    "case_sensitive=False (--no-case-sensitive) if they are one label",
+                )
+            self.notes.append(f"In {self.name!r}, {listed} are {'one label' if merge else 'different labels'}.")
+        return level_of
+
+    def categories(self, codes: np.ndarray, levels: Sequence[str], why: str = "") -> Column:
+        if len(levels) == 1:
+            raise Unusable("it is constant")
+        if len(levels) > MAX_LEVELS:
+            raise self.refusal(f"has {len(levels)} categories, past the limit of {MAX_LEVELS}", "Group them into fewer")
+        return Column(codes.astype(np.int16, copy=False), tuple(levels), note="declared" if self.declared else why)
+
+    def place(self, rows: np.ndarray) -> str:
+        """Where the first marked row is, in the user's terms."""
+        return f"{'line' if self.from_file else 'row'} {self.places[rows.argmax()]}"
+
+    def refusal(self, cause: str, remedy: str) -> DataError:
+        return DataError(
+            f"The column {self.name!r} {cause}. {remedy}, or leave the column out with ignore= (--ignore)."
+        )
+
+
+def _whole(values: np.ndarray) -> bool:
+    return values.dtype.kind != "f" or not (np.floor(values) < values).any()
+
+
+def _distinct(values: np.ndarray, low: float, high: float, whole: bool) -> tuple[np.ndarray, list[float]]:
+    """Codes into the sorted distinct values, with -1 for NaN. Small whole numbers are counted, not hashed."""
+    if whole and low > -1000 and high < 1000 and not np.isnan(values.min()):
+        offsets = values.astype(np.intp) - int(low)
+        occurs = np.bincount(offsets) > 0
+        codes = offsets if occurs.all() else (occurs.cumsum() - 1)[offsets]
+        return codes, (np.flatnonzero(occurs) + int(low)).tolist()
+    codes, distinct = pd.factorize(values if values.dtype.kind != "f" else values.astype(float), sort=True)
+    return codes, distinct.tolist()
