@@ -1,1 +1,39 @@
-"""Causal discovery that explains every edge and replays its reasoning."""
+"""Causal discovery that explains every edge and replays its reasoning. Start with `discover`."""
+
+from causal_nb import datasets
+from causal_nb.api import af, cln_mb, discover, markov_blanket, methods, pc
+from causal_nb.errors import DataError, Stop
+from causal_nb.events import Event, Kind, Reason, Stage
+from causal_nb.graph import Graph, equivalence_class, moral_graph
+from causal_nb.knowledge import Knowledge
+from causal_nb.metrics import compare
+from causal_nb.questions import ci_test
+from causal_nb.result import Result
+from causal_nb.run import Run
+from causal_nb.stats.oracle import Oracle
+
+__version__ = "0.1.0"
+__all__ = [
+    "DataError",
+    "Event",
+    "Graph",
+    "Kind",
+    "Knowledge",
+    "Oracle",
+    "Reason",
+    "Result",
+    "Run",
+    "Stage",
+    "Stop",
+    "af",
+    "ci_test",
+    "cln_mb",
+    "compare",
+    "datasets",
+    "discover",
+    "equivalence_class",
+    "markov_blanket",
+    "methods",
+    "moral_graph",
+    "pc",
+]

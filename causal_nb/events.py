@@ -36,12 +36,13 @@ class Reason(NamedTuple):
 
     A sentence may hold {a}, {b}, {nodes}, one of the nodes as {0}, {1}, …, {given} (" given …", or nothing
     if there are no nodes) and the names of the event's numbers. A neighbourhood also has a sentence for a
-    node {b} that it leaves `outside`.
+    node {b} that it leaves `outside`. `why` quotes the latest score or note of each key on a pair, but no `aside`.
     """
 
     key: str
     says: str
     outside: str = ""
+    aside: bool = False
 
 
 class Stage(NamedTuple):
@@ -59,9 +60,10 @@ class Form(NamedTuple):
     kind: Kind
     key: str
     says: str
+    outside: str = ""
+    aside: bool = False
     fields: tuple[str, ...] = ()  # the names of the numbers
     source: str = ""  # the test, score or direction method that gave them
-    outside: str = ""
     title: str = ""
     code: str = ""
 

@@ -1,6 +1,13 @@
 """A mixed graph with named nodes, and what follows from its structure alone."""
 
-from causal_nb.graph.equivalence import colliders, equivalence_class, extend_to_dag, meek_claims, moral_graph, unshielded
+from causal_nb.graph.equivalence import (
+    colliders,
+    equivalence_class,
+    extend_to_dag,
+    meek_claims,
+    moral_graph,
+    unshielded,
+)
 from causal_nb.graph.mixed import Graph, Pair, pair
 
 __all__ = [

@@ -103,13 +103,17 @@ class Graph:
         self._parents[effect].add(cause)
 
     def remove(self, a: str, b: str) -> None:
-        self.remove_from(a, (b,))
-        self.remove_from(b, (a,))
+        self.remove_all([a], [b])
 
-    def remove_from(self, node: str, others: Iterable[str]) -> None:
-        """Drop this node's half of many edges at once. The caller drops the other halves."""
-        self._adjacent[node].difference_update(others)
-        self._parents[node] &= self._adjacent[node]
+    def remove_all(self, firsts: Iterable[str], seconds: Iterable[str]) -> None:
+        """Remove the edge between each of `firsts` and its match in `seconds`."""
+        adjacent, parents = self._adjacent, self._parents
+        for a, b in zip(firsts, seconds):
+            adjacent[a].discard(b)
+            adjacent[b].discard(a)
+            if parents[a] or parents[b]:
+                parents[a].discard(b)
+                parents[b].discard(a)
 
     def connect(self, nodes: Iterable[str]) -> None:
         """Link every pair of `nodes` that is not yet adjacent."""
@@ -119,7 +123,11 @@ class Graph:
             self._adjacent[node].remove(node)
 
     def copy(self) -> "Graph":
-        return Graph(self.nodes, self.directed, self.undirected)
+        twin = Graph()
+        twin.nodes = list(self.nodes)
+        twin._adjacent = {node: set(others) for node, others in self._adjacent.items()}
+        twin._parents = {node: set(others) for node, others in self._parents.items()}
+        return twin
 
     def skeleton(self) -> "Graph":
         return Graph(self.nodes, undirected=self.edges)

@@ -36,6 +36,8 @@ class Recorder:
         self.on_step, self.progress = on_step, progress
         self.deadline = None if time_limit is None else monotonic() + time_limit
         self.oriented_at: dict[Pair, int] = {}  # the step behind each arrow, for events that build on it
+        self.ambiguous: set[tuple[str, str, str]] = set()  # unshielded triples that may or may not be colliders
+        self.contested: set[Pair] = set()  # edges that the evidence points both ways: no rule may orient them
         self._stages: list[int] = []
 
     def tick(self) -> None:
@@ -75,8 +77,8 @@ class Recorder:
         **numbers: float,
     ) -> int:
         """Record an event. To change the graph, call `add`, `remove`, `orient` or `unorient` instead."""
-        key, says, outside = Reason(kind, reason) if isinstance(reason, str) else reason
-        return self._add(Form(kind, key, says, tuple(numbers), source, outside), a, b, nodes, because, numbers)
+        words = Reason(kind, reason) if isinstance(reason, str) else reason
+        return self._add(Form(kind, *words, tuple(numbers), source), a, b, nodes, because, numbers)
 
     def record_rows(self, rows: np.ndarray) -> None:
         """Record a batch from `trace.prepare`."""
@@ -88,12 +90,12 @@ class Recorder:
     def stage(self, stage: Stage | str, a: str | None = None, **numbers: float) -> Iterator[None]:
         """Group the events of a `with` block under a title and its pseudocode. Stages nest."""
         key, title, says, code = Stage(stage, stage) if isinstance(stage, str) else stage
-        form = Form(Kind.BEGIN, key, says or title, tuple(numbers), title=title, code=code)
+        form = Form(Kind.BEGIN, key, says or title, fields=tuple(numbers), title=title, code=code)
         self._stages.append(self._add(form, a, None, (), (), numbers))
         self.tick()
         yield
         self._stages.pop()
-        self._add(Form(Kind.END, key, f"Finished: {title}.", form.fields, title=title), a, None, (), (), numbers)
+        self._add(Form(Kind.END, key, f"Finished: {title}.", fields=form.fields, title=title), a, None, (), (), numbers)
 
     def connect(self, nodes: Sequence[str] | None = None) -> None:
         """Link every pair of `nodes` (by default all) that the knowledge allows."""

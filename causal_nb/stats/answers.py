@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from causal_nb.errors import DataError
 from causal_nb.table import Table
 
 
@@ -23,11 +24,18 @@ class Test:
 
     __test__ = False  # not one of pytest's
     name = ""
+    takes: tuple[str, ...] = ("categorical", "continuous")
     ahead = 1  # how many questions it is worth computing in one call, even if some turn out not to be needed
 
     def __init__(self, table: Table):
+        for name, column in table.columns.items():
+            if column.kind not in self.takes:
+                raise DataError(
+                    f"The test {self.name!r} needs {self.takes[0]} columns, but {name!r} is {column.kind}. "
+                    f"Use the test 'mixed', or declare that column {self.takes[0]}."
+                )
         self.table = table
-        self.tick: Callable[[], None] = lambda: None  # a slow kernel calls this between pieces, so that it can be stopped
+        self.tick: Callable[[], None] = lambda: None  # called between pieces of work, so that a run can be stopped
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         """Test x[i] against y[i] given the columns in row i of `given`. Always x[i] < y[i], and rows are sorted."""

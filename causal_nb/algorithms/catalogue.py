@@ -1,0 +1,55 @@
+"""The whole-graph methods, by name. A file in this package joins in with `@method(...)`."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import NamedTuple, TypeVar
+
+from causal_nb.errors import DataError
+from causal_nb.table import Table
+
+Algorithm = TypeVar("Algorithm", bound=Callable[..., None])
+KINDS = ("categorical", "continuous", "mixed")
+
+
+class Method(NamedTuple):
+    """An algorithm, `function(run, **options)`, and what someone choosing one needs to know."""
+
+    name: str
+    function: Callable[..., None]
+    returns: str = "graph"  # "skeleton", "equivalence class", "DAG" or "blankets"
+    summary: str = ""
+    assumes: str = ""
+    source: str = ""
+    caveat: str = ""  # says so if ours is a reconstruction or a simplified form
+    tables: tuple[str, ...] = KINDS
+    blanket: Callable[..., None] | None = None  # `blanket(run, target, **options)`, if it can find just one
+
+    def check(self, table: Table) -> None:
+        """Refuse a kind of table that this method cannot take."""
+        if table.kind not in self.tables:
+            name = next(name for name, column in table.columns.items() if column.kind not in self.tables)
+            raise DataError(
+                f"The method {self.name!r} needs {self.tables[0]} columns, but {name!r} is {table[name].kind}. "
+                f"Use the default method or 'pc', or declare that column {self.tables[0]}."
+            )
+
+
+_METHODS: dict[str, Method] = {}
+
+
+def method(name: str, **facts: object) -> Callable[[Algorithm], Algorithm]:
+    def register(function: Algorithm) -> Algorithm:
+        _METHODS[name] = Method(name, function, **facts)  # type: ignore[arg-type]
+        return function
+
+    return register
+
+
+@cache
+def catalogue() -> dict[str, Method]:
+    for module in iter_modules([str(Path(__file__).parent)]):
+        import_module(f"{__package__}.{module.name}")
+    return dict(sorted(_METHODS.items()))

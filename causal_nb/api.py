@@ -1,0 +1,101 @@
+"""The functions that start a run."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import pandas as pd
+
+from causal_nb.algorithms.catalogue import catalogue
+from causal_nb.errors import known
+from causal_nb.launch import find_method, launch
+from causal_nb.result import BlanketResult, Result
+
+
+def discover(table: object, method: str | Callable = "discover", **options: Any) -> Result:
+    """Learn a causal graph from a DataFrame, a 2-D array or a file.
+
+    `method` is a name from `methods()`, or your own function of a run. Besides its own options, every method takes:
+
+    - `test`: "g2", "fisher-z", "mixed", "hsic", "rcot", an `Oracle`, or a function (x, y, given) → p-value;
+    - `knowledge`: a `Knowledge`, or the path of a Tetrad knowledge file;
+    - `on_step`: a function that sees each event, and may raise `Stop`;
+    - `time_limit` in seconds, and `max_tests`: past either, the result is partial;
+    - `seed`, and `progress=False` to keep long runs quiet;
+    - `categorical`, `continuous` and the other options for reading a table.
+
+    >>> from causal_nb import datasets
+    >>> print(discover(datasets.network("earthquake").sample(5000)).graph)
+    Alarm -> JohnCalls
+    Alarm -> MaryCalls
+    Burglary -> Alarm
+    Earthquake -> Alarm
+    """
+    return launch(table, find_method(method), options)
+
+
+def cln_mb(
+    table: object,
+    delta_mi: float = 0.35,
+    delta_ci: float = 0.075,
+    *,
+    max_order: int = 2,
+    radius: float | None = None,
+    connected: bool = False,
+    **options: Any,
+) -> Result:
+    """A skeleton, with `.blankets` and `.moral_graph`, by CLN-MB (Liu et al., CMC 80(2), 2024).
+
+    A larger `delta_mi` screens out more pairs; `delta_ci` is the tests' significance level. `connected=True` keeps
+    the edges that only hold the graph together, as the paper does. Other options are as for `discover`.
+
+    >>> from causal_nb import datasets
+    >>> sorted(cln_mb(datasets.network("earthquake").sample(5000)).blankets["Burglary"])
+    ['Alarm', 'Earthquake']
+    """
+    own = {"delta_mi": delta_mi, "delta_ci": delta_ci, "max_order": max_order, "radius": radius, "connected": connected}
+    return discover(table, "cln-mb", **own, **options)
+
+
+def pc(table: object, alpha: float = 0.05, *, max_order: int | None = None, **options: Any) -> Result:
+    """An equivalence class by PC-stable with the majority rule (Colombo and Maathuis, JMLR 2014).
+
+    >>> from causal_nb import Graph, Oracle
+    >>> print(pc(Oracle(Graph(directed=[("a", "c"), ("b", "c"), ("c", "d")]))).graph)
+    a -> c
+    b -> c
+    c -> d
+    """
+    return discover(table, "pc", alpha=alpha, max_order=max_order, **options)
+
+
+def af(table: object, skeleton: object = None, method: str | Callable = "anm-hsic", **options: Any) -> Result:
+    """Orient a skeleton by peeling roots (Chen and Kaptein, arXiv:2305.16904).
+
+    `skeleton` is a result, a graph (partly directed or not) or pairs of names; by default, `discover`'s. `method` is
+    a direction method's name, or a function (x, y) or (x, y, given) that is positive when x causes y.
+
+    >>> from causal_nb import Graph, datasets
+    >>> table = datasets.simulate(Graph(directed=[("a", "b"), ("b", "c")]), "non-gaussian").sample(1000)
+    >>> print(af(table, [("b", "a"), ("c", "b")], method="likelihood").graph)
+    a -> b
+    b -> c
+    """
+    return discover(table, "af", skeleton=skeleton, direction=method, **options)
+
+
+def markov_blanket(table: object, target: object, method: str = "cln-mb", **options: Any) -> BlanketResult:
+    """The columns that make all the others irrelevant to `target`: its causes, its effects and their other causes.
+
+    >>> from causal_nb import datasets
+    >>> markov_blanket(datasets.network("earthquake").sample(5000), "Burglary")
+    Markov blanket of Burglary by cln-mb: Alarm, Earthquake
+    """
+    able = [name for name, found in catalogue().items() if found.blanket or name == "cln-mb"]
+    return cast(BlanketResult, launch(table, find_method(known(method, able, "blanket method")), options, str(target)))
+
+
+def methods() -> pd.DataFrame:
+    """Every whole-graph method: what it returns, the tables it takes, what it assumes and where it comes from."""
+    columns = ["name", "returns", "tables", "summary", "assumes", "source", "caveat"]
+    rows = [found._asdict() | {"tables": ", ".join(found.tables)} for found in catalogue().values()]
+    return pd.DataFrame(rows, columns=columns).set_index("name")

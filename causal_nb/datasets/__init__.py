@@ -1,0 +1,20 @@
+"""Example networks and tables, and simulators whose true graph is known. `credits()` says whose data they are."""
+
+from causal_nb.datasets.bif import read_bif
+from causal_nb.datasets.bundled import NETWORKS, credits, network, penguins, sachs, sachs_graph
+from causal_nb.datasets.networks import Network
+from causal_nb.datasets.simulators import random_dag, simulate, three_variables
+
+__all__ = [
+    "NETWORKS",
+    "Network",
+    "credits",
+    "network",
+    "penguins",
+    "random_dag",
+    "read_bif",
+    "sachs",
+    "sachs_graph",
+    "simulate",
+    "three_variables",
+]

@@ -1,0 +1,58 @@
+"""The data that ship with the package."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from causal_nb.datasets.bif import read_bif
+from causal_nb.datasets.networks import Equation, Network
+from causal_nb.errors import known
+from causal_nb.graph import Graph
+
+FOLDER = Path(__file__).parent / "data"
+NETWORKS = ("alarm", "asia", "cancer", "child", "earthquake", "ecoli70", "insurance", "sachs", "survey")
+OBSERVATIONAL_ROWS = 853
+
+
+def network(name: str) -> Network:
+    """A published network: ecoli70 is linear Gaussian, and the others are categorical.
+
+    >>> network("alarm")
+    Network('alarm': 37 nodes, 46 arrows)
+    """
+    name = known(str(name).lower(), NETWORKS, "network")
+    if name != "ecoli70":
+        return read_bif(FOLDER / f"{name}.bif.gz")
+    nodes = json.loads((FOLDER / "ecoli70.json").read_text(encoding="utf-8"))["cpds"]
+    return Network(name, {node: _linear(**facts) for node, facts in nodes.items()})
+
+
+def _linear(parents: list[str], coefficients: dict[str, list[float]], variance: list[float]) -> Equation:
+    effects = tuple(partial(np.multiply, coefficients[parent][0]) for parent in parents)
+    mean, spread = coefficients["(Intercept)"][0], variance[0] ** 0.5
+    return Equation(tuple(parents), effects, lambda rng, rows: rng.normal(mean, spread, rows))
+
+
+def penguins() -> pd.DataFrame:
+    """344 penguins of the Palmer Archipelago: text and numbers, some cells missing, and no known true graph."""
+    return pd.read_csv(FOLDER / "penguins.csv")
+
+
+def sachs(observational: bool = True) -> pd.DataFrame:
+    """11 signalling molecules in single cells (Sachs et al. 2005): the 853 observational rows, or all nine
+    experimental conditions stacked. The values are raw and strongly skewed.
+    """
+    return pd.read_csv(FOLDER / "sachs.csv", nrows=OBSERVATIONAL_ROWS if observational else None)
+
+
+def sachs_graph() -> Graph:
+    """The 18 accepted arrows between those molecules. They hold a cycle, so no DAG matches them all."""
+    return Graph(directed=pd.read_csv(FOLDER / "sachs_graph.csv").itertuples(index=False, name=None))
+
+
+def credits() -> str:
+    """Who made each bundled file, and its licence."""
+    return (FOLDER / "CREDITS.md").read_text(encoding="utf-8")

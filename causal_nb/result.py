@@ -1,0 +1,110 @@
+"""What a run hands back."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from causal_nb.errors import DataError, known
+from causal_nb.events import Kind
+from causal_nb.graph import Graph
+from causal_nb.knowledge import Knowledge
+from causal_nb.table import Table
+from causal_nb.trace import Trace
+from causal_nb.views.edges import edge_table
+from causal_nb.views.explain import Explainer, Explanation, Line
+from causal_nb.views.showing import ShowsRun
+
+PRINTED_EDGES = 60
+
+
+@dataclass(eq=False, repr=False)
+class Result(ShowsRun):
+    """A graph, with the trace that accounts for it and the table that it came from."""
+
+    method: str
+    graph: Graph
+    trace: Trace
+    table: Table
+    settings: dict[str, Any] = field(default_factory=dict)  # plain values only
+    knowledge: Knowledge = field(default_factory=Knowledge)
+
+    @property
+    def partial(self) -> bool:
+        """Whether the run was stopped before its end."""
+        return bool(self.trace.find(Kind.NOTE, key="stopped"))
+
+    @property
+    def notes(self) -> list[str]:
+        """Whatever was set aside, assumed or cut short."""
+        said = [str(note) for key in ("stopped", "notice") for note in self.trace.find(Kind.NOTE, key=key)]
+        return said + self.table.notes
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        """How each column was read."""
+        return self.table.describe()
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer(self.trace, self.graph)
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """An edge a row, with its evidence."""
+        return edge_table(self.explainer)
+
+    def why(self, a: object, b: object) -> Explanation:
+        """Why these two columns have an edge, an arrow or neither."""
+        a, b = (known(name, [*self.table.names, *self.table.set_aside], "column") for name in (a, b))
+        if a == b:
+            raise DataError(f"Name two different columns, not {a!r} twice.")
+        if aside := [f"{name} was set aside: {why}." for name, why in self.table.set_aside.items() if name in (a, b)]:
+            return Explanation(f"No edge between {a} and {b}.", [Line(0, None, text) for text in aside])
+        return self.explainer.why(a, b)
+
+    @cached_property
+    def blankets(self) -> dict[str, set[str]]:
+        """Each node's Markov blanket, from the methods that find them."""
+        found = {str(event.a): set(event.nodes) for event in self.trace.find(Kind.NEIGHBOURHOOD, key="blanket")}
+        if not found:
+            raise DataError(f"This run of {self.method!r} found no Markov blankets. Run 'cln-mb' to its end for those.")
+        return found
+
+    @property
+    def moral_graph(self) -> Graph:
+        """Links two nodes when each is in the other's blanket."""
+        mutual = [(a, b) for a, members in self.blankets.items() for b in members if a in self.blankets.get(b, {a})]
+        return Graph(self.graph.nodes, undirected=mutual)
+
+    @property
+    def summary(self) -> str:
+        graph, size = self.graph, f"{len(self.table.names)} {self.table.kind} columns, {self.table.rows} rows"
+        size = size if self.table.rows else f"an oracle of {len(self.table.names)} nodes"
+        found = f"{len(graph.directed)} directed and {len(graph.undirected)} undirected edges"
+        return f"{self.method} on {size}: {found}{' (partial)' * self.partial}"
+
+    def __repr__(self) -> str:
+        lines = str(self.graph).splitlines()
+        if len(lines) > PRINTED_EDGES:
+            lines[PRINTED_EDGES:] = [f"… and {len(lines) - PRINTED_EDGES} more, in .edges"]
+        return "\n".join([self.summary, *(f"  {line}" for line in lines), *(f"Note: {note}" for note in self.notes)])
+
+
+class BlanketResult(Result):
+    """The result of a search for one node's Markov blanket."""
+
+    @property
+    def target(self) -> str:
+        return self.settings["target"]
+
+    @property
+    def blanket(self) -> set[str]:
+        return self.blankets[self.target]
+
+    def __repr__(self) -> str:
+        if self.partial:
+            return super().__repr__()
+        found = f"Markov blanket of {self.target} by {self.method}: {', '.join(sorted(self.blanket)) or 'empty'}"
+        return "\n".join([found, *(f"Note: {note}" for note in self.notes)])

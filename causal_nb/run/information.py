@@ -1,0 +1,59 @@
+"""The mutual information of all pairs, as an algorithm sees it."""
+
+import numpy as np
+
+from causal_nb.events import Form, Kind, Reason
+from causal_nb.graph import Graph, Pair
+from causal_nb.run.asking import Run
+
+
+class Information:
+    """Computed once for a run. Ties go to the earlier name."""
+
+    def __init__(self, run: Run):
+        self.run, self.names, self.index_of = run, run.names, run.trace.index_of
+        run.test.tick = run.tick
+        self.matrix = run.test.information().round(11)  # so that rounding error never breaks a tie
+        np.fill_diagonal(self.matrix, -1)
+
+    def between(self, x: str, y: str) -> float:
+        return self.matrix.item(self.index_of[x], self.index_of[y])
+
+    def partners(self, node: str, count: int) -> list[str]:
+        """The nodes that tell most about this one, best first."""
+        ranked = (-self.matrix[self.index_of[node]]).argsort(kind="stable")[:-1]
+        return [self.names[at] for at in ranked[:count].tolist()]
+
+    def screen(self, share: float, passes: Reason, fails: Reason) -> list[Pair]:
+        """The pairs with at least this share of the largest information of either end. Records every pair."""
+        trace, best = self.run.trace, self.matrix.max(axis=1)
+        ends = np.column_stack(np.triu_indices(len(best), 1))
+        numbers = np.column_stack([self.matrix[ends[:, 0], ends[:, 1]], share * best[ends].min(axis=1)])
+        passed = numbers[:, 0] >= numbers[:, 1]
+        forms = [Form(Kind.SCORE, *reason, ("mi", "cut"), self.run.test.name) for reason in (passes, fails)]
+        self._first_step = len(trace)
+        form_ids = np.where(passed, trace.form_id(forms[0]), trace.form_id(forms[1]))
+        self.run.record_rows(trace.prepare(form_ids, ends, ends[:, :0], ends[:, :0], numbers))
+        return [(self.names[x], self.names[y]) for x, y in ends[passed].tolist()]
+
+    def step(self, x: str, y: str) -> int:
+        """Where `screen` recorded this pair."""
+        low, high = sorted((self.index_of[x], self.index_of[y]))
+        return self._first_step + low * (2 * len(self.names) - low - 1) // 2 + high - low - 1
+
+    def bridges(self, graph: Graph) -> list[Pair]:
+        """The most informative links that join the graph's components into one (Prim's algorithm), best first."""
+        joined, links, newcomer = np.zeros(len(self.names), bool), [], 0
+        best, source = np.full(len(joined), -np.inf), np.zeros(len(joined), int)
+        while True:
+            name = self.names[newcomer]
+            members = np.array([newcomer, *map(self.index_of.__getitem__, graph.distances(name))])
+            joined[members] = True
+            if joined.all():
+                return sorted(links, key=lambda link: (-self.between(*link), link))
+            offers = self.matrix[members]
+            source = np.where(offers.max(axis=0) > best, members[offers.argmax(axis=0)], source)
+            best = np.where(joined, -np.inf, np.maximum(best, offers.max(axis=0)))
+            newcomer = int(best.argmax())
+            low, high = sorted((newcomer, int(source[newcomer])))
+            links.append((self.names[low], self.names[high]))

@@ -1,0 +1,71 @@
+"""Make a graph agree with the user's knowledge. Every run ends here; an algorithm may also call it sooner."""
+
+from causal_nb.events import Reason, Stage
+from causal_nb.graph import Graph, Pair
+from causal_nb.run.recorder import FORBIDDEN, Recorder
+
+KNOWLEDGE = Stage(
+    "knowledge",
+    "Your knowledge",
+    "What you know comes before what the data suggest.",
+    """remove each edge that is forbidden both ways  # forbidden
+draw each required arrow  # required
+point each edge that is allowed only one way  # tiers one-way
+give up whatever would then close a cycle  # gave-way""",
+)
+REQUIRED = Reason("required", "Your knowledge requires {a} → {b}.")
+TIERS = Reason("tiers", "Point {a} → {b}: your knowledge puts {a} in an earlier tier.")
+ONE_WAY = Reason("one-way", "Point {a} → {b}: your knowledge rules out the reverse.")
+GAVE_WAY = Reason("gave-way", "Give up {a} → {b}: with the arrows that your knowledge fixes, it would close a cycle.")
+
+
+def apply_knowledge(run: Recorder) -> None:
+    graph, knowledge = run.graph, run.knowledge
+    if not knowledge:
+        return
+    banned = [(a, b) for a, b in graph.edges if not knowledge.allows_edge(a, b)]
+    one_way = [
+        (cause, effect)
+        for a, b in graph.edges
+        for cause, effect in ((a, b), (b, a))
+        if knowledge.allows(cause, effect) and not knowledge.allows(effect, cause)
+    ]
+    fixed = [arrow for arrow in dict.fromkeys(sorted(knowledge.required) + one_way) if not graph.has_arrow(*arrow)]
+    if not banned and not fixed:
+        return
+    with run.stage(KNOWLEDGE):
+        for a, b in banned:
+            run.remove(a, b, FORBIDDEN)
+        for cause, effect in fixed:
+            if (cause, effect) in knowledge.required:
+                _fix(run, cause, effect, REQUIRED)
+            else:
+                _fix(run, cause, effect, TIERS if knowledge.against_tiers(effect, cause) else ONE_WAY)
+
+
+def _fix(run: Recorder, cause: str, effect: str, reason: Reason) -> None:
+    """Draw an arrow, first breaking each cycle that it would close at the arrow that the knowledge cares least for."""
+    knowledge = run.knowledge
+    while path := _path(run.graph, effect, cause):
+        a, b = min(
+            [(cause, effect), *path], key=lambda arc: (arc in knowledge.required, not knowledge.allows(*arc[::-1]))
+        )
+        if knowledge.allows(b, a):
+            run.unorient(a, b, GAVE_WAY)
+        else:
+            run.remove(a, b, GAVE_WAY)
+        if (a, b) == (cause, effect):
+            return
+    run.orient(cause, effect, reason)
+
+
+def _path(graph: Graph, start: str, end: str) -> list[Pair]:
+    """The arrows of a directed path from start to end other than start → end itself, if there is one."""
+    on_the_way = graph.ancestors(end) - {start}
+    paths: dict[str, list[Pair]] = {child: [(start, child)] for child in graph.children(start) if child in on_the_way}
+    for node in (waiting := list(paths)):
+        for child in graph.children(node):
+            if child not in paths and (child == end or child in on_the_way):
+                paths[child] = [*paths[node], (node, child)]
+                waiting.append(child)
+    return paths.get(end, [])

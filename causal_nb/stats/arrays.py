@@ -1,0 +1,27 @@
+"""Index arithmetic that the batched kernels share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+
+def spread(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Lay runs of these lengths end to end. For each place: the run it is in, and how far into that run.
+
+    >>> [part.tolist() for part in spread(np.array([2, 0, 3]))]
+    [[0, 0, 2, 2, 2], [0, 1, 0, 1, 2]]
+    """
+    owner = np.arange(len(lengths)).repeat(lengths)
+    return owner, np.arange(len(owner)) - (lengths.cumsum() - lengths)[owner]
+
+
+def groups(keys: np.ndarray) -> list[np.ndarray]:
+    """The positions of each distinct key."""
+    order = keys.argsort(kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(keys) else []
+
+
+def pieces(costs: np.ndarray, budget: float) -> Iterator[slice]:
+    """Cut a batch into consecutive pieces that cost about `budget` each."""
+    cuts = (np.flatnonzero(np.diff(costs.cumsum() // budget)) + 1).tolist() if costs.sum() > budget else []
+    return map(slice, [0, *cuts], [*cuts, len(costs)])

@@ -1,0 +1,70 @@
+"""From what a user passes as `test=` to a batched test."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+import numpy as np
+
+from causal_nb.errors import DataError, known
+from causal_nb.graph import Graph
+from causal_nb.stats.answers import Answers, Test
+from causal_nb.stats.oracle import Oracle, OracleTest
+from causal_nb.table import Table
+
+TestChoice = str | Callable | Oracle | Graph | None
+TESTS = {
+    "g2": ("g2", "G2"),
+    "fisher-z": ("gaussian", "FisherZ"),
+    "mixed": ("gaussian", "MixedRatio"),
+    "hsic": ("hsic", "Hsic"),
+    "rcot": ("rcot", "Rcot"),
+}
+DEFAULTS = {"categorical": "g2", "continuous": "fisher-z", "mixed": "mixed"}
+
+
+def choose_test(table: Table, test: TestChoice = None) -> Test:
+    """A test by name, an oracle, a function, or by default the likelihood ratio that fits the columns."""
+    if isinstance(test, Oracle | Graph):
+        return OracleTest(table, test if isinstance(test, Oracle) else Oracle(test))
+    if callable(test):
+        return FunctionTest(table, test)
+    module, name = TESTS[known(test or DEFAULTS[table.kind], TESTS, "test")]
+    return getattr(import_module(f"causal_nb.stats.{module}"), name)(table)
+
+
+class FunctionTest(Test):
+    """A user's `test(x, y, given)`, called on the complete rows: two vectors and a rows-by-|given| matrix.
+
+    It returns a p-value or (statistic, p-value); None or NaN is undecided. Categories come as integer codes.
+    """
+
+    def __init__(self, table: Table, function: Callable):
+        super().__init__(table)
+        self.function, self.name = function, getattr(function, "__name__", type(function).__name__)
+
+    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
+        found = [self._ask([self.table.names[at] for at in row]) for row in np.column_stack([x, y, given])]
+        statistic, p_value, rows = np.array(found, float).reshape(-1, 3).T
+        return Answers(statistic, np.full(len(x), np.nan), p_value, rows, rows > 0)
+
+    def _ask(self, names: list[str]) -> tuple[float, float, int]:
+        self.tick()
+        rows = self.table.complete_rows(names)
+        x, y, *given = (self.table[name].values[rows].copy() for name in names)
+        answer = self.function(x, y, np.column_stack(given) if given else np.empty((len(x), 0)))
+        statistic, p_value = answer[:2] if isinstance(answer, tuple) else (np.nan, answer)
+        if p_value is not None and (
+            np.ndim(p_value) or np.asarray(p_value).dtype.kind not in "fiu" or not _fits(p_value)
+        ):
+            raise DataError(
+                f"The test {self.name!r} returned {answer!r} for {names[0]!r} and {names[1]!r}. "
+                "Return a p-value between 0 and 1, or (statistic, p-value)."
+            )
+        return statistic, p_value, len(x)
+
+    def information(self) -> np.ndarray:
+        return choose_test(self.table).information()
+
+
+def _fits(p_value: float) -> bool:
+    return bool(np.isnan(p_value) or 0 <= p_value <= 1)

@@ -1,0 +1,131 @@
+"""Tests that come from one covariance matrix: Fisher's z, and the likelihood ratio for mixed columns."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc, ndtr
+
+from causal_nb.stats.answers import Answers, Test
+from causal_nb.stats.arrays import groups, spread
+from causal_nb.table import Column
+
+NO_VARIANCE = 1e-10  # of a standardised feature: what is left is rounding
+
+
+def eliminate(stack: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Regress the last `count` features out of covariance matrices stacked as [feature, feature, question].
+
+    Returns the others' residual covariances and the pivots: the variance that each feature had left in its turn.
+    """
+    pivots = np.empty((count, stack.shape[2]))
+    for turn in range(count):
+        pivot = pivots[turn] = stack[-1, -1]
+        slopes = stack[-1, :-1] / np.where(pivot > NO_VARIANCE, pivot, np.inf)  # a redundant feature explains nothing
+        stack = stack[:-1, :-1] - stack[:-1, -1:] * slopes
+    return stack, pivots
+
+
+class CovarianceTest(Test):
+    """Each column becomes a few standardised features. A question reads its block of their covariance matrix."""
+
+    def encode(self, column: Column) -> np.ndarray:
+        """A column's features, one a row: its numbers, or an indicator of each level but the first."""
+        return column.values == np.arange(1, len(column.levels))[:, None] if column.categorical else column.values[None]
+
+    @cached_property
+    def features(self) -> np.ndarray:
+        blocks = [self.encode(column) for column in self.table.columns.values()]
+        self.widths = np.array([len(block) for block in blocks])
+        self.first = self.widths.cumsum() - self.widths
+        features, count = np.concatenate(blocks, dtype=float), np.array([self.table.rows])
+        if not self.table.complete:
+            self.present = np.array([column.present for column in self.table.columns.values()])
+            gaps = ~self.present.repeat(self.widths, axis=0)
+            features[gaps], count = 0, np.maximum(self.table.rows - gaps.sum(axis=1), 1)
+        features -= (features.sum(axis=1) / count)[:, None]
+        if not self.table.complete:
+            features[gaps] = 0
+        spreads = np.sqrt(np.einsum("ij,ij->i", features, features) / count)
+        features *= 1 / np.where(spreads > 0, spreads, 1)[:, None]
+        return features
+
+    @cached_property
+    def covariance(self) -> np.ndarray:
+        return self.features @ self.features.T / self.table.rows
+
+    def blocks(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For rows of (x, y, *given): the questions of each shape, their stacked covariances and their rows."""
+        self.features  # noqa: B018  (sets the widths)
+        widths = self.widths[columns]
+        one_each = len(self.features) == len(self.widths)
+        shapes = (widths[:, 0] << 40) + (widths[:, 1] << 20) + widths.sum(axis=1)
+        for group in [np.arange(len(columns))] if one_each else groups(shapes):
+            width = int(widths[group[:1]].sum()) or 1
+            step = max(1, (1 << 17) // (width * (width if self.table.complete else self.table.rows // 4)))
+            for start in range(0, len(group), step):
+                at = group[start : start + step]
+                picked = columns[at]
+                if not one_each:
+                    owner, offset = spread(widths[at].ravel())
+                    picked = (self.first[picked.ravel()][owner] + offset).reshape(len(at), width)
+                yield at, *self._covariances(columns[at], picked)
+                self.tick()
+
+    def _covariances(self, columns: np.ndarray, picked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.table.complete:
+            picked = np.ascontiguousarray(picked.T)
+            stack = self.covariance.take(picked[:, None] * len(self.covariance) + picked)
+            return stack, np.full(len(columns), self.table.rows)
+        usable = self.present[columns].all(axis=1)
+        features, rows = self.features[picked], usable.sum(axis=1)
+        features *= usable[:, None]
+        count = np.maximum(rows, 1)[:, None, None]
+        means = features.sum(axis=2, keepdims=True) / count
+        stack = features @ features.transpose(0, 2, 1) / count - means * means.transpose(0, 2, 1)
+        return stack.transpose(1, 2, 0), rows
+
+
+class FisherZ(CovarianceTest):
+    """z = √(rows − |given| − 3) · |atanh r|, for the partial correlation r (Kalisch and Bühlmann, JMLR 2007)."""
+
+    name = "fisher-z"
+    takes = ("continuous",)
+
+    @property
+    def ahead(self) -> int:  # type: ignore[override]
+        return 2000 if self.table.complete else 20
+
+    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
+        r, rows, size = np.empty(len(x)), np.empty(len(x)), given.shape[1]
+        for at, stack, rows[at] in self.blocks(np.column_stack([x, y, given])):
+            ((xx, xy), (_, yy)), _ = eliminate(stack, size)
+            r[at] = np.abs(xy) / np.sqrt(np.where(np.minimum(xx, yy) > NO_VARIANCE, xx * yy, np.nan))
+        df = rows - size - 3
+        z = np.sqrt(np.where(df > 0, df, np.nan)) * np.arctanh(np.minimum(r, 1 - 1e-15))
+        return Answers(z, df, 2 * ndtr(-z), rows, df > 0)
+
+    def strength(self, answers: Answers) -> np.ndarray:
+        return np.log(np.cosh(answers.statistic / np.sqrt(np.maximum(answers.df, 1))))  # −½ ln(1 − r²)
+
+
+class MixedRatio(CovarianceTest):
+    """The degenerate Gaussian likelihood ratio (Andrews, Ramsey and Cooper, PMLR 104, 2019)."""
+
+    name = "mixed"
+    ahead = 100
+
+    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
+        statistic, df, rows, used = np.empty((4, len(x)))
+        for at, stack, rows[at] in self.blocks(np.column_stack([x, y, given])):
+            of_x, of_y = self.widths[x[at[0]]], self.widths[y[at[0]]]
+            given_z, z_pivots = eliminate(stack, len(stack) - of_x - of_y)
+            given_zy, y_pivots = eliminate(given_z, of_y)
+            # How much of x's spread is left given z, and how much given y as well.
+            before, after = eliminate(given_z[:of_x, :of_x], of_x)[1], eliminate(given_zy, of_x)[1]
+            shrunk = np.maximum(before, NO_VARIANCE) / np.maximum(after, NO_VARIANCE)
+            statistic[at] = np.maximum(rows[at] * np.log(shrunk).sum(axis=0), 0)
+            x_rank, y_rank, z_rank = ((pivots > NO_VARIANCE).sum(axis=0) for pivots in (before, y_pivots, z_pivots))
+            df[at], used[at] = x_rank * y_rank, x_rank + y_rank + z_rank
+        p_value = np.where(df > 0, chdtrc(np.maximum(df, 1), statistic), np.nan)
+        return Answers(statistic, df, p_value, rows, rows > 2 * used + 1)
