@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from causal_nb.errors import DataError
+from causal_nb.stats.answers import Test
 from causal_nb.table import Table
 
 
@@ -15,8 +17,16 @@ class LocalScore:
 
     name = ""
     says = ""  # what it assumes and why it was chosen, in a sentence for the trace
+    takes: tuple[str, ...] = ("categorical", "continuous")
+    test: Test | None = None  # one that sees the same kinds of dependence, if the default test does not
 
     def __init__(self, table: Table):
+        for name, column in table.columns.items():
+            if column.kind not in self.takes:
+                raise DataError(
+                    f"The score {self.name!r} needs {self.takes[0]} columns, but {name!r} is {column.kind}. "
+                    f"Leave the score to its default, or declare that column {self.takes[0]}."
+                )
         self.table = table
 
     def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
@@ -26,3 +36,7 @@ class LocalScore:
     def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
         """The child's score with each of `extras` added to `parents` in turn: the batch that searches ask for most."""
         return self(child, [tuple(sorted((*parents, extra))) for extra in extras])
+
+    def shape(self, child: int, parents: tuple[int, ...]) -> float:
+        """What the shape of the child's noise adds to its score. It ranks orders, but does not pick parents."""
+        return 0.0
