@@ -1,6 +1,12 @@
 """Causal discovery that explains every edge and replays its reasoning. Start with `discover`."""
 
+from importlib import import_module
+from types import ModuleType
+
 from causal_nb import datasets
+from causal_nb.analysis.checking import check
+from causal_nb.analysis.resampling import bootstrap
+from causal_nb.analysis.sweeping import sweep
 from causal_nb.api import af, cln_mb, discover, markov_blanket, methods, pc
 from causal_nb.errors import DataError, Stop
 from causal_nb.events import Event, Kind, Reason, Stage
@@ -11,6 +17,7 @@ from causal_nb.questions import ci_test
 from causal_nb.result import Result
 from causal_nb.run import Run
 from causal_nb.stats.oracle import Oracle
+from causal_nb.storage import load
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,14 +33,25 @@ __all__ = [
     "Stage",
     "Stop",
     "af",
+    "bootstrap",
+    "check",
     "ci_test",
     "cln_mb",
     "compare",
     "datasets",
     "discover",
     "equivalence_class",
+    "load",
     "markov_blanket",
     "methods",
     "moral_graph",
     "pc",
+    "sweep",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """The explorers load widget libraries, so they are imported only when someone asks."""
+    if name == "explore":
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -38,6 +38,7 @@ RANGES = {
     "delta_mi": ("a number from 0 to 1", lambda value: isinstance(value, Real) and 0 <= float(value) <= 1),
     "max_order": COUNT,
     "seed": COUNT,
+    "runs": ("a whole number, 1 or more", lambda value: isinstance(value, Integral) and int(value) > 0),
     "radius": ("a number, 1 or more", lambda value: isinstance(value, Real) and float(value) >= 1),
     "time_limit": POSITIVE,
     "max_tests": POSITIVE,
@@ -84,7 +85,8 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
         except (Stop, KeyboardInterrupt) as stop:
             cause = "it was interrupted" if isinstance(stop, KeyboardInterrupt) else str(stop) or "on_step stopped it"
             run.wind_up()
-            run.record(Kind.NOTE, Reason("stopped", f"This result is partial, and its edges are not final: {cause}."))
+            stopped = Reason("stopped", f"This result is partial, and its edges are not final: {cause}.")
+            run.record(Kind.NOTE, stopped, source=type(stop).__name__)
             apply_knowledge(run)
 
     settings = own | {"test": run.test.name if "test" in vars(run) else None, "seed": shared["seed"]}

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -10,11 +11,15 @@ from causal_nb.errors import DataError, known
 from causal_nb.events import Kind
 from causal_nb.graph import Graph
 from causal_nb.knowledge import Knowledge
+from causal_nb.stats.choose import TestChoice
 from causal_nb.table import Table
 from causal_nb.trace import Trace
-from causal_nb.views.edges import edge_table
+from causal_nb.views.edges import edge_table, frequency_table
 from causal_nb.views.explain import Explainer, Explanation, Line
 from causal_nb.views.showing import ShowsRun
+
+if TYPE_CHECKING:
+    from causal_nb.analysis.checking import Check
 
 PRINTED_EDGES = 60
 
@@ -36,6 +41,10 @@ class Result(ShowsRun):
         return bool(self.trace.find(Kind.NOTE, key="stopped"))
 
     @property
+    def interrupted(self) -> bool:
+        return any(note.form.source == "KeyboardInterrupt" for note in self.trace.find(Kind.NOTE, key="stopped"))
+
+    @property
     def notes(self) -> list[str]:
         """Whatever was set aside, assumed or cut short."""
         said = [str(note) for key in ("stopped", "notice") for note in self.trace.find(Kind.NOTE, key=key)]
@@ -48,12 +57,33 @@ class Result(ShowsRun):
 
     @cached_property
     def explainer(self) -> Explainer:
-        return Explainer(self.trace, self.graph)
+        return Explainer(self.trace, self.graph, self.knowledge)
 
     @cached_property
     def edges(self) -> pd.DataFrame:
         """An edge a row, with its evidence."""
-        return edge_table(self.explainer)
+        return edge_table(self.explainer, self.table)
+
+    @property
+    def frequencies(self) -> pd.DataFrame:
+        """After `bootstrap`, every pair that any of its runs linked, whether or not this graph does."""
+        return frequency_table(self.trace, self.graph)
+
+    def save(self, path: str | PathLike) -> None:
+        """Write the whole run, the table's rows included, for `load`."""
+        from causal_nb.storage import save
+
+        save(self, path)
+
+    def check(self, alpha: float = 0.05, test: TestChoice = None) -> "Check":
+        """Test the independences that this graph implies, on the table that it came from."""
+        from causal_nb.analysis.checking import check
+
+        return check(self.table, self.graph, alpha, test)
+
+    def to_dag(self) -> Graph:
+        """One DAG that this graph stands for. It says which arrows it chose: the data do not support those."""
+        return self.graph.to_dag()
 
     def why(self, a: object, b: object) -> Explanation:
         """Why these two columns have an edge, an arrow or neither."""

@@ -28,12 +28,12 @@ MEEK = Stage(
     A → C → B  # meek-2
     A – C → B and A – D → B, and C and D are not adjacent  # meek-3
     A – C → D → B, A and D are adjacent, and C and B are not  # meek-4
-but draw no arrows that clash  # conflict""",
+but draw no arrows that clash  # conflict
+leave the other edges undirected  # undirected""",
 )
 COLLIDER = Reason(
     "collider",
-    "Point {a} → {b}: {b} is in only {inside} of the {sets} sets that separate {a} from {0}, "
-    "so it is their common effect.",
+    "Point {a} → {b}: {b} is in {inside} of the {sets} sets that separate {a} from {0}, so it is their common effect.",
 )
 NON_COLLIDER = Reason(
     "non-collider",

@@ -30,7 +30,10 @@ def apply_knowledge(run: Recorder) -> None:
         for cause, effect in ((a, b), (b, a))
         if knowledge.allows(cause, effect) and not knowledge.allows(effect, cause)
     ]
-    fixed = [arrow for arrow in dict.fromkeys(sorted(knowledge.required) + one_way) if not graph.has_arrow(*arrow)]
+    # An arrow that a search drew within the knowledge is drawn again, so that `why` gives the credit where it is due.
+    reasons = {arrow: run.trace.event(run.oriented_at[arrow]).form.says for arrow in graph.directed}
+    credited = {arrow for arrow, says in reasons.items() if says in (REQUIRED.says, TIERS.says, ONE_WAY.says)}
+    fixed = [arrow for arrow in dict.fromkeys(sorted(knowledge.required) + one_way) if arrow not in credited]
     if not banned and not fixed:
         return
     with run.stage(KNOWLEDGE):

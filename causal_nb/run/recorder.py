@@ -149,10 +149,8 @@ class Recorder:
         if not self.knowledge.allows(cause, effect):
             return self.record(Kind.CONFLICT, OVERRULED, cause, effect, because=because)
         self.graph.orient(cause, effect)
-        step = self.oriented_at[cause, effect] = self.record(
-            Kind.ORIENT, reason, cause, effect, nodes, because, "", **numbers
-        )
-        return step
+        self.oriented_at[cause, effect] = len(self.trace)
+        return self.record(Kind.ORIENT, reason, cause, effect, nodes, because, "", **numbers)
 
     def unorient(self, a: str, b: str, reason: Reason | str, because: Because = ()) -> int:
         """Keep the edge a → b but drop its arrow."""

@@ -8,6 +8,7 @@ import numpy as np
 from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph
 from causal_nb.stats.answers import Answers, Test
+from causal_nb.stats.continuous_score import default_score
 from causal_nb.stats.oracle import Oracle, OracleTest
 from causal_nb.table import Table
 
@@ -30,6 +31,11 @@ def choose_test(table: Table, test: TestChoice = None) -> Test:
         return FunctionTest(table, test)
     module, name = TESTS[known(test or DEFAULTS[table.kind], TESTS, "test")]
     return getattr(import_module(f"causal_nb.stats.{module}"), name)(table)
+
+
+def flexible_test(table: Table) -> Test:
+    """A likelihood ratio that follows curves where the table shows them."""
+    return choose_test(table) if table.kind == "categorical" or not table.rows else default_score(table).test
 
 
 class FunctionTest(Test):

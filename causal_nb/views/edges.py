@@ -4,16 +4,19 @@ import numpy as np
 import pandas as pd
 
 from causal_nb.events import Event, Kind
+from causal_nb.graph import Graph
+from causal_nb.stats.effects import effects
+from causal_nb.table import Table
+from causal_nb.trace import Trace
 from causal_nb.views.explain import Explainer
 
-COLUMNS = ["source", "target", "directed", "p_value", "given", "gain", "margin", "reason"]
+TYPES = {"source": object, "target": object, "directed": bool, "p_value": float, "given": object}
+TYPES |= {"gain": float, "margin": float, "reason": object}
 
 
-def edge_table(explainer: Explainer) -> pd.DataFrame:
-    """`p_value` and `given` are the edge's weakest test, `gain` what it adds to a score, `margin` the lead of its
-    arrow over the reverse, and `reason` the key of the step that last changed it.
-    """
-    graph, rows = explainer.graph, []
+def edge_table(explainer: Explainer, table: Table) -> pd.DataFrame:
+    """docs/analysis.md says what each column means."""
+    graph, rows, questions = explainer.graph, [], []
     for source, target in sorted(graph.directed | graph.undirected):
         tests, events = explainer.history(source, target)
         directed, weakest = graph.has_arrow(source, target), explainer.weakest(tests)
@@ -21,9 +24,28 @@ def edge_table(explainer: Explainer) -> pd.DataFrame:
         test = (weakest.numbers["p_value"], weakest.nodes) if weakest else (np.nan, None)
         gain, margin = _latest(events, "gain"), _latest(changes if directed else [], "margin")
         rows.append((source, target, directed, *test, gain, margin, changes[0].key if changes else "not-separated"))
-    return pd.DataFrame(rows, columns=COLUMNS).astype(
-        {"directed": bool, "p_value": float, "gain": float, "margin": float}
-    )
+        held = {*graph.parents(target), *(() if directed else graph.parents(source))} - {source}
+        questions.append((source, target, sorted(held)))
+    edges = pd.DataFrame(rows, columns=list(TYPES)).astype(TYPES)
+    strength, sign = effects(table, questions)
+    edges.insert(3, "strength", strength)
+    edges.insert(4, "sign", pd.array(sign, dtype="Int8"))
+    if len(seen := frequency_table(explainer.trace, graph).set_index(["a", "b"])):
+        both_ways = pd.concat([seen, seen.swaplevel().assign(forward=seen["backward"].to_numpy())])
+        found = both_ways.loc[list(zip(edges["source"], edges["target"]))]
+        edges.insert(5, "frequency", found["frequency"].to_numpy())
+        edges.insert(6, "arrow_frequency", found["forward"].to_numpy())
+    return edges
+
+
+def frequency_table(trace: Trace, graph: Graph) -> pd.DataFrame:
+    """Every pair that a bootstrap ever linked: the share of runs with an edge, with a → b and with b → a."""
+    rows = []
+    for event in trace.find(Kind.SCORE, key="frequency"):
+        shares = [event.numbers[count] / event.numbers["runs"] for count in ("linked", "forward", "backward")]
+        rows.append((event.a, event.b, *shares, graph.adjacent(str(event.a), str(event.b))))
+    found = pd.DataFrame(rows, columns=["a", "b", "frequency", "forward", "backward", "in_graph"])
+    return found.sort_values("frequency", ascending=False, kind="stable", ignore_index=True)
 
 
 def _latest(events: list[Event], field: str) -> float:

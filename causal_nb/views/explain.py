@@ -8,6 +8,7 @@ import numpy as np
 
 from causal_nb.events import Event, Kind
 from causal_nb.graph import Graph
+from causal_nb.knowledge import Knowledge
 from causal_nb.trace import FORM, A, B, Trace
 
 LONGEST_CHAIN = 8
@@ -46,8 +47,8 @@ class Explanation:
 class Explainer:
     """Indexes a finished trace by pair, to explain any number of them."""
 
-    def __init__(self, trace: Trace, graph: Graph):
-        self.trace, self.graph = trace, graph
+    def __init__(self, trace: Trace, graph: Graph, knowledge: Knowledge):
+        self.trace, self.graph, self.knowledge = trace, graph, knowledge
         ends = trace.columns[:, A : B + 1].astype(np.int64)
         keys = np.minimum(*ends.T) * len(trace.names) + np.maximum(*ends.T)
         self._steps = keys.argsort(kind="stable")
@@ -93,6 +94,8 @@ class Explainer:
 
     def _absence(self, a: str, b: str, tests: np.ndarray, events: list[Event]) -> list[Line]:
         lines, weakest = self._latest(events, Kind.REMOVE), self.weakest(tests)
+        if not self.knowledge.allows_edge(a, b) and not any(event.key == "forbidden" for event in events):
+            lines.insert(0, Line(0, None, f"Your knowledge rules out both {a} → {b} and {b} → {a}."))
         separated = weakest is not None and weakest.key != "dependent"
         if weakest and separated and not any(line.step in tests for line in lines):
             lines += self._chain(weakest)

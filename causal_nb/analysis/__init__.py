@@ -1,0 +1,1 @@
+"""How sure a graph is: the bootstrap, parameter sweeps, and checking a graph against the data."""

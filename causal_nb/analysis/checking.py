@@ -1,0 +1,93 @@
+"""Does a graph fit the data? Test the independences that it implies."""
+
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from causal_nb.errors import DataError
+from causal_nb.events import figure, listing
+from causal_nb.graph import Graph, extend_to_dag
+from causal_nb.launch import TABLE_OPTIONS, check_options, take_table
+from causal_nb.metrics import graph_of
+from causal_nb.run import Run
+from causal_nb.stats.choose import TestChoice, flexible_test
+from causal_nb.table import Table
+
+PRINTED = 20
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """`tests` has a row for each implied independence, the most doubtful first."""
+
+    tests: pd.DataFrame
+    alpha: float
+    notes: list[str]
+
+    @property
+    def contradicted(self) -> pd.DataFrame:
+        return self.tests[self.tests["contradicted"]]
+
+    def __repr__(self) -> str:
+        wrong, undecided = self.contradicted, int(self.tests["adjusted_p"].isna().sum())
+        lines = [
+            f"The data contradict {len(wrong)} of the {len(self.tests)} independences that the graph implies "
+            f"(Holm's correction, at {self.alpha})."
+        ]
+        for x, y, given, adjusted in wrong[["x", "y", "given", "adjusted_p"]].head(PRINTED).itertuples(index=False):
+            lines.append(f"  {x} and {y}{f' given {listing(given)}' * bool(given)}: adjusted p = {figure(adjusted)}")
+        lines += [f"  … and {len(wrong) - PRINTED} more, in .contradicted"] * (len(wrong) > PRINTED)
+        lines += [f"{undecided} could not be tested with these rows."] * bool(undecided)
+        return "\n".join(lines + [f"Note: {note}" for note in self.notes])
+
+
+def check(table: object, graph: object, alpha: float = 0.05, test: TestChoice = None, **options: Any) -> Check:
+    """Test each missing edge of a graph: a node should be independent of the nodes before it, given its parents.
+
+    `graph` is a result, a DAG, an equivalence class or (cause, effect) pairs. Columns that it lacks are left out.
+    By Holm's correction, a true graph has any independence contradicted with a chance of at most about `alpha`.
+
+    >>> from causal_nb import datasets
+    >>> table = datasets.network("earthquake").sample(5000)
+    >>> len(check(table, [("JohnCalls", "Burglary"), ("MaryCalls", "Burglary")]).contradicted)
+    1
+    """
+    check_options(options | {"alpha": alpha}, ["alpha", *TABLE_OPTIONS], "check")
+    whole, (dag, notes) = take_table(table, options), _dag_of(graph_of(graph))
+    run = Run(Table({node: whole[whole.name(node)] for node in dag.nodes}), options.get("test", test))
+    if run.test_choice is None:  # a straight-line test would contradict a true graph whose effects are curved
+        run.test = flexible_test(run.table)
+    try:
+        order = list(TopologicalSorter({node: dag.parents(node) for node in dag.nodes}).static_order())
+    except CycleError as error:
+        raise DataError(f"Only an acyclic graph can be checked, but this has {' → '.join(error.args[1])}.") from None
+    run.ask((x, y, dag.parents(y)) for at, y in enumerate(order) for x in order[:at] if not dag.adjacent(x, y))
+    tests = run.trace.tests
+    tests["adjusted_p"] = holm(tests["p_value"].where(tests["independent"].notna()).to_numpy())
+    tests["contradicted"] = tests["adjusted_p"] <= alpha
+    tests = tests.sort_values(["adjusted_p", "p_value", "statistic"], ascending=[True, True, False], ignore_index=True)
+    return Check(tests.drop(columns=["independent", "stage"]), alpha, notes)
+
+
+def _dag_of(graph: Graph) -> tuple[Graph, list[str]]:
+    """All the DAGs of a class imply the same independences, so any one of them serves."""
+    if len(graph.nodes) < 2:
+        raise DataError("The graph to check needs at least two nodes.")
+    if not graph.undirected:
+        return graph, []
+    if (dag := extend_to_dag(graph)) is not None:
+        return dag, ["Undirected edges were read as in an equivalence class: they hide no collider."]
+    dag = graph.to_dag()
+    chosen = listing([f"{a} → {b}" for a, b in sorted(dag.directed - graph.directed)])
+    return dag, [f"Every way to orient the undirected edges adds a collider. This check chose {chosen}."]
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Holm's step-down adjustment (1979). A missing p-value stays missing and is not counted."""
+    order = p_values.argsort()[: np.isfinite(p_values).sum()]
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
+    return adjusted

@@ -1,0 +1,18 @@
+"""Many runs, through joblib, so that its back ends (Dask among them) can spread the work."""
+
+from collections.abc import Callable, Iterator, Sequence
+from numbers import Integral
+from typing import Any
+
+from causal_nb.errors import DataError
+
+
+def each(job: Callable, cases: Sequence[tuple], n_jobs: int | None, progress: bool, title: str) -> Iterator[Any]:
+    """`job(*case)` for each case, in order, whatever the number of workers."""
+    from joblib import Parallel, delayed
+    from tqdm import tqdm
+
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise DataError(f"n_jobs must be a number of workers, or -1 for one on every core, not {n_jobs!r}.")
+    results = Parallel(n_jobs, return_as="generator")(delayed(job)(*case) for case in cases)
+    yield from tqdm(results, title, len(cases), leave=False, delay=2, unit="run", disable=not progress)

@@ -1,0 +1,174 @@
+"""The commands: each passes its options to one public function."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import causal_nb as cnb
+from causal_nb.cli import options as shared
+from causal_nb.cli.lessons import copy_lessons
+from causal_nb.cli.options import PATH, chosen
+from causal_nb.cli.output import check_outputs, deliver, say
+from causal_nb.errors import known
+
+START_PAGE = "00-start-here.ipynb"
+
+
+class Commands(click.Group):
+    """Bad input ends in one message and exit status 2."""
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except cnb.DataError as error:
+            say(f"Error: {error}", err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(cnb.__version__, prog_name="causal-nb")
+def main() -> None:
+    """Causal discovery that explains itself.
+
+    \b
+    causal-nb sample penguins > penguins.csv
+    causal-nb discover penguins.csv -o report.html -o run.cnb
+    causal-nb why run.cnb species island
+    """
+
+
+def read_graph(path: Path) -> cnb.Graph:
+    return cnb.load(path).graph if path.suffix.lower() == ".cnb" else cnb.Graph.read(path)
+
+
+def run_options(options: dict[str, Any]) -> dict[str, Any]:
+    found = chosen(options)
+    return found | ({"skeleton": read_graph(Path(found["skeleton"]))} if "skeleton" in found else {})
+
+
+@main.command(short_help="Learn a causal graph from a table.")
+@click.argument("file", type=PATH)
+@shared.OUTPUT
+@click.option("--bootstrap", "runs", type=int, metavar="RUNS", help="Rerun on halves of the rows, for frequencies.")
+@shared.METHOD
+@shared.TABLE
+def discover(
+    file: Path, outputs: list[Path], include_rows: bool, dag: bool, runs: int | None, n_jobs: int | None, **options: Any
+) -> None:
+    """Learn a causal graph from FILE (CSV or other delimited text, .gz, .xlsx or .parquet).
+
+    Prints an edge a line: `a -> b` where the data show that a causes b, and `a -- b` where they cannot tell which
+    way it points.
+    """
+    check_outputs(outputs, [file, options["knowledge"], options["skeleton"]])
+    given = run_options(options)
+    result = cnb.discover(file, **given) if runs is None else cnb.bootstrap(file, runs, n_jobs, **given)
+    deliver(result, outputs, include_rows, dag)
+    if runs is not None and "frequency" in result.edges:
+        say(result.edges[["source", "target", "frequency", "arrow_frequency"]].to_string(index=False), err=True)
+
+
+@main.command(short_help="Explain an edge, an arrow or a missing edge.")
+@click.argument("run", type=PATH)
+@click.argument("a")
+@click.argument("b")
+def why(run: Path, a: str, b: str) -> None:
+    """Explain what RUN, saved by `discover -o run.cnb`, found between the columns A and B."""
+    say(cnb.load(run).why(a, b))
+
+
+@main.command(short_help="Print or export a saved run.")
+@click.argument("run", type=PATH)
+@click.option("--edges", is_flag=True, help="Print each edge's strength, sign and evidence instead.")
+@shared.OUTPUT
+def show(run: Path, edges: bool, outputs: list[Path], include_rows: bool, dag: bool) -> None:
+    """Print the edges of a saved RUN, and write its report or graph files."""
+    check_outputs(outputs, [run])
+    result = cnb.load(run)
+    if edges:
+        say(result.edges.to_string(index=False, float_format="{:.3g}".format, na_rep=""))
+    if outputs or not edges:
+        deliver(result, outputs, include_rows, dag)
+
+
+@main.command(short_help="Test a graph against a table.")
+@click.argument("file", type=PATH)
+@click.argument("graph", type=PATH, required=False)
+@shared.TEST
+@click.option("--alpha", type=float, help="The chance of any false alarm. 0.05 by default.")
+@shared.TABLE
+def check(file: Path, graph: Path | None, **options: Any) -> None:
+    """List the independences implied by GRAPH that the table in FILE contradicts.
+
+    GRAPH is a saved run, a graph file, or text with lines like `a -> b`. Given only a saved run, this checks its
+    graph against its own table.
+    """
+    saved = cnb.load(file) if graph is None or file.suffix.lower() == ".cnb" else None
+    found = read_graph(graph) if graph else saved
+    say(cnb.check(saved.table if saved else file, found, **chosen(options)))
+
+
+@main.command(short_help="Run one table under many settings.")
+@click.argument("file", type=PATH)
+@click.option(
+    "--vary",
+    multiple=True,
+    required=True,
+    metavar="NAME=A,B,…",
+    callback=shared.assignments,
+    help="Values to try, such as alpha=0.01,0.05 or method=pc,ges. Repeatable.",
+)
+@click.option("--truth", type=PATH, help="A graph file to score each result against.")
+@shared.METHOD
+@shared.TABLE
+def sweep(file: Path, vary: dict[str, str], truth: Path | None, **options: Any) -> None:
+    """Run every combination of some settings on FILE, and print a row for each."""
+    grid = {name: [shared.value(text) for text in listed.split(",")] for name, listed in vary.items()}
+    rows = cnb.sweep(file, grid, truth=read_graph(truth) if truth else None, **run_options(options))
+    say(rows.drop(columns="graph").to_string(index=False, float_format="{:.3g}".format))
+
+
+@main.command()
+def methods() -> None:
+    """List the methods."""
+    for name, about in cnb.methods().iterrows():
+        say(f"{name:<14}{about['summary']} {about['caveat']}".rstrip())
+
+
+@main.command(short_help="Print an example table.")
+@click.argument("name")
+@click.option("--rows", default=5000, show_default=True, help="How many rows to draw from a network.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+def sample(name: str, rows: int, seed: int) -> None:
+    """Print an example as CSV: the real table `penguins` or `sachs`, or rows drawn from a network such as `alarm`."""
+    real = {"penguins": cnb.datasets.penguins, "sachs": cnb.datasets.sachs}
+    name = known(name.lower(), dict.fromkeys([*real, *cnb.datasets.NETWORKS]), "example")
+    table = real[name]() if name in real else cnb.datasets.network(name).sample(rows, seed)
+    click.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
+
+
+@main.command(short_help="Open the lessons in JupyterLab.", context_settings={"ignore_unknown_options": True})
+@click.option("--folder", type=PATH, default="causal-nb-lessons", show_default=True, help="Where your copies live.")
+@click.option("--copy-only", is_flag=True, help="Copy the lessons, but do not start JupyterLab.")
+@click.argument("jupyter_options", nargs=-1, type=click.UNPROCESSED)
+def lab(folder: Path, copy_only: bool, jupyter_options: tuple[str, ...]) -> None:
+    """Copy the lessons to a folder, never over a file of yours, and open JupyterLab on the start page.
+
+    Other options, such as --no-browser, go to JupyterLab.
+    """
+    if changed := copy_lessons(folder):
+        say(f"Kept your copies of {', '.join(path.name for path in changed)}. Delete one to get it afresh.", err=True)
+    say(f"The lessons are in {folder}", err=True)
+    if copy_only:
+        return
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{START_PAGE}", *jupyter_options]
+    os.chdir(folder)
+    if os.name == "posix":
+        os.execv(sys.executable, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # JupyterLab answers Ctrl+C itself
+    raise SystemExit(subprocess.call(command))

@@ -1,0 +1,86 @@
+"""The options that several commands share."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+PATH = click.Path(path_type=Path)
+
+
+def together(*decorators: Callable) -> Callable:
+    def apply(command: Callable) -> Callable:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def value(text: str) -> Any:
+    """A number, true or false where the text is one; otherwise the text."""
+    with suppress(ValueError):
+        return json.loads(text.lower())
+    return text
+
+
+def assignments(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if wrong := [text for text in given if "=" not in text]:
+        raise click.BadParameter(f"write NAME=VALUE, not {wrong[0]!r}")
+    return {name.replace("-", "_"): text for name, _, text in (each.partition("=") for each in given)}
+
+
+def chosen(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, as the Python functions take them."""
+    extra = {name: value(text) for name, text in options.pop("settings", {}).items()}
+    return {name: given for name, given in options.items() if given is not None and given != ()} | extra
+
+
+TABLE = together(
+    click.option("--categorical", multiple=True, metavar="COLUMN", help="Read this column as labels. Repeatable."),
+    click.option("--continuous", multiple=True, metavar="COLUMN", help="Read this column as numbers. Repeatable."),
+    click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave this column out. Repeatable."),
+    click.option("--header/--no-header", default=None, help="Whether the first row holds the names."),
+    click.option("--case-sensitive/--no-case-sensitive", default=None, help="Whether AA and aa are two labels."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where a file is ambiguous."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+)
+TEST = click.option("--test", metavar="NAME", help="g2, fisher-z, mixed, hsic or rcot. By default it fits the columns.")
+METHOD = together(
+    click.option("-m", "--method", default="discover", metavar="NAME", help="A name from `causal-nb methods`."),
+    TEST,
+    click.option("--alpha", type=float, help="The tests' significance level, for methods that have one."),
+    click.option("--knowledge", type=PATH, help="A Tetrad knowledge file: tiers, required and forbidden arrows."),
+    click.option("--skeleton", type=PATH, help="A graph file or saved run, for methods that only orient."),
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=assignments,
+        help="Any other option of the method, such as max_order=2. Repeatable.",
+    ),
+    click.option("--seed", type=int, help="For all that is random. 0 by default."),
+    click.option("--time-limit", type=float, metavar="SECONDS", help="Stop then, with a result marked partial."),
+    click.option("-j", "--jobs", "n_jobs", type=int, help="Workers for a bootstrap or sweep; -1 is every core."),
+)
+OUTPUT = together(
+    click.option(
+        "-o",
+        "--output",
+        "outputs",
+        type=PATH,
+        multiple=True,
+        help="Also write a file, by its ending: .html (report), .cnb (the run), .csv (edges), "
+        ".dot, .gml, .dagitty, .png, .svg or .pdf. Repeatable.",
+    ),
+    click.option(
+        "--include-rows", is_flag=True, help="Put the table's rows in the report, so that it draws every test."
+    ),
+    click.option(
+        "--dag", is_flag=True, help="Print and export one DAG of the class, and say which arrows were chosen."
+    ),
+)

@@ -1,0 +1,62 @@
+"""How strong an edge is, and which way it leans."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from causal_nb.stats.arrays import groups
+from causal_nb.stats.choose import flexible_test
+from causal_nb.stats.gaussian import NO_VARIANCE, CovarianceTest, eliminate
+from causal_nb.table import Column, Table
+
+TRUTH_VALUES = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}
+
+
+class Trend(CovarianceTest):
+    """Partial correlations, reading levels that are numbers or yes and no as the quantities that they name."""
+
+    def encode(self, column: Column) -> np.ndarray:
+        scale = quantities(column)
+        return super().encode(column) if scale is None else scale[column.values][None]
+
+    def correlations(self, columns: np.ndarray) -> np.ndarray:
+        found = np.empty(len(columns))
+        for at, stack, _ in self.blocks(columns):
+            ((xx, xy), (_, yy)), _ = eliminate(stack, len(stack) - 2)
+            found[at] = xy / np.sqrt(np.where(np.minimum(xx, yy) > NO_VARIANCE, xx * yy, np.nan))
+        return found
+
+
+def quantities(column: Column) -> np.ndarray | None:
+    try:
+        found = [
+            TRUTH_VALUES[level.lower()] if level.lower() in TRUTH_VALUES else float(level) for level in column.levels
+        ]
+    except ValueError:
+        return None
+    return np.array(found) if found and np.isfinite(found).all() else None
+
+
+def effects(table: Table, questions: Sequence[tuple[str, str, Sequence[str]]]) -> tuple[np.ndarray, np.ndarray]:
+    """The strength and sign of each (x, y, given).
+
+    Strength is √(1 − exp(−2 I)) for the conditional mutual information I, less its small-sample bias: the size of
+    the partial correlation where effects are linear. A sign needs two ordered ends, and a trend that carries at
+    least half of the squared strength.
+    """
+    strength, sign = np.full((2, len(questions)), np.nan)
+    if not table.rows:
+        return strength, sign
+    index = {name: place for place, name in enumerate(table.names)}
+    ordered = np.array([not column.categorical or quantities(column) is not None for column in table.columns.values()])
+    rows = [[*sorted((index[x], index[y])), *sorted(index[name] for name in given)] for x, y, given in questions]
+    test, trend = flexible_test(table), Trend(table)
+    for at in groups(np.array([len(row) for row in rows])):
+        columns = np.array([rows[place] for place in at])
+        answers = test(columns[:, 0], columns[:, 1], columns[:, 2:])
+        information = np.maximum(answers.statistic - answers.df, 0) / (2 * np.maximum(answers.rows, 1))
+        strength[at] = np.sqrt(-np.expm1(-2 * information))
+        if (signed := ordered[columns[:, :2]].all(axis=1)).any():
+            r, size = trend.correlations(columns[signed]), strength[at[signed]]
+            sign[at[signed]] = np.where((2 * r**2 >= size**2) & (size > 0), np.sign(r), np.nan)
+    return strength, sign

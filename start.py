@@ -1,0 +1,48 @@
+"""Set up causal_nb in .venv, then run it. Needs only Python 3.11 or newer.
+
+python start.py                     open the lessons in JupyterLab
+python start.py discover FILE ...   any other causal-nb command
+python start.py test [OPTIONS]      run the tests
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install(extra: str) -> None:
+    """Install once, and again whenever pyproject.toml changes."""
+    wanted, receipt = (ROOT / "pyproject.toml").read_bytes(), ENVIRONMENT / f"installed-{extra}"
+    if receipt.exists() and receipt.read_bytes() == wanted:
+        return
+    print(f"Installing into {ENVIRONMENT}. This takes a minute or two, once.", file=sys.stderr)
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if subprocess.call([PYTHON, "-m", "pip", "install", "-q", "-e", f".[{extra}]"], cwd=ROOT, stdout=sys.stderr):
+        sys.exit("The install failed; pip's message is above.")
+    receipt.write_bytes(wanted)
+
+
+def run(*arguments: str) -> None:
+    if os.name == "posix":
+        os.execv(PYTHON, [PYTHON, "-m", *arguments])
+    signal.signal(signal.SIGINT, lambda *_: None)  # the command answers Ctrl+C itself
+    sys.exit(subprocess.call([PYTHON, "-m", *arguments]))
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("causal_nb needs Python 3.11 or newer.")
+    if sys.argv[1:2] == ["test"]:
+        install("test")
+        os.chdir(ROOT)
+        run("pytest", "--nbval", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadscope", *sys.argv[2:])
+    else:
+        install("parquet")
+        run("causal_nb", *(sys.argv[1:] or ["lab"]))
