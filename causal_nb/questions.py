@@ -3,11 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from causal_nb.errors import DataError
 from causal_nb.launch import TABLE_OPTIONS, check_options, take_table
 from causal_nb.run import Run
+from causal_nb.run.directions import CERTAINTY, Directions
 from causal_nb.stats.choose import TestChoice
-from causal_nb.table import Table
+from causal_nb.stats.directions import DirectionChoice
+from causal_nb.stats.oracle import Oracle
+from causal_nb.table import Column, Table, read_table
 from causal_nb.views.showing import ShowsStep
 
 
@@ -49,7 +55,63 @@ def ci_test(
     names = [str(name) for name in (x, y, *([given] if isinstance(given, str) else given))]
     if len(set(names)) < len(names):
         raise DataError(f"A test needs different columns for x, y and each of given, but got {', '.join(names)}.")
-    whole = take_table(table, options)
-    run = Run(Table({name: whole[whole.name(name)] for name in names}), options.get("test", test))
+    whole = take_table(table, options | {"only": names, "keep_redundant": True})
+    run = Run(Table({name: whole[whole.name(name)] for name in names}), table if isinstance(table, Oracle) else test)
     run.alpha = alpha
     return CITest(run, run.ask([(names[0], names[1], names[2:])])[0].step)
+
+
+class Direction(ShowsStep):
+    """`forward` is True if x causes y, False if y causes x, and None if the method cannot tell.
+
+    `score` is the cost of y → x less the cost of x → y, so it is positive for x → y; 0 where there is none.
+    """
+
+    def __init__(self, run: Run, x: str, y: str, step: int):
+        self.trace, self.table, self.step = run.trace, run.table, step
+        event = run.trace.event(step)
+        self.x, self.y, self.method = x, y, event.form.source
+        self.score = float(np.nan_to_num(event.numbers["score"])) * (1 if event.a == x else -1)
+        self.forward = event.a == x if event.numbers["decided"] else None
+
+    def __repr__(self) -> str:
+        return str(self.trace.event(self.step))
+
+
+def direction(
+    x: object,
+    y: object,
+    method: DirectionChoice = "anm-hsic",
+    *,
+    regression: str | None = None,
+    continuous: bool = False,
+) -> Direction:
+    """Does x cause y, or y cause x? It assumes that one does, and that they have no common cause.
+
+    x and y are equally long sequences, paired by position. `method` is a direction method from `methods()`, or your
+    own function of (x, y). `continuous=True` says that a few distinct whole numbers are amounts and not codes.
+
+    >>> rng = np.random.default_rng(0)
+    >>> x, noise = rng.normal(size=(2, 500))
+    >>> direction(x, x**3 + noise).forward
+    True
+    >>> print(direction(x, x + noise).forward)
+    None
+    """
+    names = [str(values.name) if isinstance(values, pd.Series) and values.name else "" for values in (x, y)]
+    names = names if all(names) and names[0] != names[1] else ["x", "y"]
+    first, second = (_column(values, name, continuous) for values, name in zip((x, y), names))
+    if len(first.values) != len(second.values):
+        raise DataError(f"x has {len(first.values)} values and y has {len(second.values)}. Pass one pair a row.")
+    run = Run(Table(dict(zip(names, (first, second)))))
+    (verdict,) = Directions(run, method, regression, CERTAINTY).ask([(names[0], names[1], ())])
+    return Direction(run, names[0], names[1], verdict.step)
+
+
+def _column(values: Any, name: str, continuous: bool) -> Column:
+    if np.ndim(values) != 1 and np.shape(values)[1:] != (1,):
+        raise DataError(f"{name!r} must be one column of values, such as table['age'], a list or a 1-D array.")
+    frame = pd.DataFrame(values).set_axis([name], axis=1)
+    if len(frame) and frame[name].nunique() < 2:
+        return Column(np.zeros(len(frame)))
+    return read_table(frame, only=[name], keep_redundant=True, continuous=[name] if continuous else ())[name]

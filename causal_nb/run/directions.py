@@ -1,0 +1,144 @@
+"""The door to a direction method: it asks about pairs, remembers the verdicts and records them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from causal_nb.errors import known
+from causal_nb.events import Kind, Reason
+from causal_nb.graph import Graph
+from causal_nb.run.asking import Run
+from causal_nb.stats.directions import DirectionChoice, choose_direction
+from causal_nb.stats.directions.custom import from_oracle
+from causal_nb.stats.directions.question import REGRESSIONS, Question, Verdict
+from causal_nb.stats.hsic import Kernel, hsic_test
+from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.regression import Variable
+from causal_nb.stats.samples import shuffled
+
+FEWEST_ROWS = 10
+CERTAINTY = 1.0  # the standard errors by which a direction must lead when one pair is asked about
+DOUBTS = {
+    "categorical": "one of them is categorical, and direction methods need measurements",
+    "codes": "one of them has a few whole numbers that may be codes; declare it continuous if they are amounts",
+    "rows": "too few rows are complete",
+    "constant": "one of them does not vary",
+    "exact": "one is an exact straight-line function of the other, with no noise to judge by",
+    "tie": "the method found nothing to choose between the two directions",
+    "independent": "they look independent, so neither seems to cause the other",
+    "linear-gaussian": "a straight line with normal noise fits, and such a model fits equally well both ways round",
+    "unsure": "the better direction leads by only {z} standard errors",
+}
+
+
+class Judgement(NamedTuple):
+    step: int
+    lead: float  # of x → y over y → x, as asked; 0 where the method cannot tell
+    guess: bool  # the pair looks linear-Gaussian, so that the lead is noise
+
+
+class Directions:
+    """One direction method on a run's table.
+
+    With a `certainty` it abstains on pairs that look independent or linear-Gaussian and, if the method gives a
+    standard error, on leads of fewer standard errors than that. Without one it makes a forced choice.
+    """
+
+    def __init__(
+        self, run: Run, method: DirectionChoice, regression: str | None = None, certainty: float | None = None
+    ):
+        self.run, self.certainty = run, certainty
+        self.regression = regression and known(regression, REGRESSIONS, "regression")
+        if not run.table.rows and isinstance(run.test_choice, Oracle):
+            method = run.test_choice  # there are no data for any other method
+        if isinstance(method, Oracle | Graph):
+            self.oracle: Oracle | None = method if isinstance(method, Oracle) else Oracle(method)
+            self.name, self.conditional, self.cost = "the oracle", True, ""
+            for name in run.names:
+                known(name, self.oracle.dag.nodes, "node of the oracle's graph")
+        else:
+            self.oracle, self.method = None, choose_direction(method)
+            self.name, self.conditional, self.cost = self.method.name, self.method.conditional, self.method.cost
+        self._verdicts: dict[tuple[str, ...], tuple[Verdict, str]] = {}
+        self._variable = lru_cache(128)(self._read)
+
+    def can_judge(self, node: str) -> bool:
+        column = self.run.table[node]
+        return bool(self.oracle) or not (column.categorical or column.may_be_codes)
+
+    def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]], aside: bool = False) -> list[Judgement]:
+        """Judge each (x, y, blocking set). Each is recorded, with the favoured cause as the event's `a`."""
+        return [self._ask(x, y, sorted(given) if self.conditional else [], aside) for x, y, given in questions]
+
+    def _ask(self, x: str, y: str, given: list[str], aside: bool) -> Judgement:
+        a, b = sorted((x, y))
+        if (key := (a, b, *given)) not in self._verdicts:
+            self.run.tick()
+            self._verdicts[key] = self._judge(a, b, given)
+        (score, costs, more), doubt = self._verdicts[key]
+        if score < 0:
+            a, b, score, costs = b, a, -score, costs[::-1]
+        guess = doubt == "linear-gaussian" and self.certainty is None
+        decided = guess or not doubt
+        numbers = {"score": score, "decided": decided, **dict(zip(("cost_ab", "cost_ba"), costs)), **more}
+        if not decided:
+            says = f"{self.name} cannot tell {{a}} → {{b}} from {{b}} → {{a}}{{given}}: {DOUBTS[doubt]}."
+        else:
+            says = f"{self.name} favours {{a}} → {{b}}{{given}}"
+            says += f": the {self.cost} is {{cost_ab}} this way and {{cost_ba}} in reverse" if costs else ""
+            says += ", a lead of {z} standard errors." if "z" in more else "."
+            says += f" This is a guess: {DOUBTS[doubt]}." if guess else ""
+        source = "oracle" if self.oracle else self.name
+        step = self.run.record(Kind.SCORE, Reason("direction", says, aside=aside), a, b, given, (), source, **numbers)
+        return Judgement(step, (score if a == x else -score) if decided else 0.0, guess)
+
+    def _judge(self, x: str, y: str, given: Sequence[str]) -> tuple[Verdict, str]:
+        """The verdict, and the key of any doubt about it."""
+        table, nothing = self.run.table, Verdict(np.nan)
+        if self.oracle:
+            return from_oracle(self.oracle, x, y, given), ""
+        if not (self.can_judge(x) and self.can_judge(y)):
+            return nothing, "categorical" if table[x].categorical or table[y].categorical else "codes"
+        gappy = tuple(sorted(name for name in (x, y, *given) if not table[name].complete))
+        if len(self._rows(gappy)) < FEWEST_ROWS + 2 * len(given):
+            return nothing, "rows"
+        first, second, *blocking = (self._variable(name, gappy) for name in (x, y, *given))
+        if not (first.values.any() and second.values.any()):
+            return nothing, "constant"
+        question, built_in = Question(first, second, blocking, self.regression), bool(self.cost)
+        if built_in and question.exact:
+            return nothing, "exact"
+        verdict = self.method.function(question)
+        if not abs(verdict.score) > (1e-12 if built_in else 0):
+            return verdict, "tie"
+        return verdict, self._doubt(question, verdict) if built_in else ""
+
+    def _doubt(self, question: Question, verdict: Verdict) -> str:
+        if question.linear_gaussian:
+            doubt = "linear-gaussian"
+        else:
+            doubt = "unsure" if verdict.numbers.get("z", np.inf) < (self.certainty or 0) else ""
+        if self.certainty is not None and (doubt or "z" not in verdict.numbers):
+            x, y = question.residuals
+            if abs(x @ y) < 2.58 * len(x) ** 0.5 and hsic_test(Kernel(x), Kernel(y))[2] > 0.01:
+                return "independent"
+        return doubt
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        table = self.run.table
+        return (
+            shuffled([table[name].values for name in table.names]) if self.method.most_rows else np.arange(table.rows)
+        )
+
+    def _rows(self, gappy: Sequence[str]) -> np.ndarray:
+        rows = self._order
+        for name in gappy:
+            rows = rows[self.run.table[name].present[rows]]
+        return rows[: self.method.most_rows or None]
+
+    def _read(self, name: str, gappy: Sequence[str]) -> Variable:
+        column = self.run.table[name]
+        return Variable(column.values[self._rows(gappy)], column.categorical, name)

@@ -1,0 +1,159 @@
+"""The Hilbert-Schmidt independence criterion, with a gamma null (Gretton et al., NIPS 2007)."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy.special import gammaincc
+
+from causal_nb.stats.answers import Answers, Test
+from causal_nb.stats.choose import choose_test
+from causal_nb.stats.regression import Fit, Variable
+from causal_nb.stats.samples import standardise
+from causal_nb.table import Table
+
+EXACT_ROWS = 200  # no rows-by-rows matrix is larger than this
+FEWEST_ROWS = 6
+MOST_FACTORS = 100
+GOLDEN = (5**0.5 - 1) / 2
+
+
+def squared_distances(points: np.ndarray) -> np.ndarray:
+    """Between all the columns of a matrix that has one coordinate a row."""
+    distances = np.zeros((points.shape[1],) * 2)
+    for coordinate in points:
+        distances += np.subtract.outer(coordinate, coordinate) ** 2
+    return distances
+
+
+def median_positive(distances: np.ndarray) -> float:
+    positive = distances[distances > 0]  # each pair twice, so there are two middle values
+    if not len(positive):
+        return 1.0
+    positive.partition(middle := len(positive) // 2)
+    return float(positive[:middle].max() + positive[middle]) / 2
+
+
+class Kernel:
+    """The Gaussian kernel of one or more variables (one a row), as wide as their median squared distance.
+
+    Beyond `EXACT_ROWS` it is held as a few factors F with FᵀF ≈ K, so that time and memory grow with the rows.
+    """
+
+    def __init__(self, values: np.ndarray):
+        points = standardise(np.atleast_2d(values))
+        self.rows, self.constant = points.shape[1], not points.any()
+        self.exact = self.rows <= EXACT_ROWS
+        if self.exact:
+            distances = squared_distances(points)
+            self.gram = np.exp(distances / -median_positive(distances))
+            means = self.gram.mean(axis=0)
+            self.centred = self.gram - means - (means - means.mean())[:, None]
+        else:
+            self.centred = _factors(points)
+            self.centred -= self.centred.mean(axis=1, keepdims=True)
+
+    @cached_property
+    def size(self) -> float:
+        """This kernel's share of the statistic's mean under independence."""
+        if self.exact:
+            return 1 - (self.gram.sum() - self.rows) / (self.rows * (self.rows - 1))
+        return float(np.vdot(self.centred, self.centred)) / self.rows
+
+    @cached_property
+    def spread(self) -> float:
+        """For factors, its share of the variance."""
+        return hsic(self, self) / self.rows
+
+
+def _factors(points: np.ndarray) -> np.ndarray:
+    """A pivoted Cholesky factor, worked out in value order so that the order of the rows plays no part.
+
+    Pivots are spread in proportion to what is still unexplained (Chen, Epperly, Tropp and Webber, arXiv:2207.06503).
+    Always taking the worst row would spend every factor on the outliers of a heavy-tailed column.
+    """
+    rows = points.shape[1]
+    order = points[0].argsort() if len(points) == 1 else np.lexsort(points)
+    ranked = points[:, order]
+    width = median_positive(squared_distances(ranked[:, (np.arange(0.5, EXACT_ROWS) * rows / EXACT_ROWS).astype(int)]))
+    ranked /= width**0.5
+    factors, left, count = np.empty((MOST_FACTORS, rows)), np.ones(rows), 0
+    while count < MOST_FACTORS and (running := left.cumsum())[-1] > 1e-6 * rows:
+        pivot = running.searchsorted((count + 1) * GOLDEN % 1 * running[-1])
+        offsets = ranked - ranked[:, pivot, None]
+        column = np.exp(-np.minimum(np.einsum("ij,ij->j", offsets, offsets), 50))
+        column -= factors[:count, pivot] @ factors[:count]
+        factors[count] = column = column / left[pivot] ** 0.5
+        left -= column**2
+        left[left < 1e-8] = 0
+        count += 1
+    place = np.empty(rows, np.intp)
+    place[order] = np.arange(rows)
+    return factors[:count].take(place, axis=1)
+
+
+def hsic(x: Kernel, y: Kernel) -> float:
+    """The statistic: the number of rows times HSIC.
+
+    >>> x = np.linspace(-1, 1, 500)
+    >>> hsic(Kernel(x), Kernel(x**2)) > 50 * hsic(Kernel(x), Kernel(np.cos(999 * x)))
+    True
+    """
+    if x.exact:
+        return float(np.vdot(x.centred, y.centred)) / x.rows
+    return float(((x.centred @ y.centred.T) ** 2).sum()) / x.rows
+
+
+def hsic_test(x: Kernel, y: Kernel) -> tuple[float, float, float]:
+    """The statistic, the degrees of freedom of the scaled chi-square that is its null, and the p-value."""
+    n = x.rows
+    if n < FEWEST_ROWS:
+        return np.nan, np.nan, np.nan
+    if x.constant or y.constant:
+        return 0.0, 0.0, 1.0
+    if x.exact:
+        products = x.centred * y.centred
+        off_diagonal = (np.vdot(products, products) - (products.diagonal() ** 2).sum()) / (n * (n - 1))
+        variance = 2 * n * (n - 4) * (n - 5) / ((n - 1) * (n - 2) * (n - 3)) * off_diagonal
+    else:
+        variance = 2 * x.spread * y.spread
+    statistic, mean = max(hsic(x, y), 0), x.size * y.size
+    shape = mean**2 / variance
+    return statistic, 2 * shape, float(gammaincc(shape, statistic * shape / mean))
+
+
+class Hsic(Test):
+    """Sees dependence of any shape. Given other columns, it tests the residuals of additive spline fits on them.
+
+    That is a test of conditional independence only where those columns' effects add up and the noise is additive.
+    """
+
+    name = "hsic"
+
+    def __init__(self, table: Table):
+        super().__init__(table)
+        self._kernel = lru_cache(max(2, min(512, 400_000 // max(table.rows, 1))))(self._build)
+
+    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
+        found = np.full((len(x), 4), np.nan)
+        for at, columns in enumerate(np.column_stack([x, y, given]).tolist()):
+            self.tick()
+            first, second, *rest = names = [self.table.names[column] for column in columns]
+            gappy = tuple(sorted(name for name in names if not self.table[name].complete))
+            found[at, 3] = rows = len(self.table[first].values[self.table.complete_rows(gappy)])
+            if rows >= FEWEST_ROWS:
+                found[at, :3] = hsic_test(*(self._kernel(name, tuple(rest), gappy) for name in (first, second)))
+        statistic, df, p_value, used = found.T
+        return Answers(statistic, df, p_value, used, used >= FEWEST_ROWS * (1 + given.shape[1]))
+
+    def _build(self, name: str, given: Sequence[str], gappy: Sequence[str]) -> Kernel:
+        rows = self.table.complete_rows(gappy)
+        own, *inputs = (Variable(self.table[at].values[rows], self.table[at].categorical) for at in (name, *given))
+        features = own.lines if len(own.lines) else own.values[None]
+        if inputs:
+            features = np.array([Fit(Variable(feature), inputs, curved=True).residual for feature in features])
+            features[features.std(axis=1) < 1e-6] = 0  # determined: what is left is rounding
+        return Kernel(features)
+
+    def information(self) -> np.ndarray:
+        return choose_test(self.table).information()
