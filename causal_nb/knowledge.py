@@ -1,9 +1,13 @@
 """What the user knows before the search."""
 
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+from os import PathLike
+from pathlib import Path
 
 from causal_nb.errors import DataError
 from causal_nb.graph import Graph, Pair
+from causal_nb.knowledge_file import read_tetrad
 from causal_nb.table import Table
 
 
@@ -15,7 +19,10 @@ class Knowledge:
     """
 
     def __init__(
-        self, required: Iterable[Pair] = (), forbidden: Iterable[Pair] = (), tiers: Iterable[Sequence[str]] = ()
+        self,
+        required: Iterable[Sequence[str]] = (),
+        forbidden: Iterable[Sequence[str]] = (),
+        tiers: Iterable[Sequence[str]] = (),
     ):
         self.required, self.forbidden = _arrows(required, "required"), _arrows(forbidden, "forbidden")
         self.tiers = [[tier] if isinstance(tier, str) else list(map(str, tier)) for tier in tiers]
@@ -25,6 +32,11 @@ class Knowledge:
                 if self.tier_of.setdefault(name, place) != place:
                     raise DataError(f"The knowledge puts {name!r} in two tiers. Keep it in one.")
         self._earlier = self._required_ancestors()
+
+    @classmethod
+    def read(cls, path: str | PathLike[str]) -> "Knowledge":
+        """Read a Tetrad knowledge file: tiers, and forbidden and required arrows, singly or in groups."""
+        return cls(**read_tetrad(Path(path).expanduser()))
 
     def _required_ancestors(self) -> dict[str, set[str]]:
         graph = Graph(node for arrow in self.required for node in arrow)
@@ -62,11 +74,33 @@ class Knowledge:
     def check(self, table: Table) -> None:
         """Refuse a name that the table lacks. A column that was set aside may be named, but not in a required arrow."""
         named = {name for arrow in self.forbidden for name in arrow}.union(self.tier_of).difference(table.set_aside)
-        for name in sorted(named.union(*self.required)):
-            try:
-                table.name(name)
-            except DataError as error:
-                raise DataError(f"The knowledge does not fit the table. {error}") from None
+        named = named.union(*self.required)
+        if unknown := sorted(named.difference(table.names, table.set_aside)):
+            meant = _likely_meanings(unknown, [name for name in table.names if name not in named])
+            listed = ", ".join(
+                repr(name) + (f" (perhaps {meant[name]!r})" if name in meant else "") for name in unknown
+            )
+            raise DataError(
+                f"The knowledge names columns that the table lacks: {listed}. In the knowledge, change each to a "
+                f"column's name or delete it. The columns are: {', '.join(table.order[:30])}"
+                + (", …" if len(table.order) > 30 else ".")
+            )
+        if unused := sorted(named.intersection(table.set_aside)):
+            raise DataError(
+                f"The knowledge requires an arrow at {unused[0]!r}, which was set aside: "
+                f"{table.set_aside[unused[0]]}. Drop that arrow."
+            )
+
+    def to_dict(self) -> dict[str, list[list[str]]]:
+        """Plain data, fit for JSON, from which `Knowledge(**data)` makes the same knowledge."""
+        return {
+            "required": [list(arrow) for arrow in sorted(self.required)],
+            "forbidden": [list(arrow) for arrow in sorted(self.forbidden)],
+            "tiers": [list(tier) for tier in self.tiers],
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Knowledge) and self.to_dict() == other.to_dict()
 
     def __bool__(self) -> bool:
         return bool(self.required or self.forbidden or self.tiers)
@@ -75,7 +109,21 @@ class Knowledge:
         return f"Knowledge(required={sorted(self.required)}, forbidden={sorted(self.forbidden)}, tiers={self.tiers})"
 
 
-def _arrows(arrows: Iterable[Pair], what: str) -> frozenset[Pair]:
+def _likely_meanings(unknown: list[str], columns: list[str]) -> dict[str, str]:
+    """Match misspelt or shortened names to columns, one each, the closest pairs first."""
+    likeness = {
+        (name, column): SequenceMatcher(None, name.casefold(), column.casefold()).ratio()
+        for name in unknown[:30]
+        for column in columns
+    }
+    meant: dict[str, str] = {}
+    for name, column in sorted(likeness, key=lambda match: -likeness[match]):
+        if likeness[name, column] >= 0.5 and name not in meant and column not in meant.values():
+            meant[name] = column
+    return meant
+
+
+def _arrows(arrows: Iterable[Sequence[str]], what: str) -> frozenset[Pair]:
     found = set()
     for arrow in arrows:
         if not isinstance(arrow, tuple | list) or len(arrow) != 2 or arrow[0] == arrow[1]:

@@ -1,10 +1,14 @@
 """The graph that every method builds."""
 
 from collections.abc import Iterable
+from os import PathLike
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import networkx as nx
+    import pandas as pd
+
+    from causal_nb.graph.dag import ChosenDag
 
 Pair = tuple[str, str]
 
@@ -141,6 +145,68 @@ class Graph:
         graph.add_edges_from(sorted(self.directed), directed=True)
         graph.add_edges_from([arc for a, b in sorted(self.undirected) for arc in ((a, b), (b, a))], directed=False)
         return graph
+
+    @staticmethod
+    def from_networkx(source: "nx.Graph") -> "Graph":
+        """The reverse of `to_networkx`. Two opposite arcs, or an undirected graph's edge, are undirected here."""
+        from causal_nb.graph import importing
+
+        return importing.from_networkx(source)
+
+    @staticmethod
+    def read(path: str | PathLike[str]) -> "Graph":
+        """The reverse of `write`. A CSV may also be a plain list of arrows under the header cause,effect."""
+        from causal_nb.graph import importing
+
+        return importing.read(path)
+
+    def to_adjacency(self) -> "pd.DataFrame":
+        """A 1 where the row causes the column. An undirected edge has a 1 both ways.
+
+        >>> Graph(directed=[("rain", "wet")]).to_adjacency().loc["rain"].to_dict()
+        {'rain': 0, 'wet': 1}
+        """
+        from causal_nb.graph import export
+
+        return export.adjacency(self)
+
+    def to_dag(self) -> "ChosenDag":
+        """One DAG of the equivalence class (Dor and Tarsi 1992). Its `chosen` lists the arrows that were picked.
+
+        >>> print(Graph(directed=[("a", "b")], undirected=[("b", "c")]).to_dag())
+        a -> b
+        b -> c  (chosen, not learnt)
+        """
+        from causal_nb.graph.dag import ChosenDag
+
+        return ChosenDag(self)
+
+    def to_csv(self) -> str:
+        """CSV text with the columns from, to and kind: directed, undirected or unconnected."""
+        return self._text(".csv")
+
+    def to_dot(self) -> str:
+        """Graphviz text, with `dir=none` on an undirected edge."""
+        return self._text(".dot")
+
+    def to_gml(self) -> str:
+        """GML text of `to_networkx()`."""
+        return self._text(".gml")
+
+    def to_dagitty(self) -> str:
+        """DAGitty's model code: a `dag`, or a `pdag` if an edge is undirected."""
+        return self._text(".dagitty")
+
+    def _text(self, suffix: str) -> str:
+        from causal_nb.graph import export
+
+        return export.FORMATS[suffix](self)
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Write a file in the format that its suffix names: .csv, .txt, .dot, .gv, .gml or .dagitty."""
+        from causal_nb.graph import export
+
+        export.write(self, path)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Graph) and (self._adjacent, self._parents) == (other._adjacent, other._parents)

@@ -1,7 +1,8 @@
 """What the text in a cell means: a gap, a number, a date or a label."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
 from math import nan
 
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "<NA>"})
@@ -41,6 +42,17 @@ def number(text: str, decimal: str = ".") -> float:
 
 def is_number(text: str) -> bool:
     return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+
+
+def lookalikes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Pairs of words that differ only in punctuation or the width of their letters, such as "West" and "West."."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        letters = (
+            label if label.isascii() and label.isalpha() else re.sub(r"\W", "", unicodedata.normalize("NFKC", label))
+        )
+        if len(letters) > 2 and letters.isalpha() and seen.setdefault(letters, label) != label:
+            yield seen[letters], label
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:

@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from causal_nb.errors import DataError
-from causal_nb.table.cells import DATE, MISSING, QUANTITY, TRUTHS, decimal_mark, is_number, number
+from causal_nb.table.cells import DATE, MISSING, QUANTITY, TRUTHS, decimal_mark, lookalikes, number
 from causal_nb.table.model import Column
 
 FEW = 12  # whole numbers with at most this many distinct values are categorical
@@ -18,7 +19,7 @@ MANY_LABELS = 200  # a column with more is set aside, unless it is declared cate
 MAX_LEVELS = 1000
 DATE_NAME = re.compile(r"(.*[_ .])?(date|datetime|timestamp)([_ .].*)?", re.IGNORECASE)
 
-Cells = np.ndarray | pd.api.extensions.ExtensionArray
+Cells: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray
 
 
 class Unusable(Exception):
@@ -85,36 +86,41 @@ class ColumnReader:
         """`codes` index `labels`, with -1 for a gap. `as_given` marks pandas categories, which keep their order."""
         labels = [unicodedata.normalize("NFC", label.strip()) for label in labels]
         labels = ["" if label in MISSING else label for label in labels]
-        if not any(labels):
-            raise Unusable("it is empty")
-        if self.declared == "continuous" or not as_given:
-            values = self.as_numbers(codes, labels)
-            if values is not None:
-                return self.numbers(values[codes])
         spellings = set(labels) - {""}
-        if not self.declared:
-            if all(map(DATE.fullmatch, spellings)):
-                raise Unusable("it holds dates")
-            count = len(spellings)
-            if count == len(codes) or count > MANY_LABELS or (count > FEW and 2 * count > len(codes)):
-                raise Unusable(f"it looks like an ID or free text, with {count} different labels in {len(codes)} rows")
+        if not spellings:
+            raise Unusable("it is empty")
+        if not self.declared and all(map(DATE.fullmatch, spellings)):
+            raise Unusable("it holds dates")
+        if (self.declared == "continuous" or not as_given) and (values := self.as_numbers(codes, labels)) is not None:
+            return self.numbers(values[codes])
+        if not self.declared and (count := len(spellings)) > min(FEW, len(codes) - 1):
+            rows = np.count_nonzero(_rows_where(codes, map(bool, labels)))
+            if count > MANY_LABELS or 2 * count > rows:
+                raise Unusable(f"it looks like an ID or free text, with {count} different labels in {rows} rows")
         level_of = self.merge_spellings(codes, labels)
         levels = list(dict.fromkeys(level_of[label] for label in labels if label))
         code_of = {level: code for code, level in enumerate(levels if as_given else sorted(levels))}
         recode = np.array([code_of[level_of[label]] if label else -1 for label in labels] + [-1])
-        return self.categories(recode.astype(np.int16).take(codes), list(code_of))
+        column = self.categories(recode.astype(np.int16).take(codes), list(code_of))
+        for first, second in lookalikes(column.levels):
+            if min(np.count_nonzero(column.values == code_of[level]) for level in (first, second)) <= 2:
+                self.notes.append(
+                    f"In {self.name!r}, {first!r} and {second!r} are two labels, but one is rare: a slip?"
+                )
+        return column
 
     def as_numbers(self, codes: np.ndarray, labels: list[str]) -> np.ndarray | None:
         """The labels' values, then a NaN for code -1; or None if this is a column of words."""
         if self.declared != "continuous" and not any(map(QUANTITY.match, labels)):
             return None
-        texts = labels if self.declared == "categorical" else self.without_unit(codes, labels)
+        texts = self.without_unit(labels)
         decimal = self.decimal or decimal_mark(texts)
         values = np.array([number(text, decimal or ".") for text in texts] + [np.nan])
         words = np.isnan(values) & np.array([*map(bool, texts), False])
         if words.any():
-            stray, numbers = words[codes], np.count_nonzero(~np.isnan(values))
-            mostly_numbers = numbers > FEW and numbers > np.count_nonzero(words)
+            stray, numbers = words[codes], int(np.count_nonzero(~np.isnan(values)))
+            quantities = sum(1 for label in labels if QUANTITY.fullmatch(label))
+            mostly_numbers = (numbers > FEW or quantities > MAYBE_CODES) and 2 * max(numbers, quantities) > len(labels)
             one_slip = numbers > 1 and np.count_nonzero(stray) == 1 and len(codes) >= 50
             if self.declared == "continuous" or (not self.declared and (mostly_numbers or one_slip)):
                 raise self.refusal(
@@ -122,40 +128,33 @@ class ColumnReader:
                     "Correct or empty that cell, or declare the column with categorical= (--categorical)",
                 )
             return None
-        if not decimal and (unclear := np.array(["," in text for text in texts] + [False])[codes]).any():
+        if not decimal and (unclear := _rows_where(codes, ("," in text for text in texts))).any():
             raise self.refusal(
                 f"has {labels[codes[unclear.argmax()]]!r} in {self.place(unclear)}, where the comma could mark "
                 "decimals or thousands",
                 "Name the decimal mark with decimal=',' or decimal='.' (--decimal)",
             )
+        if decimal == "," and not self.decimal:
+            self.notes.append(f"Read the commas in {self.name!r} as decimal marks.")
         return values
 
-    def without_unit(self, codes: np.ndarray, labels: list[str]) -> list[str]:
+    def without_unit(self, labels: list[str]) -> list[str]:
         """Drop a unit that many values share, as in $5 or 12 kg. A few such values are fine as labels."""
-        if len(labels) <= FEW and not self.declared:
+        if self.declared == "categorical" or (len(labels) <= FEW and not self.declared):
             return labels
-        matches = [QUANTITY.fullmatch(label) for label in labels]
-        if not all(match or not label for match, label in zip(matches, labels)):
+        matches = {label: QUANTITY.fullmatch(label) for label in labels if label}
+        units = {match["before"] + match["after"] if match else "" for match in matches.values()}
+        if len(units) > 1 or (unit := units.pop()) in ("", "()", "-"):  # the last two are minus signs in accounts
             return labels
-        units = [match["before"] + match["after"] if match else "" for match in matches]
-        distinct = {unit for unit, label in zip(units, labels) if label}
-        if len(distinct) == 1 and (unit := distinct.pop()) and unit not in ("()", "-"):
-            self.notes.append(f"Read {self.name!r} as numbers, without the unit {unit!r}.")
-            return [match["number"] if match else "" for match in matches]
-        if len(labels) > MAYBE_CODES and not any(map(is_number, labels)):
-            raise self.refusal(
-                f"holds numbers with different units or signs, such as {min(filter(None, labels))!r} and "
-                f"{max(labels)!r}",
-                "Write plain numbers in one unit, or declare the column with categorical= (--categorical)",
-            )
-        return labels
+        self.notes.append(f"Read {self.name!r} as numbers, without the unit {unit!r}.")
+        return [match["number"] if (match := matches.get(label)) else "" for label in labels]
 
     def merge_spellings(self, codes: np.ndarray, labels: list[str]) -> dict[str, str]:
         """The level that each label stands for. Yes, yes and TRUE are one; AA and aa may or may not be."""
         groups: dict[str, list[str]] = {}
         for label in sorted(set(labels) - {""}):
             groups.setdefault(TRUTHS.get(label.casefold(), label.casefold()), []).append(label)
-        level_of = {}
+        level_of: dict[str, str] = {}
         for folded, spellings in groups.items():
             merge = self.case_sensitive is False or (folded in TRUTHS and not self.case_sensitive)
             level_of |= {label: spellings[0] if merge else label for label in spellings}
@@ -163,7 +162,7 @@ class ColumnReader:
                 continue
             listed = " and ".join(map(repr, spellings))
             if self.from_file and not merge:
-                rows = [np.array([label == spelling for label in labels] + [False])[codes] for spelling in spellings]
+                rows = [_rows_where(codes, map(spelling.__eq__, labels)) for spelling in spellings]
                 raise self.refusal(
                     f"has the labels {listed}, which differ only in case (see {self.place(min(rows, key=np.sum))})",
                     "Pass case_sensitive=True (--case-sensitive) if they mean different things, or "
@@ -189,11 +188,15 @@ class ColumnReader:
         )
 
 
+def _rows_where(codes: np.ndarray, per_label: Iterable[bool]) -> np.ndarray:
+    return np.array([*per_label, False])[codes]
+
+
 def _whole(values: np.ndarray) -> bool:
     return values.dtype.kind != "f" or not (np.floor(values) < values).any()
 
 
-def _distinct(values: np.ndarray, low: float, high: float, whole: bool) -> tuple[np.ndarray, list[float]]:
+def _distinct(values: np.ndarray, low: float, high: float, whole: bool) -> tuple[np.ndarray, Sequence[float]]:
     """Codes into the sorted distinct values, with -1 for NaN. Small whole numbers are counted, not hashed."""
     if whole and low > -1000 and high < 1000 and not np.isnan(values.min()):
         offsets = values.astype(np.intp) - int(low)

@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 from causal_nb.errors import DataError, known
-from causal_nb.table.cells import MISSING, decimal_mark
+from causal_nb.table.cells import MISSING, decimal_mark, number
 from causal_nb.table.layout import has_header, table_start, usual_width
 from causal_nb.table.limits import MIN_ROWS, refuse_if_too_large
 
@@ -108,15 +108,20 @@ class FileReader:
             text = io.TextIOWrapper(file, encoding)
             text.seek(0)
             lines = text.read(SAMPLE).splitlines()[:HEAD]
-            lines = lines[: max(3, len(lines) * 20_000 // (1 + sum(map(len, lines))))]
+            lines = lines[: max(3, len(lines) * 10_000 // (1 + sum(map(len, lines))))]
             sample = "\n".join(" ".join(filter(None, line[:50_000].split(" "))) for line in lines)  # without padding
-            dialect = clevercsv.Sniffer().sniff(sample + "\n", delimiters=",;\t| ")
+            # Spaces are inside the labels, not between columns, when every line has a stronger separator.
+            worded = all(re.search("[;|\t]", line) and "  " not in line for line in lines[len(lines) // 2 :] if line)
+            separators = ",;\t|" if worded else ",;\t| "
+            dialect = None if "\0" in sample else clevercsv.Sniffer().sniff(sample + "\n", separators)
             if dialect is None:
-                raise DataError(f"It is unclear what separates the columns of {self.path.name}. {SAVE_AS}")
-            return self.delimited(text, dialect.delimiter or ",", dialect.quotechar or '"', dialect.escapechar or None)
+                raise DataError(f"{self.path.name} is not text with a clear separator between columns. {SAVE_AS}")
+            if dialect.delimiter == " ":
+                self.notes.append("Split the file's lines into columns at spaces.")
+            return self.delimited(text, dialect.delimiter or ",", dialect.escapechar or None)
 
-    def delimited(self, text: IO[str], separator: str, quote: str = '"', escape: str | None = None) -> pd.DataFrame:
-        dialect: dict[str, Any] = {"quotechar": quote, "escapechar": escape, "skipinitialspace": True}
+    def delimited(self, text: IO[str], separator: str, escape: str | None = None) -> pd.DataFrame:
+        dialect: dict[str, Any] = {"escapechar": escape, "skipinitialspace": True}
 
         def records() -> Any:
             text.seek(0)
@@ -129,9 +134,8 @@ class FileReader:
         names, skipped = self.find_names([row for row, _ in head], [0] + [line for _, line in head])
         lines = _line_numbers(records(), skipped, names)
         refuse_if_too_large(len(lines), len(names))
-        self.decimal = self.decimal or decimal_mark(cell for row, line in head[:50] if line > skipped for cell in row)
-        if self.decimal == ",":
-            self.notes.append("Read commas in numbers as decimal marks.")
+        if self.decimal is None:
+            self.find_decimal([(row, line) for row, line in head if line > skipped][: 10_000 // len(names)], separator)
         text.seek(0)
         for _ in range(skipped):
             text.readline()
@@ -146,10 +150,9 @@ class FileReader:
                 keep_default_na=False,
                 na_values=MISSING,
                 decimal=self.decimal or ".",
-                float_precision="round_trip",
                 **dialect,
             )
-        frame.index = pd.Index(np.array(lines[: len(frame)]))
+        frame.index = pd.Index(np.array(lines))
         return self.tidy(frame[frame.index > 0] if 0 in lines else frame, names)
 
     def find_names(self, rows: list[list[str]], lines_before: list[int]) -> tuple[list[str], int]:
@@ -169,6 +172,18 @@ class FileReader:
         self.notes.append(f"The file has no header, so its columns are named x0 to x{width - 1}.")
         self.header = False
         return [""] * width, lines_before[start]
+
+    def find_decimal(self, rows: list[tuple[list[str], int]], separator: str) -> None:
+        self.decimal = decimal_mark({cell for row, _ in rows for cell in row})
+        if self.decimal == ",":
+            self.notes.append("Read commas in numbers as decimal marks.")
+        elif self.decimal is None and separator == ";":  # semicolons come from places where 1.234 is a whole number
+            for cell, line in ((cell, line) for row, line in rows for cell in row):
+                if abs(number(cell, ",")) > abs(number(cell, ".")):
+                    raise DataError(
+                        f"Line {line} has {cell!r}, where the point could mark decimals or thousands. "
+                        "Name the decimal mark with decimal='.' or decimal=',' (--decimal)."
+                    )
 
     def tidy(self, frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         """Name the columns, and drop empty margins and a row of totals."""
@@ -198,6 +213,9 @@ def _check_size(text: IO[str], separator: str) -> None:
     text.seek(0)
     rows = 0
     while block := text.read(SAMPLE):
+        if "\0" in block:  # pandas would end the cell there
+            line = rows + block.count("\n", 0, block.index("\0")) + 1
+            raise DataError(f"Line {line} holds a NUL byte, so the file may be damaged. Export the table again.")
         rows += block.count("\n")
         if len(block) == SAMPLE and "\n" not in block:
             refuse_if_too_large(0, block.count(separator))

@@ -23,14 +23,23 @@ def table_start(rows: Sequence[Row], width: int) -> int:
         if not filled:
             continue
         comment = filled[0].startswith("#") and len(row) != width
-        if is_number(filled[0]) or (2 * len(filled) > used and not comment):
+        if is_number(filled[0]) or (2 * len(filled) > used and not comment and not _is_title(rows[place:], width)):
             return place
     return next(place for place, row in enumerate(rows) if any(row))
 
 
+def _is_title(rows: Sequence[Row], width: int) -> bool:
+    """A title can hold the separator. It shows by a blank line, and then its own width or a header below."""
+    if len(rows) < 3 or any(rows[1]):
+        return False
+    below = [row for row in rows[2:] if any(row)]
+    votes = _votes(below[0], below[1:]) if below else Counter()
+    return len(rows[0]) != width or votes["name"] > votes["number"] + votes["label"]
+
+
 def has_header(first: Row, body: Sequence[Row], line: int) -> bool:
     """Whether the first row holds names. Each column votes on whether its first cell is like those below it."""
-    votes = Counter(_vote(top, [row[place] for row in body if place < len(row)]) for place, top in enumerate(first))
+    votes = _votes(first, body)
     numbered = [cell for cell in first if cell]
     if len(numbered) > 1 and numbered == [str(place) for place in range(len(numbered))]:  # as pandas names an array
         if votes["round number"] > votes["number"] + votes["label"]:
@@ -46,6 +55,10 @@ def has_header(first: Row, body: Sequence[Row], line: int) -> bool:
             "Say which, with header=True (--header) or header=False (--no-header)."
         )
     return bool(votes["name"]) or not votes["number"] + votes["label"]
+
+
+def _votes(first: Row, body: Sequence[Row]) -> Counter[str | None]:
+    return Counter(_vote(top, [row[place] for row in body if place < len(row)]) for place, top in enumerate(first))
 
 
 def _vote(top: str, cells: list[str]) -> str | None:

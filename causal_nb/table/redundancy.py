@@ -14,14 +14,15 @@ from causal_nb.table.model import Column
 EXACT = 1e-12  # the share of a column's variance that an exact relation may leave unexplained
 SUSPECT = 1e-8  # the same on a few rows, with room for their being unlike the rest
 SPARE_ROWS = 10  # a relation counts only if this many rows, beyond those that fit it, bear it out
-ID_NAME = re.compile(r"(?i:(.*[_ .-])?(id|index|row)|unnamed: \d+)|.*[a-z]I[Dd]")
+ID_NAME = re.compile(r"(?i:(.*[_ .-])?id|index|row|unnamed: \d+)|.*[a-z]I[Dd]")
 
 Columns = Mapping[str, Column]
 
 
 def row_numbers(columns: Columns, declared: Container[str]) -> dict[str, str]:
     """Whole numbers that never repeat, and either run without a gap or are named as an ID. Years and ranks stay."""
-    named, running = [], []
+    named: list[str] = []
+    running: list[str] = []
     for name, column in columns.items():
         if column.categorical or name in declared or column.values.item(0) % 1 > 0:
             continue
