@@ -13,14 +13,15 @@ from causal_nb.events import Event, Kind, Reason, Stage
 from causal_nb.graph import Graph, equivalence_class, moral_graph
 from causal_nb.knowledge import Knowledge
 from causal_nb.metrics import compare
-from causal_nb.questions import ci_test
+from causal_nb.questions import ci_test, direction
 from causal_nb.result import Result
-from causal_nb.run import Run
+from causal_nb.run import Around, Run
 from causal_nb.stats.oracle import Oracle
 from causal_nb.storage import load
 
 __version__ = "0.1.0"
 __all__ = [
+    "Around",
     "DataError",
     "Event",
     "Graph",
@@ -39,6 +40,7 @@ __all__ = [
     "cln_mb",
     "compare",
     "datasets",
+    "direction",
     "discover",
     "equivalence_class",
     "load",

@@ -9,6 +9,7 @@ from causal_nb.algorithms.catalogue import catalogue
 from causal_nb.errors import known
 from causal_nb.launch import find_method, launch
 from causal_nb.result import BlanketResult, Result
+from causal_nb.stats.directions import DIRECTIONS
 
 
 def discover(table: object, method: str | Callable = "discover", **options: Any) -> Result:
@@ -95,7 +96,12 @@ def markov_blanket(table: object, target: object, method: str = "cln-mb", **opti
 
 
 def methods() -> pd.DataFrame:
-    """Every whole-graph method: what it returns, the tables it takes, what it assumes and where it comes from."""
+    """Every method: what it returns, the tables it takes, what it assumes and where it comes from.
+
+    Those that return a direction are for `direction` and `af`; the others are for `discover`.
+    """
     columns = ["name", "returns", "tables", "summary", "assumes", "source", "caveat"]
     rows = [found._asdict() | {"tables": ", ".join(found.tables)} for found in catalogue().values()]
+    for judge in DIRECTIONS.values():
+        rows.append(judge._asdict() | {"returns": "direction", "tables": "continuous", "summary": judge.summary})
     return pd.DataFrame(rows, columns=columns).set_index("name")

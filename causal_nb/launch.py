@@ -1,7 +1,7 @@
 """From what people pass to a finished run: check the options, read the table, run the algorithm, catch a stop."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from inspect import Parameter, signature
 from numbers import Integral, Real
 from os import PathLike
@@ -16,8 +16,10 @@ from causal_nb.metrics import graph_of
 from causal_nb.result import BlanketResult, Result
 from causal_nb.run import Run
 from causal_nb.run.known import apply_knowledge
+from causal_nb.stats.directions import DIRECTIONS
 from causal_nb.stats.oracle import Oracle
 from causal_nb.table import Table, read_table
+from causal_nb.views.progress import Progress
 
 TABLE_OPTIONS = [name for name, p in signature(read_table).parameters.items() if p.kind == Parameter.KEYWORD_ONLY]
 RUN_OPTIONS = {
@@ -50,6 +52,10 @@ RANGES = {
 def find_method(method: str | Callable) -> Method:
     if callable(method):
         return Method(getattr(method, "__name__", "your method"), method)
+    if str(method) in DIRECTIONS:
+        raise DataError(
+            f"{method!r} orients one pair. Pass it to `af` or `direction` (or: -m af --set direction={method})."
+        )
     return catalogue()[known(method, catalogue(), "method")]
 
 
@@ -77,8 +83,9 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
     knowledge = knowledge if isinstance(knowledge, Knowledge) else Knowledge.read(knowledge)
     knowledge.check(table)
 
-    with progress_bar(shared.pop("progress")) as progress:
-        run = Run(table, knowledge=knowledge, progress=progress, **shared)
+    wanted = shared.pop("progress")
+    with closing(Progress()) as progress:
+        run = Run(table, knowledge=knowledge, progress=progress if wanted else None, **shared)
         try:
             function(run, *(targets if method.blanket else ()), **own)
             apply_knowledge(run)
@@ -110,23 +117,6 @@ def as_graph(given: Any, table: Table) -> Graph:
         if graph.neighbours(node):
             table.name(node)
     return Graph(table.names, graph.directed, graph.undirected)
-
-
-@contextmanager
-def progress_bar(wanted: bool) -> Iterator[Callable[[str, int], None] | None]:
-    """A line on standard error that appears only once a run has taken a while."""
-    if not wanted:
-        yield None
-        return
-    from tqdm import tqdm
-
-    with tqdm(delay=2, leave=False, miniters=0, mininterval=0.5, bar_format="{desc}: {n:,} steps [{elapsed}]") as bar:
-
-        def show(stage: str, steps: int) -> None:
-            bar.set_description_str(stage, refresh=False)
-            bar.update(steps - bar.n)
-
-        yield show
 
 
 def _chosen(options: dict[str, Any], name: str, default: Any) -> Any:

@@ -59,9 +59,8 @@ def test_a_local_dask_cluster_gives_the_same_answer():
     distributed = pytest.importorskip("distributed")
     table = MODEL.sample(400)
     cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
-    with cluster, distributed.Client(cluster) as client, distributed.get_task_stream(client) as stream:
-        with joblib.parallel_config(backend="dask"):
-            spread = cnb.bootstrap(table, 6, -1)
+    with cluster, distributed.Client(cluster), distributed.get_task_stream() as stream, joblib.parallel_config("dask"):
+        spread = cnb.bootstrap(table, 6, -1)
     assert stream.data
     assert spread.frequencies.equals(cnb.bootstrap(table, 6).frequencies)
 

@@ -37,7 +37,7 @@ def one_at_a_time(table, alpha):
     adjacent = {node: set(run.names) - {node} for node in run.names}
     for order in range(len(run.names)):
         frozen = {node: sorted(others) for node, others in adjacent.items()}
-        for x, y in [(x, y) for x in run.names for y in frozen[x] if x < y]:
+        for x, y in [(a, b) for a in run.names for b in frozen[a] if a < b]:
             pools = [[z for z in frozen[end] if z not in (x, y)] for end in (x, y)]
             for given in [s for pool in pools for s in sorted(combinations(pool, order), key=lambda s: s[::-1])]:
                 asked[x, y, given] = run.ask([(x, y, given)])[0].p_value

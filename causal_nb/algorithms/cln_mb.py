@@ -1,6 +1,6 @@
 """CLN-MB: a skeleton from radius-limited neighbourhoods (Liu et al., CMC 80(2), 2024).
 
-A reconstruction from the paper's prose. docs/papers.md lists where it departs from it.
+A reconstruction from the paper's prose. docs/cln-mb.md lists where it departs from it.
 """
 
 from collections.abc import Iterable, Mapping
@@ -10,7 +10,7 @@ from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.pc import ORDER
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Pair, unshielded
-from causal_nb.run import Run
+from causal_nb.run import Around, Run
 from causal_nb.run.information import Information
 
 Neighbourhoods = Mapping[str, list[str]]
@@ -155,7 +155,7 @@ def neighbourhoods(run: Run, information: Information, radius: float) -> Neighbo
 
 
 def unseparated(run: Run, pairs: Iterable[Pair]) -> list[Pair]:
-    return [ends for ends in pairs if ends not in run.separated_at]
+    return [ends for ends in pairs if not run.separated(*ends)]
 
 
 def survivors(run: Run, pairs: list[Pair], near: Neighbourhoods, max_order: int) -> list[Pair]:
@@ -167,7 +167,7 @@ def survivors(run: Run, pairs: list[Pair], near: Neighbourhoods, max_order: int)
             pool = near
             if order > 1:  # sets from a whole neighbourhood would outnumber PC's, so larger ones use its first ring
                 pool = {node: [other for other in near[node] if run.graph.adjacent(node, other)] for node in near}
-            pairs = run.separate({(x, y): (pool[x], pool[y]) for x, y in pairs}, order)
+            pairs = run.separate(Around(pool, pairs), order)
     return pairs
 
 
@@ -177,8 +177,8 @@ def blankets(run: Run, near: Neighbourhoods, max_order: int) -> None:
         triples = unshielded(run.graph)
         survivors(run, unseparated(run, sorted({(x, y) for x, _, y in triples})), near, max_order)
         members = {node: set(run.graph.neighbours(node)) for node in run.names}
-        suspects = [(x, z, y, test) for x, z, y in triples if (test := run.separator(x, y)) and z not in test.given]
-        answers = run.ask((x, y, (*test.given, z)) for x, z, y, test in suspects)
+        suspects = [(x, z, y, test) for x, z, y in triples if (test := run.separator(x, y)) and z not in test.nodes]
+        answers = run.ask((x, y, (*test.nodes, z)) for x, z, y, test in suspects)
         for (x, z, y, test), answer in zip(suspects, answers):
             if answer.dependent and y not in members[x]:
                 run.record(Kind.NOTE, SPOUSE, x, y, [z], (test.step, answer.step))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Pair, meek_claims, pair, unshielded
-from causal_nb.run import Run
+from causal_nb.run import Around, Run
 from causal_nb.run.known import apply_knowledge
 
 COLLIDERS = Stage(
@@ -84,7 +84,7 @@ def orient_by_tests(run: Run, max_order: int | None = None) -> None:
     apply_knowledge(run)
     with run.stage(COLLIDERS):
         triples, adjacent = unshielded(graph), {node: graph.neighbours(node) for node in graph.nodes}
-        searches = {(x, y): (adjacent[x], adjacent[y]) for x, _, y in sorted(triples)}
+        searches = Around(adjacent, sorted({(x, y) for x, _, y in triples}))
         claim_colliders(run, triples, run.all_separators(searches, max_order))
     meek(run)
 

@@ -3,7 +3,7 @@
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.orientation import orient_by_tests
 from causal_nb.events import Stage
-from causal_nb.run import Run
+from causal_nb.run import Around, Run
 
 SKELETON = Stage(
     "skeleton",
@@ -34,12 +34,10 @@ def pc(run: Run, alpha: float = 0.05, max_order: int | None = None) -> None:
 def skeleton(run: Run, max_order: int | None = None) -> None:
     with run.stage(SKELETON):
         run.connect()
-        edges = run.graph.edges
+        edges = None  # all of them
         for order in range(len(run.names) if max_order is None else max_order + 1):
             adjacent = {node: run.graph.neighbours(node) for node in run.names}
-            crowded = {node for node in run.names if len(adjacent[node]) > order}
-            searches = {(x, y): (adjacent[x], adjacent[y]) for x, y in edges if x in crowded or y in crowded}
-            if not searches:
+            if edges == [] or max(map(len, adjacent.values())) <= order:
                 break
             with run.stage(ORDER, order=order):
-                edges = run.separate(searches, order)
+                edges = run.separate(Around(adjacent, edges), order)

@@ -62,7 +62,7 @@ class Network:
         if not isinstance(rows, Integral) or rows < 0:
             raise DataError(f"rows must be a whole number, 0 or more, not {rows!r}.")
         fixed = {known(node, self.mechanisms, "node"): value for node, value in (do or {}).items()}
-        rng, drawn, columns = np.random.default_rng(seed), {}, {}  # type: ignore[var-annotated]
+        rng, drawn, columns = np.random.default_rng(seed), {}, {}
         for node in self.order:
             mechanism = self.mechanisms[node]
             values = columns[node] = drawn[node] = mechanism.draw([drawn[p] for p in mechanism.parents], rows, rng)

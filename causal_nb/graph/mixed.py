@@ -1,5 +1,6 @@
 """The graph that every method builds."""
 
+from collections import deque
 from collections.abc import Iterable
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -107,17 +108,18 @@ class Graph:
         self._parents[effect].add(cause)
 
     def remove(self, a: str, b: str) -> None:
-        self.remove_all([a], [b])
+        for node, other in ((a, b), (b, a)):
+            self._adjacent[node].discard(other)
+            self._parents[node].discard(other)
 
-    def remove_all(self, firsts: Iterable[str], seconds: Iterable[str]) -> None:
-        """Remove the edge between each of `firsts` and its match in `seconds`."""
-        adjacent, parents = self._adjacent, self._parents
-        for a, b in zip(firsts, seconds):
-            adjacent[a].discard(b)
-            adjacent[b].discard(a)
-            if parents[a] or parents[b]:
-                parents[a].discard(b)
-                parents[b].discard(a)
+    def adjacent_each(self, firsts: list[str], seconds: list[str]) -> Iterable[bool]:
+        """`adjacent` for many pairs, with the loop left to C."""
+        return map(set.__contains__, map(self._adjacent.__getitem__, firsts), seconds)
+
+    def remove_each(self, firsts: list[str], seconds: list[str]) -> None:
+        """`remove` for many pairs, likewise."""
+        for sets in (self._adjacent, self._parents) if any(self._parents.values()) else (self._adjacent,):
+            deque(map(set.discard, map(sets.__getitem__, firsts + seconds), seconds + firsts), maxlen=0)
 
     def connect(self, nodes: Iterable[str]) -> None:
         """Link every pair of `nodes` that is not yet adjacent."""

@@ -1,15 +1,15 @@
 """The half of a run that asks: batches of independence tests, recorded as if asked one at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import count
+from itertools import repeat
 from math import inf, log
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from causal_nb.events import Form, Kind
-from causal_nb.graph import Pair, pair
+from causal_nb.events import Event, Form, Kind
+from causal_nb.graph import Pair
 from causal_nb.run.cache import DEPENDENT, INDEPENDENT, UNDECIDED, Cache
 from causal_nb.run.recorder import Recorder
 from causal_nb.run.subsets import Searches, Subsets
@@ -20,7 +20,7 @@ from causal_nb.table import Table
 from causal_nb.trace import WIDTH
 
 SEPARATED = Form(Kind.REMOVE, "separated", "Remove {a} – {b}: a direct link would have kept them dependent.")
-LARGEST_BATCH = 1 << 18
+LARGEST_BATCH = 1 << 15
 
 
 class Answer(NamedTuple):
@@ -49,6 +49,9 @@ class Found(NamedTuple):
     slots: np.ndarray
     given: np.ndarray
 
+    def take(self, positions: np.ndarray) -> "Found":
+        return Found(*(part.take(positions, axis=0) for part in self))
+
 
 class Run(Recorder):
     """What an algorithm works with: `names`, `graph`, ways to ask about the data, and ways to change the graph."""
@@ -57,13 +60,16 @@ class Run(Recorder):
         super().__init__(table.names, **options)
         self.table, self.seed, self.max_tests, self.test_choice = table, seed, max_tests, test
         self.alpha = 0.05
-        self.separated_at: dict[Pair, int] = {}  # the step of the test with which `separate` parted each pair
+        self._names = np.array(self.names, object)
+        self._separated_at = np.full((len(self.names),) * 2, -1, np.int32)  # the step of each pair's separating test
         self._caches: dict[tuple[Test, float], Cache] = {}
 
     @cached_property
     def test(self) -> Test:
         """The independence test in use. An algorithm may set this and `alpha`."""
-        return choose_test(self.table, self.test_choice)
+        test = choose_test(self.table, self.test_choice)
+        test.seed = self.seed
+        return test
 
     @property
     def _cache(self) -> Cache:
@@ -92,107 +98,113 @@ class Run(Recorder):
         self.tick()
         return self._answers(slots, [tuple(self.names[node] for node in row[2:]) for row in rows])
 
-    def separate(self, searches: Searches, size: int, plus: Sequence[str] = ()) -> list[Pair]:
-        """For each pair, try its sets of this size (with `plus` added) until one separates it, and remove its edge.
+    def separate(self, searches: Searches, size: int) -> list[Pair]:
+        """For each pair, try its sets of this size until one separates it, and then remove its edge.
 
         Returns the pairs that stay dependent. One whose tests were all undecided is left as it is, and is not
         returned: larger sets would be thinner still.
         """
-        pairs, subsets, surviving = list(searches), Subsets(searches, size, self.trace.index_of), []
-        for block, found in self._search(subsets, plus, early_exit=True):
-            verdicts = self._cache.verdict[found.slots]
-            parting = np.flatnonzero(verdicts >= INDEPENDENT)
-            parted = [pairs[owner] for owner in found.owner[parting].tolist()]
-            linked = self.graph.adjacent
-            removing = [linked(x, y) for x, y in parted]
-            if self.knowledge.required:
-                removing = [edge and not self.knowledge.requires_edge(*ends) for edge, ends in zip(removing, parted)]
-            self._consult(subsets.ends, found, parting[np.array(removing, bool)])
-            steps = self._cache.step[found.slots[parting]].tolist()
-            self.separated_at.update(zip([(x, y) if x < y else (y, x) for x, y in parted], steps))
-            surviving += [
-                pairs[owner] for owner in self._still_open(subsets, block, found, verdicts == DEPENDENT, True)
-            ]
-        return surviving
+        subsets, cache = Subsets(searches, self.trace.index_of), self._cache
+        counts = subsets.count(size)
+        surviving = counts == 0
+        for found in self._search(subsets, counts, early_exit=True):
+            verdicts = cache.verdict[found.slots]
+            parting = (verdicts >= INDEPENDENT).nonzero()[0]
+            surviving[found.owner[verdicts == DEPENDENT]] = True
+            surviving[found.owner[parting]] = False
+            x, y = subsets.ends.take(found.owner[parting], axis=0).T
+            self._consult(subsets.ends, found, parting[self._unlink(x, y)])
+            self._separated_at[x, y] = self._separated_at[y, x] = cache.step[found.slots[parting]]
+        return self._pairs(subsets.ends[surviving])
 
-    def separator(self, x: str, y: str) -> Answer | None:
-        """The latest test with which `separate` parted this pair."""
-        if (step := self.separated_at.get(pair(x, y))) is None:
-            return None
-        test = self.trace.event(step)
-        return Answer(
-            step, test.nodes, *(test.numbers[name] for name in ("statistic", "df", "p_value")), True, False, 0
-        )
+    def separated(self, x: str, y: str) -> bool:
+        """Whether `separate` has parted this pair."""
+        return self._separated_at.item(self.trace.index_of[x], self.trace.index_of[y]) >= 0
+
+    def separator(self, x: str, y: str) -> Event | None:
+        """The latest test with which `separate` parted this pair. Its `nodes` are the separating set."""
+        step = self._separated_at.item(self.trace.index_of[x], self.trace.index_of[y])
+        return self.trace.event(step) if step >= 0 else None
 
     def all_separators(self, searches: Searches, max_size: int | None = None) -> dict[Pair, dict[tuple[str, ...], int]]:
         """For each pair, every subset of its pools that separates it, with the step of that test."""
-        separators: dict[Pair, dict[tuple[str, ...], int]] = {ends: {} for ends in searches}
-        names = np.array(self.names, object)
-        for size in count() if max_size is None else range(max_size + 1):
-            if not searches:
+        subsets, cache = Subsets(searches, self.trace.index_of), self._cache
+        separators: list[dict[tuple[str, ...], int]] = [{} for _ in subsets.ends]
+        still_open = np.ones(len(separators), bool)
+        for size in range(len(self.names) if max_size is None else max_size + 1):
+            if not (counts := subsets.count(size) * still_open).any():
                 break
-            pairs, subsets, still_open = list(searches), Subsets(searches, size, self.trace.index_of), []
-            for block, found in self._search(subsets, (), early_exit=False):
+            still_open[:] = False
+            for found in self._search(subsets, counts, early_exit=False):
                 self._consult(subsets.ends, found, found.owner[:0])
-                verdicts = self._cache.verdict[found.slots]
-                owner, slots, given = (part[verdicts >= INDEPENDENT] for part in found)
-                for at, nodes, step in zip(owner.tolist(), names[given].tolist(), self._cache.step[slots].tolist()):
-                    separators[pairs[at]][tuple(nodes)] = step
-                still_open += self._still_open(subsets, block, found, verdicts != UNDECIDED, False)
-            searches = {pairs[at]: searches[pairs[at]] for at in still_open}
-        return separators
+                verdicts = cache.verdict[found.slots]
+                still_open[found.owner[verdicts != UNDECIDED]] = True
+                owner, slots, given = (part.compress(verdicts >= INDEPENDENT, axis=0) for part in found)
+                sets = zip(*self._names[given.T].tolist()) if size else repeat(())
+                for at, nodes, step in zip(owner.tolist(), sets, cache.step[slots].tolist()):
+                    separators[at][nodes] = step
+        return dict(zip(self._pairs(subsets.ends), separators))
 
-    def _still_open(self, subsets: Subsets, block: slice, found: Found, good: np.ndarray, parting: bool) -> list[int]:
-        """The pairs with a good verdict. When `parting`, also those with no set to try, but none that was parted."""
-        still_open = (subsets.counts[block] == 0) & parting
-        still_open[found.owner[good] - block.start] = True
-        if parting:
-            still_open[found.owner[self._cache.verdict[found.slots] >= INDEPENDENT] - block.start] = False
-        return (np.flatnonzero(still_open) + block.start).tolist()
-
-    def _search(self, subsets: Subsets, plus: Sequence[str], early_exit: bool) -> Iterator[tuple[slice, Found]]:
-        """Ask in rounds of 1, 2, 4, … sets a pair, so that stopping at the first separator survives batching."""
-        cache, extra = self._cache, np.array([self.trace.index_of[node] for node in plus], np.intp)
-        for block in pieces(np.minimum(subsets.counts, 1000), LARGEST_BATCH):
-            waiting = block.start + np.flatnonzero(subsets.counts[block])
-            rounds = [Found(waiting[:0], waiting[:0], np.empty((0, subsets.size + len(plus)), np.intp))]
+    def _search(self, subsets: Subsets, counts: np.ndarray, early_exit: bool) -> Iterator[Found]:
+        """Ask in ever wider rounds of sets for each pair, so that stopping at the first separator survives batching."""
+        cache = self._cache
+        for block in pieces(np.minimum(counts, 500), LARGEST_BATCH):
+            waiting, rounds = block.start + counts[block].nonzero()[0], []
             done, width = 0, 1 if early_exit else LARGEST_BATCH
             while len(waiting):
-                width = max(1, min(max(width, self.test.ahead // len(waiting)), LARGEST_BATCH // len(waiting)))
-                place, rank = spread(np.minimum(subsets.counts[waiting] - done, width))
+                left = counts[waiting] - done
+                if np.minimum(left, LARGEST_BATCH).sum() <= max(
+                    self.test.ahead, 0 if early_exit else 2 * LARGEST_BATCH
+                ):
+                    width = LARGEST_BATCH  # few enough to finish now
+                else:
+                    width = max(1, min(max(width, self.test.ahead // len(left)), 2 * LARGEST_BATCH // len(left)))
+                place, rank = spread(np.minimum(left, width))
                 owner = waiting[place]
                 given = subsets.make(owner, done + rank)
-                if len(extra):
-                    given = np.column_stack([given, np.broadcast_to(extra, (len(given), len(extra)))])
-                given.sort(axis=1)
-                slots = cache.look_up(subsets.ends[owner], given)
+                if (given[:, 1:] < given[:, :-1]).any():
+                    given.sort(axis=1)
+                found = Found(owner, cache.look_up(subsets.ends.take(owner, axis=0), given), given)
                 last = np.full(len(waiting), width)
                 if early_exit:
-                    parted = cache.verdict[slots] >= INDEPENDENT
+                    parted = (cache.verdict[found.slots] >= INDEPENDENT).nonzero()[0]
                     np.minimum.at(last, place[parted], rank[parted])
-                needed = np.flatnonzero(rank <= last[place])
-                rounds.append(Found(owner[needed], slots[needed], given[needed]))
-                done += width
-                waiting, width = waiting[(last == width) & (subsets.counts[waiting] > done)], 2 * width
+                    found = found.take((rank <= last[place]).nonzero()[0])
+                rounds.append(found)
+                waiting, done, width = waiting[(last == width) & (left > width)], done + width, 3 * width
                 self.tick()
-            found = Found(*map(np.concatenate, zip(*rounds)))
-            order = found.owner.argsort(kind="stable")
-            yield block, Found(*(part[order] for part in found))
+            if len(rounds) > 1:
+                found = Found(*map(np.concatenate, zip(*rounds)))
+                rounds = [found.take(found.owner.argsort(kind="stable"))]
+            yield from rounds
+
+    def _unlink(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Take these pairs' edges out of the graph, unless the knowledge requires them. Says which had one to take."""
+        firsts, seconds = self._names[x].tolist(), self._names[y].tolist()
+        gone = np.fromiter(self.graph.adjacent_each(firsts, seconds), bool, len(x))
+        if self.knowledge.required:
+            gone &= ~np.fromiter(map(self.knowledge.requires_edge, firsts, seconds), bool, len(x))
+        if not gone.all():
+            firsts, seconds = self._names[x[gone]].tolist(), self._names[y[gone]].tolist()
+        self.graph.remove_each(firsts, seconds)
+        return gone
 
     def _consult(self, ends: np.ndarray, found: Found, removing: np.ndarray) -> None:
         """Record the new tests and, straight after each position in `removing`, the removal of its edge."""
         cache, trace = self._cache, self.trace
         first = cache.first_seen(found.slots)
-        at_test = np.arange(len(first)) + removing.searchsorted(first)
-        at_removal = np.arange(len(removing)) + first.searchsorted(removing, side="right")
-        cache.step[found.slots[first]] = len(trace) + at_test
-        events, edges = np.empty((len(first) + len(removing), WIDTH), np.int32), ends[found.owner[removing]]
-        events[at_test] = cache.rows(found.slots[first], ends[found.owner[first]], found.given[first])
+        new = found.take(first)
+        events = cache.rows(new.slots, ends.take(new.owner, axis=0), new.given)
+        order = np.concatenate([first, removing]).argsort(kind="stable")
+        cache.step[new.slots] = len(trace) + (order < len(first)).nonzero()[0]
         if len(removing):
-            because, nothing = cache.step[found.slots[removing], None], edges[:, :0]
-            events[at_removal] = trace.prepare(trace.form_id(SEPARATED), edges, nothing, because, nothing)
-            self.graph.remove_all(*np.array(self.names, object)[edges.T].tolist())
+            edges, because = ends.take(found.owner[removing], axis=0), cache.step[found.slots[removing], None]
+            removals = trace.prepare(trace.form_id(SEPARATED), edges, edges[:, :0], because, edges[:, :0])
+            events = np.concatenate([events, removals]).take(order, axis=0)
         self.record_rows(events)
+
+    def _pairs(self, ends: np.ndarray) -> list[Pair]:
+        return list(zip(*self._names[ends.T].tolist()))
 
     def _answers(self, slots: np.ndarray, givens: list[tuple[str, ...]]) -> list[Answer]:
         cache = self._cache

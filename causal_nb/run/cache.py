@@ -1,12 +1,11 @@
 """The answers that a run has computed, whether or not its algorithm has consulted them yet."""
 
-from itertools import count
-
 import numpy as np
 
 from causal_nb.errors import Stop
 from causal_nb.events import Form, Kind
 from causal_nb.stats.answers import Test
+from causal_nb.stats.numbering import Numbering
 from causal_nb.trace import TEST_FIELDS, Trace
 
 DEPENDENT, UNDECIDED, INDEPENDENT, DETERMINED = range(4)  # the last two separate a pair
@@ -33,44 +32,42 @@ class Cache:
         self.forms = np.array([trace.form_id(form) for form in forms])
         # A question's key is a sum of random 64-bit words, one for each end and each member of the set.
         self.as_end, self.as_given = np.random.PCG64(0).random_raw((2, len(trace.names))).view(np.int64)
-        self.slot_of: dict[int, int] = {}
-        self.used = 0
+        self.numbering = Numbering()
         self.numbers, self.verdict = np.empty((0, len(TEST_FIELDS))), np.empty(0, np.int8)
         self.step = np.empty(0, np.int64)
 
     def look_up(self, ends: np.ndarray, given: np.ndarray) -> np.ndarray:
         """The slots of these questions, computing in one batch those that are new."""
-        keys = self.as_end[ends[:, 0]] + self.as_end[ends[:, 1]]
+        x, y = ends.T
+        keys = self.as_end[x] + self.as_end[y]
         for column in given.T:
             keys += self.as_given[column]
-        start, self.used = self.used, self.used + len(keys)
-        slots = np.fromiter(map(self.slot_of.setdefault, keys.tolist(), count(start)), np.int64, len(keys))
-        if len(self.slot_of) > self.max_tests:
+        slots, new = self.numbering(keys)
+        if self.numbering.count > self.max_tests:
             raise Stop(f"it needed more than {self.max_tests:,} tests; set max_order, or raise max_tests")
-        if self.used > len(self.step):
-            self._grow(max(2 * self.used, 4096))
-        new = np.flatnonzero(slots == np.arange(start, self.used))
+        if self.numbering.count > len(self.step):
+            self._grow(self.numbering.count - len(new), 8 * self.numbering.count + 4096)
         if len(new):
-            x, y = ends[new].T
-            statistic, df, p_value, rows, reliable = self.test(np.minimum(x, y), np.maximum(x, y), given[new])
-            verdict = np.where(p_value > self.alpha, np.where(df == 0, DETERMINED, INDEPENDENT), DEPENDENT)
-            new += start
-            self.verdict[new] = np.where(reliable & ~np.isnan(p_value), verdict, UNDECIDED)
-            self.numbers[new] = np.column_stack([statistic, df, p_value, np.full(len(new), self.alpha), rows])
-            self.step[new] = UNSEEN
+            x, y, given, at = x[new], y[new], given.take(new, axis=0), slice(slots[new[0]], self.numbering.count)
+            statistic, df, p_value, rows, reliable = self.test(np.minimum(x, y), np.maximum(x, y), given)
+            for field, values in enumerate((statistic, df, p_value, self.alpha, rows)):
+                self.numbers[at, field] = values
+            verdict = (p_value > self.alpha) * np.where(df == 0, DETERMINED, INDEPENDENT)
+            self.verdict[at], self.step[at] = np.where(reliable & ~np.isnan(p_value), verdict, UNDECIDED), UNSEEN
             self.trace.work["computed"] += len(new)
         return slots
 
-    def _grow(self, size: int) -> None:
+    def _grow(self, used: int, size: int) -> None:
+        """Generously, since memory costs nothing until it is written."""
         for name in ("numbers", "verdict", "step"):
             old = getattr(self, name)
             new = np.empty((size, *old.shape[1:]), old.dtype)
-            new[: len(old)] = old
+            new[:used] = old[:used]
             setattr(self, name, new)
 
     def first_seen(self, slots: np.ndarray) -> np.ndarray:
         """The positions at which a question is consulted for the first time in the run."""
-        unseen = np.flatnonzero(self.step[slots] == UNSEEN)
+        unseen = (self.step[slots] == UNSEEN).nonzero()[0]
         np.minimum.at(self.step, slots[unseen], unseen)
         first = unseen[self.step[slots[unseen]] == unseen]
         self.trace.work["cached"] += len(slots) - len(first)
@@ -78,4 +75,5 @@ class Cache:
 
     def rows(self, slots: np.ndarray, ends: np.ndarray, given: np.ndarray) -> np.ndarray:
         """These tests as rows for the trace."""
-        return self.trace.prepare(self.forms[self.verdict[slots]], ends, given, given[:, :0], self.numbers[slots])
+        forms, numbers = self.forms[self.verdict[slots]], self.numbers.take(slots, axis=0)
+        return self.trace.prepare(forms, ends, given, given[:, :0], numbers)

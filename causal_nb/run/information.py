@@ -43,7 +43,8 @@ class Information:
 
     def bridges(self, graph: Graph) -> list[Pair]:
         """The most informative links that join the graph's components into one (Prim's algorithm), best first."""
-        joined, links, newcomer = np.zeros(len(self.names), bool), [], 0
+        links: list[Pair] = []
+        joined, newcomer = np.zeros(len(self.names), bool), 0
         best, source = np.full(len(joined), -np.inf), np.zeros(len(joined), int)
         while True:
             name = self.names[newcomer]

@@ -29,7 +29,7 @@ class Recorder:
         knowledge: Knowledge | None = None,
         on_step: Callable[[Event], object] | None = None,
         time_limit: float | None = None,
-        progress: Callable[[str, int], None] | None = None,
+        progress: Callable[[Trace, int], None] | None = None,
     ):
         self.names, self.graph, self.trace = list(names), Graph(names), Trace(names)
         self.knowledge = knowledge or Knowledge()
@@ -45,7 +45,7 @@ class Recorder:
         if self.deadline is not None and monotonic() > self.deadline:
             raise Stop("the time limit was reached")
         if self.progress and self._stages:
-            self.progress(self.trace.event(self._stages[-1]).title, len(self.trace))
+            self.progress(self.trace, self._stages[-1])
 
     def _show(self, first: int) -> None:
         """Hand the events from `first` on to the hook. If it stops the run, the trace ends at that event."""

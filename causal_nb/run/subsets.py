@@ -1,16 +1,26 @@
 """The conditioning sets of many pairs, numbered so that any stretch of them can be made at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
 from causal_nb.graph import Pair
 
-Searches = Mapping[Pair, Sequence[Sequence[str]]]  # a pair → the pools that its sets are drawn from, in turn
 ENDLESS = 1 << 40  # more sets than any search will try
+
+
+class Around(NamedTuple):
+    """Pairs whose sets come from the pool of one end, then of the other. By default, each node with its pool."""
+
+    pools: Mapping[str, Sequence[str]]
+    pairs: Sequence[Pair] | None = None
+
+
+Searches = Around | Mapping[Pair, Sequence[Sequence[str]]]  # the second: each pair's own pools, in turn
 
 
 @cache
@@ -19,42 +29,66 @@ def binomials(size: int, longest: int) -> np.ndarray:
 
 
 class Subsets:
-    """The subsets of one size of each pair's pools, without the pair itself.
+    """The subsets of each pair's pools, without the pair itself.
 
     A pool's subsets come in colexicographic order: all those of its first k members before any with the next.
     """
 
-    def __init__(self, searches: Searches, size: int, index_of: Mapping[str, int]):
-        def numbered(groups: Sequence[Sequence[str]] | Searches) -> np.ndarray:
-            return np.fromiter(map(index_of.__getitem__, chain.from_iterable(groups)), np.intp)
+    def __init__(self, searches: Searches, index_of: Mapping[str, int]):
+        self.index_of = index_of
+        # A pair's pools are consecutive runs of `members`. Each may skip one place, where the pair's other end is.
+        read = self._around if isinstance(searches, Around) else self._listed
+        self.ends, self.members, self.start, self.length, self.skip, pools_each = read(searches)  # type: ignore[arg-type]
+        self.pool_bounds = np.concatenate([[0], pools_each.cumsum()])
 
-        self.size, self.longest = size, len(index_of)
-        self.ends = numbered(searches).reshape(-1, 2)
+    def _numbered(self, groups: Iterable[Iterable[str]]) -> np.ndarray:
+        return np.fromiter(map(self.index_of.__getitem__, chain.from_iterable(groups)), np.intp)
+
+    def _around(self, searches: Around) -> tuple[np.ndarray, ...]:
+        pools = [searches.pools[name] for name in self.index_of]
+        members, lengths = self._numbered(pools), _lengths(pools)
+        owner, first = np.arange(len(pools)).repeat(lengths), lengths.cumsum() - lengths
+        if searches.pairs is None:
+            ends = np.column_stack([owner[owner < members], members[owner < members]])
+        else:
+            ends = self._numbered(searches.pairs).reshape(-1, 2)
+        place = np.full(len(pools) ** 2, len(pools), np.int16 if len(pools) < 1 << 15 else np.intp)
+        place[owner * len(pools) + members] = np.arange(len(members)) - first[owner]
+        own, skip = ends.ravel(), place[ends.ravel() * len(pools) + ends[:, ::-1].ravel()]
+        return ends, members, first[own], lengths[own] - (skip < len(pools)), skip, np.full(len(ends), 2)
+
+    def _listed(self, searches: Mapping[Pair, Sequence[Sequence[str]]]) -> tuple[np.ndarray, ...]:
+        ends, pools = self._numbered(searches).reshape(-1, 2), list(chain.from_iterable(searches.values()))
+        pools_each, pool_of = _lengths(searches.values()), np.arange(len(pools)).repeat(_lengths(pools))
+        members, own = self._numbered(pools), ends.repeat(pools_each, axis=0)[pool_of]
+        keep = (members != own[:, 0]) & (members != own[:, 1])
+        lengths = np.bincount(pool_of[keep], minlength=len(pools))
+        return ends, members[keep], lengths.cumsum() - lengths, lengths, lengths, pools_each
+
+    def count(self, size: int) -> np.ndarray:
+        """Number the sets of this size, for `make`, and return how many each pair has."""
+        self.size = size
         if size == 0:
-            self.counts = np.ones(len(searches), int)
-            return
-        pools = list(chain.from_iterable(searches.values()))
-        pools_each = np.fromiter(map(len, searches.values()), np.intp, len(searches))
-        pool_of = np.arange(len(pools)).repeat(np.fromiter(map(len, pools), np.intp, len(pools)))
-        members, pair_of = numbered(pools), np.arange(len(searches)).repeat(pools_each)[pool_of]
-        keep = (members != self.ends[:, 0][pair_of]) & (members != self.ends[:, 1][pair_of])
-        self.members, lengths = members[keep], np.bincount(pool_of[keep], minlength=len(pools))
-        self.first_member = lengths.cumsum() - lengths
-        self.first_of_pool = np.concatenate([[0], binomials(size, self.longest)[lengths].cumsum()])
-        last_pool = pools_each.cumsum()
-        self.first_of_pair = self.first_of_pool[last_pool - pools_each]
-        self.counts = self.first_of_pool[last_pool] - self.first_of_pair
+            return np.ones(len(self.ends), int)
+        self.first_of_pool = np.concatenate([[0], binomials(size, len(self.index_of))[self.length].cumsum()])
+        self.first_of_pair = self.first_of_pool[self.pool_bounds]
+        return self.first_of_pair[1:] - self.first_of_pair[:-1]
 
     def make(self, pairs: np.ndarray, ranks: np.ndarray) -> np.ndarray:
         """Row i is set number ranks[i] of pair number pairs[i]."""
-        sets = np.empty((len(pairs), self.size), np.intp)
-        if self.size:
-            place = self.first_of_pair[pairs] + ranks
-            pool = self.first_of_pool.searchsorted(place, side="right") - 1
-            rank, start = place - self.first_of_pool[pool], self.first_member[pool]
-            for column in range(self.size - 1, 0, -1):  # the combinatorial number system
-                below = binomials(column + 1, self.longest)
-                member = below.searchsorted(rank, side="right") - 1
-                sets[:, column], rank = self.members[start + member], rank - below[member]
-            sets[:, 0] = self.members[start + rank]
-        return sets
+        if self.size == 0:
+            return np.empty((len(pairs), 0), np.intp)
+        rank, places = self.first_of_pair[pairs] + ranks, np.empty((self.size, len(pairs)), np.intp)
+        pool = self.first_of_pool.searchsorted(rank, side="right") - 1
+        rank -= self.first_of_pool[pool]
+        for column in range(self.size - 1, 0, -1):  # the combinatorial number system
+            below = binomials(column + 1, len(self.index_of))
+            places[column] = below.searchsorted(rank, side="right") - 1
+            rank -= below[places[column]]
+        places[0] = rank
+        places += (places >= self.skip[pool]) + self.start[pool]
+        return self.members[places].T
+
+
+def _lengths(groups: Collection[Collection]) -> np.ndarray:
+    return np.fromiter(map(len, groups), np.intp, len(groups))

@@ -25,6 +25,7 @@ class Test:
     __test__ = False  # not one of pytest's
     name = ""
     takes: tuple[str, ...] = ("categorical", "continuous")
+    seed = 0
     ahead = 1  # how many questions it is worth computing in one call, even if some turn out not to be needed
 
     def __init__(self, table: Table):

@@ -18,10 +18,15 @@ def spread(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def groups(keys: np.ndarray) -> list[np.ndarray]:
     """The positions of each distinct key."""
     order = keys.argsort(kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(keys) else []
+    cuts = _changes(keys[order])
+    return [order[start:end] for start, end in zip([0, *cuts], [*cuts, len(keys)]) if end]
 
 
 def pieces(costs: np.ndarray, budget: float) -> Iterator[slice]:
     """Cut a batch into consecutive pieces that cost about `budget` each."""
-    cuts = (np.flatnonzero(np.diff(costs.cumsum() // budget)) + 1).tolist() if costs.sum() > budget else []
+    cuts = _changes(costs.cumsum() // budget) if costs.sum() > budget else []
     return map(slice, [0, *cuts], [*cuts, len(costs)])
+
+
+def _changes(values: np.ndarray) -> list[int]:
+    return ((values[1:] != values[:-1]).nonzero()[0] + 1).tolist()

@@ -1,6 +1,6 @@
 """Contingency tables of categorical columns, many at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from causal_nb.stats.arrays import groups, pieces, spread
 from causal_nb.table import Table
 
-MASKED_CELLS = 200  # up to this many cells, bit masks count faster than a pass over the rows
+MASKED_CELLS = 150  # up to this many cells, bit masks count faster than a pass over the rows
 CACHED_WORDS = 1 << 16  # what the processor's cache holds
 LARGEST_TABLE = 1 << 22
 
@@ -34,6 +34,10 @@ class Tally:
         return masks.view(np.uint64)
 
     @cached_property
+    def matrix(self) -> np.ndarray:
+        return np.stack(self.codes)
+
+    @cached_property
     def n_log_n(self) -> np.ndarray:
         counts = np.arange(self.rows + 1.0)
         return counts * np.log(np.maximum(counts, 1))
@@ -52,19 +56,6 @@ class Tally:
             strata, count = (occurs.cumsum() - 1)[strata + 1], int(occurs.sum())
         return strata, count
 
-    def table(self, columns: Sequence[int], given: tuple[int, ...]) -> np.ndarray | None:
-        """One table of counts, indexed [stratum, level of each column]; None if it would be huge and nearly empty."""
-        cells, count = self.strata(given)
-        shape = [count, *self.levels[list(columns)].tolist()]
-        size = int(np.prod(shape, dtype=float))
-        if size > max(LARGEST_TABLE, self.rows):
-            return None
-        if not self.complete:
-            usable = np.logical_and.reduce([cells >= 0, *(self.codes[column] >= 0 for column in columns)])
-        for column, levels in zip(columns, shape[1:]):
-            cells = cells * levels + self.codes[column]
-        return np.bincount(cells if self.complete else cells[usable], minlength=size).reshape(shape)
-
     def tables(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The x-by-y table of every stratum of a batch of questions, in stacks of one shape.
 
@@ -77,35 +68,77 @@ class Tally:
         shape = (self.levels[x] * (self.levels.max() + 1) + self.levels[y]) * 2 + (cells > MASKED_CELLS)
         for group in groups(shape):
             masked = cells[group[0]] <= MASKED_CELLS
-            costs = np.minimum(cells[group], LARGEST_TABLE) + (strata[group] / 64 if masked else 1 / 4) * self.rows
-            for piece in pieces(costs, 1 << 19):
+            costs = np.minimum(cells[group], LARGEST_TABLE) + strata[group] * (self.rows / 64 if masked else 0)
+            for piece in pieces(costs, 1 << 17):
                 at = group[piece]
                 question, counts = (self._by_masks if masked else self._by_rows)(x[at], y[at], given[at])
                 if len(question):
                     yield at[question], counts
 
     def _by_rows(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        nothing = np.empty((0, self.levels[x[0]], self.levels[y[0]]), int)
-        found = (self.table((a, b), tuple(z)) for a, b, z in zip(x.tolist(), y.tolist(), given.tolist()))
-        tables = [nothing if table is None else table for table in found]
-        question = np.arange(len(x)).repeat([len(table) for table in tables])
-        return question, np.ascontiguousarray(np.concatenate(tables).transpose(1, 2, 0))
+        step, shape = max(1, CACHED_WORDS // self.rows), (self.levels[x[0]], self.levels[y[0]])
+        columns, questions, tables = np.column_stack([given, x, y]), [], []
+        for start in range(0, len(x), step):
+            strata, counts = self._count(columns[start : start + step], int(shape[0] * shape[1]))
+            questions.append(np.arange(start, start + len(strata)).repeat(strata))
+            tables.append(counts)
+        return np.concatenate(questions), np.concatenate(tables).reshape(-1, *shape).transpose(1, 2, 0).copy()
+
+    def _count(self, columns: np.ndarray, cells_each: int) -> tuple[np.ndarray, np.ndarray]:
+        """One bincount for a few questions: the number of strata of each, and their tables laid end to end."""
+        levels = self.levels[columns]
+        narrow = levels.prod(axis=1, dtype=float).sum() < 1 << 15  # 16-bit arithmetic is several times faster
+        cells, sizes = np.zeros((len(columns), self.rows), np.int16 if narrow else np.intp), np.ones(len(columns), int)
+        usable = None if self.complete else (self.matrix[columns] >= 0).all(axis=1)
+        for place, (column, count) in enumerate(zip(columns.T, levels.T)):
+            if not narrow and place <= len(levels.T) - 2 and sizes.max() > self.rows // 8:
+                cells, sizes = _renumbered(cells, sizes)
+            cells *= count.astype(cells.dtype)[:, None]
+            cells += self.matrix[column] if usable is None else self.matrix[column] * usable
+            sizes = sizes * count
+        fits = sizes <= max(LARGEST_TABLE, self.rows)  # a larger table would be nearly empty, and is not counted
+        if not fits.all():
+            sizes, usable = (
+                sizes * fits,
+                np.broadcast_to(fits[:, None], cells.shape) & (True if usable is None else usable),
+            )
+        cells += (sizes.cumsum() - sizes).astype(cells.dtype)[:, None]
+        return sizes // cells_each, np.bincount(
+            cells.ravel() if usable is None else cells[usable], minlength=sizes.sum()
+        )
 
     def _by_masks(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         masks, question, strata = self.masks, np.arange(len(x)), None
         for column in given.T:
             split, level = spread(self.levels[column[question]])
             question = question[split]
-            chosen = masks[self.first_mask[column[question]] + level]
-            strata = chosen if strata is None else np.bitwise_and(chosen, strata[split], out=chosen)
+            chosen = masks.take(self.first_mask[column[question]] + level, axis=0)
+            strata = chosen if strata is None else np.bitwise_and(chosen, strata.take(split, axis=0), out=chosen)
         of_x = np.arange(self.levels[x[0]])[:, None] + self.first_mask[x[question]]
         of_y = np.arange(self.levels[y[0]])[:, None] + self.first_mask[y[question]]
-        counts = np.empty((len(of_x), len(of_y), len(question)), np.uint16 if self.rows < 1 << 16 else np.uint32)
+        counts = np.empty((len(of_x), len(of_y), len(question)), np.intp)
         step = max(1, CACHED_WORDS // (len(of_x) * len(of_y) * masks.shape[1]))
         for start in range(0, len(question), step):
             at = slice(start, start + step)
-            left = masks[of_x[:, at]]
+            left = masks.take(of_x[:, at], axis=0)
             if strata is not None:
                 left &= strata[at]
-            np.bitwise_count(left[:, None] & masks[of_y[:, at]]).sum(axis=3, dtype=counts.dtype, out=counts[:, :, at])
-        return question, counts.astype(np.intp)
+            counts[:, :, at] = count_bits(left[:, None] & masks.take(of_y[:, at], axis=0))
+        return question, counts
+
+
+def count_bits(masks: np.ndarray) -> np.ndarray:
+    """The set bits along the last axis. For short masks, a product with ones adds them up faster than `sum`."""
+    words, bits = masks.shape[-1], np.bitwise_count(masks)
+    if words > 256:
+        return bits.sum(axis=-1, dtype=np.uint16 if words < 1024 else np.uint32)
+    return (bits.reshape(-1, words).astype(np.float32) @ np.ones(words, np.float32)).reshape(masks.shape[:-1])
+
+
+def _renumbered(strata: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number only the strata that occur in each row of `strata`, so that no table outgrows the data."""
+    first = sizes.cumsum() - sizes
+    strata = strata + first[:, None]
+    occurs = np.bincount(strata.ravel(), minlength=sizes.sum()) > 0
+    before = occurs.cumsum() - occurs
+    return before[strata] - before[first][:, None], np.add.reduceat(occurs, first, dtype=int)

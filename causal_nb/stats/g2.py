@@ -26,11 +26,12 @@ class G2(Test):
         for question, counts in self.tally.tables(x, y, given):
             by_x, by_y = counts.sum(axis=1), counts.sum(axis=0)
             size = by_x.sum(axis=0)
-            half = n_log_n[counts].sum(axis=(0, 1)) - n_log_n[by_x].sum(axis=0) - n_log_n[by_y].sum(axis=0)
+            half = n_log_n.take(counts).sum(axis=(0, 1)) + n_log_n.take(size)
+            half -= n_log_n.take(by_x).sum(axis=0) + n_log_n.take(by_y).sum(axis=0)
             # A level that a stratum lacks adds no freedom there.
             free = ((by_x > 0).sum(axis=0) - 1) * ((by_y > 0).sum(axis=0) - 1) * (size > 0)
-            for total, part in zip(totals, (half + n_log_n[size], free, size, size > 0)):
-                np.add.at(total, question, part.astype(float, copy=False))
+            firsts = np.concatenate([[True], question[1:] != question[:-1]]).nonzero()[0]
+            totals[:, question[firsts]] = np.add.reduceat(np.array([half, free, size, size > 0]), firsts, axis=1)
             self.tick()
         half, df, rows, strata = totals
         statistic = np.where(rows > 0, np.maximum(2 * half, 0) * (df > 0), np.nan)

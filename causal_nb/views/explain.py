@@ -60,6 +60,7 @@ class Explainer:
                 self._rings.setdefault(event.a, {})[event.key] = event
         self._ambiguous = trace.find(Kind.NOTE, key="ambiguous")
         self._undirected = [note for note in trace.find(Kind.NOTE, key="undirected") if note.a is None][-1:]
+        self._given = bool(trace.find(Kind.BEGIN, key="given"))
         self._stopped = trace.find(Kind.NOTE, key="stopped")
 
     def history(self, a: str, b: str) -> tuple[np.ndarray, list[Event]]:
@@ -94,6 +95,8 @@ class Explainer:
 
     def _absence(self, a: str, b: str, tests: np.ndarray, events: list[Event]) -> list[Line]:
         lines, weakest = self._latest(events, Kind.REMOVE), self.weakest(tests)
+        if self._given and not lines:
+            return [Line(0, None, "The skeleton that you gave has no such edge.")]
         if not self.knowledge.allows_edge(a, b) and not any(event.key == "forbidden" for event in events):
             lines.insert(0, Line(0, None, f"Your knowledge rules out both {a} → {b} and {b} → {a}."))
         separated = weakest is not None and weakest.key != "dependent"
@@ -108,8 +111,6 @@ class Explainer:
                 lines += [Line(0, ring.step, ring.fill(ring.form.outside, b=far)) for ring in rings]
                 if rings:
                     break
-        if not lines and self.trace.steps(Kind.BEGIN, key="given").size:
-            return [Line(0, None, "The skeleton that you gave has no such edge.")]
         return lines or [Line(0, None, "The method never had cause to consider this pair.")]
 
     def _presence(self, tests: np.ndarray, events: list[Event]) -> list[Line]:
