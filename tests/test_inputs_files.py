@@ -133,6 +133,7 @@ def test_a_mark_that_could_be_decimal_or_thousands(save, mark, other):
         (with_line(9, "1,(2),1,1,None"), "t.csv", r"'b' .* line 9 has '\(2\)'"),
         (with_line(250, "1,2,3"), "t.csv", "Line 250 has 3 cells"),
         (with_line(250, "1,2,3,4,5,None"), "t.csv", "Line 250 has 6 cells"),
+        (with_line(9, '1,2,3,4,"None\n1,2,3,4,"None'), "t.csv", "Line 9 has a stray or unclosed quote"),
         (with_line(250, LINES[0]), "t.csv", "Line 250 repeats the header"),
         (with_line(250, "1,2\0,3,4,None"), "t.csv", "NUL byte|not a text file"),
         (gzip.compress(TEXT.encode())[:900], "t.csv.gz", "could not be read"),

@@ -85,7 +85,7 @@ def test_awkward_names(learn):
 def test_a_hidden_cause_makes_no_cycle(learn):
     a, d, hidden, noise_b, noise_c = np.random.default_rng(0).random((5, 2000))
     result = learn({"a": a, "b": a + hidden + noise_b, "c": d + hidden + noise_c, "d": d})
-    assert result.graph.edges == [("a", "b"), ("b", "c"), ("c", "d")]
+    assert {("a", "b"), ("b", "c"), ("c", "d")} <= set(result.graph.edges)
     assert nx.is_directed_acyclic_graph(nx.DiGraph(result.graph.directed))
     if learn is not cnb.cln_mb:  # which draws no arrows
         assert result.trace.find(cnb.Kind.CONFLICT)

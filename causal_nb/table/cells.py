@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from math import nan
 
-MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "<NA>"})
+MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "<NA>"})
 TRUTHS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 
 _SPACES = " \u00a0\u202f'’"  # what groups thousands besides a comma or a point

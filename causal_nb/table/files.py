@@ -123,16 +123,16 @@ class FileReader:
     def delimited(self, text: IO[str], separator: str, escape: str | None = None) -> pd.DataFrame:
         dialect: dict[str, Any] = {"escapechar": escape, "skipinitialspace": True}
 
-        def records() -> Any:
+        def records(strict: bool = False) -> Any:
             text.seek(0)
             lines = (line.replace("\t", " ").strip() for line in text) if separator == " " else text
-            return csv.reader(lines, delimiter=separator, **dialect)
+            return csv.reader(lines, delimiter=separator, strict=strict, **dialect)
 
         _check_size(text, separator)
         reader = records()
         head = [([cell.strip() for cell in row], reader.line_num) for row in islice(reader, HEAD)]
         names, skipped = self.find_names([row for row, _ in head], [0] + [line for _, line in head])
-        lines = _line_numbers(records(), skipped, names)
+        lines = _line_numbers(_located(records(strict=True)), skipped, names)
         refuse_if_too_large(len(lines), len(names))
         if self.decimal is None:
             self.find_decimal([(row, line) for row, line in head if line > skipped][: 10_000 // len(names)], separator)
@@ -222,11 +222,21 @@ def _check_size(text: IO[str], separator: str) -> None:
         refuse_if_too_large(rows - HEAD, 1)
 
 
-def _line_numbers(reader: Any, skipped: int, names: list[str]) -> "array[int]":
+def _located(reader: Any) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the line that it starts on."""
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:  # read leniently, a stray quote would swallow the rows after it
+        raise DataError(f"Line {line} has a stray or unclosed quote ({error}). Remove or close it.") from None
+
+
+def _line_numbers(rows: Iterator[tuple[int, list[str]]], skipped: int, names: list[str]) -> "array[int]":
     """Each data row's line, or 0 for a blank one. Refuses the rows that a parser would quietly pad or cut."""
     lines, width = array("i"), len(names)
-    for row in reader:
-        line = reader.line_num
+    for line, row in rows:
         if line <= skipped:
             continue
         if not any(map(str.strip, row)):

@@ -165,7 +165,7 @@ def _column_notes(columns: Mapping[str, Column]) -> Iterator[str]:
     if gaps:
         worst = ", ".join(f"{gaps[name]} in {name!r}" for name in sorted(gaps, key=lambda name: -gaps[name])[:5])
         rest = f", and the rest in {len(gaps) - 5} more" if len(gaps) > 5 else ""
-        yield f"Missing cells: {sum(gaps.values())} ({worst}{rest}). Each test uses the rows that are complete for it."
+        yield f"Missing cells: {sum(gaps.values())} ({worst}{rest}). Rows with gaps are kept for their other cells."
     if unsure := [name for name, column in columns.items() if column.may_be_codes]:
         yield (
             f"Read {_some(unsure)} as continuous, but whole numbers with {FEW + 1} to {MAYBE_CODES} distinct values "
