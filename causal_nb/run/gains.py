@@ -1,0 +1,47 @@
+"""What one more parent would add to a node's score, for all other columns at once."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from causal_nb.events import Form, Kind, Reason
+from causal_nb.run.scoring import TIE, Parents, Scores
+
+
+class Gains:
+    """Each (child, parents) is scored once, against all the columns or only against the child's `candidates`."""
+
+    def __init__(self, scores: Scores, candidates: dict[str, list[str]] | None = None):
+        self.scores, self.run, self.candidates = scores, scores.run, candidates
+        self._gains = cache(self._compute)
+
+    def _compute(self, child: str, parents: Parents) -> tuple[np.ndarray, np.ndarray]:
+        pool = self.run.names if self.candidates is None else self.candidates[child]
+        others, score = [x for x in pool if x != child and x not in parents], self.scores(child, parents)
+        if score == -np.inf:
+            return np.array([], object), np.array([])
+        grown = self.scores.grown(child, parents, others, above=score if self.candidates is None else -np.inf)
+        return np.array(others, object), (np.array(grown) - score).round(6)
+
+    def __call__(self, child: str, parents: Parents, above: float = TIE) -> list[tuple[str, float]]:
+        """The columns that would add more than `above`, with what each adds."""
+        others, gains = self._gains(child, parents)
+        return list(zip(others[gains > above].tolist(), gains[gains > above].tolist()))
+
+    def record(self, child: str, parents: Parents, wanted: set[str], reasons: Sequence[Reason]) -> dict[str, int]:
+        """Record what each wanted column would cost as one more parent, and return the steps.
+
+        The three reasons are for one that costs, one that cannot be scored, and one that would gain.
+        """
+        (others, gains), trace = self._gains(child, parents), self.run.trace
+        chosen = np.fromiter(map(wanted.__contains__, others.tolist()), bool, len(others))
+        others, gains = others[chosen].tolist(), gains[chosen]
+        forms = [Form(Kind.SCORE, *reason, ("cost",), self.scores.name) for reason in reasons]
+        form_ids = np.array(list(map(trace.form_id, forms)))[np.isinf(gains) + 2 * (gains > TIE)]
+        ends = np.full((len(others), 2), trace.index_of[child])
+        ends[:, 0] = list(map(trace.index_of.__getitem__, others))
+        given = np.tile(np.array([trace.index_of[parent] for parent in sorted(parents)], int), (len(others), 1))
+        first = len(trace)
+        self.run.record_rows(trace.prepare(form_ids, ends, given, ends[:, :0], np.nan_to_num(abs(gains[:, None]))))
+        return dict(zip(others, range(first, len(trace))))
