@@ -149,6 +149,11 @@ def test_a_bad_file_is_refused(learn, save, content, name, message):
         learn(save(content, name))
 
 
+def test_labels_of_several_words_are_not_split(save):
+    table = read_table(save("home town;mood\n" + "San Jose;very good indeed\nNew York;not so good\n" * 20 + "  "))
+    assert table["home town"].levels == ("New York", "San Jose")
+
+
 def test_sheets(tmp_path):
     def book(*tables):
         with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:

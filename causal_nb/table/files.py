@@ -107,11 +107,11 @@ class FileReader:
                 self.notes.append("Read the file as Western European text. If names look wrong, save it as UTF-8.")
             text = io.TextIOWrapper(file, encoding)
             text.seek(0)
-            lines = text.read(SAMPLE).splitlines()[:HEAD]
+            lines = list(filter(str.strip, text.read(SAMPLE).splitlines()))[:HEAD]
             lines = lines[: max(3, len(lines) * 10_000 // (1 + sum(map(len, lines))))]
             sample = "\n".join(" ".join(filter(None, line[:50_000].split(" "))) for line in lines)  # without padding
             # Spaces are inside the labels, not between columns, when every line has a stronger separator.
-            worded = all(re.search("[;|\t]", line) and "  " not in line for line in lines[len(lines) // 2 :] if line)
+            worded = all(re.search("[;|\t]", line) and "  " not in line for line in lines[len(lines) // 2 :])
             separators = ",;\t|" if worded else ",;\t| "
             dialect = None if "\0" in sample else clevercsv.Sniffer().sniff(sample + "\n", separators)
             if dialect is None:
