@@ -5,20 +5,19 @@ from itertools import combinations, count
 from typing import NamedTuple
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.given import start_from
+from causal_nb.algorithms.functional import begin, notice_guesses
 from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.run import Run
 from causal_nb.run.directions import Directions, Judgement
-from causal_nb.run.known import apply_knowledge
 from causal_nb.stats.choose import choose_test
 from causal_nb.stats.directions import DirectionChoice
 
 AF = Stage(
     "af",
     "Peeling roots",
-    "Nothing confounds a root's edges, so a method for pairs can be trusted on them. Find the roots, peel them, repeat.",
+    "Nothing confounds a root's edges, so a method for pairs can be trusted on them. Peel the roots, and repeat.",
     """repeat, over the nodes not yet peeled:  # round
     ask the direction of each undirected edge, given its ends' peeled parents  # direction
     a node that loses no edge, and has no arrow coming in, is a candidate root  # propose
@@ -48,11 +47,6 @@ FORCED = Reason(
 UNDECIDED = Reason("af-undecided", "{a} – {b} gets no arrow from the direction method.")
 STALLED = Reason("af-stalled", "{a} – {b} gets no arrow: the verdict on it clashes with those on other pairs.")
 PEELED = Reason("peeled", "Peel {a} in round {round}: from now on it can be held fixed, so it confounds nothing.")
-GUESSES = Reason(
-    "notice",
-    "Treat {arrows} of the arrows, among {nodes}, as guesses: straight lines with normal noise fit there, "
-    "and such a model fits equally well both ways round.",
-)
 
 
 class Loss(NamedTuple):
@@ -83,8 +77,7 @@ def af(
             f"{judge.name!r} does not hold given other columns, which AF needs after its first round (the paper's "
             "second admissibility rule). Pass roots_only=True, or use a method such as 'likelihood'."
         )
-    start_from(run, skeleton)
-    apply_knowledge(run)
+    begin(run, skeleton)
     run.test, run.alpha = choose_test(run.table, run.test_choice or "hsic"), alpha
     peel(run, judge, force=True, rounds=1 if roots_only else None)
 
@@ -130,10 +123,6 @@ def _roots(run: Run, judge: Directions, verdicts: dict[Pair, Judgement], remaini
     """This round's roots, each with the step that put it forward."""
     graph = run.graph
     free = [node for node in sorted(remaining) if remaining.isdisjoint(graph.parents(node))]
-    if not free:
-        raise DataError(
-            "The arrows that you gave form a cycle. Pass graph.skeleton(), or leave one of them undirected."
-        )
     losses: dict[str, list[Loss]] = {node: [] for node in remaining}
     wins: dict[str, list[str]] = {node: [] for node in remaining}
     for (x, y), verdict in sorted(verdicts.items()):
@@ -184,8 +173,3 @@ def _settle(run: Run, root: str, other: str, verdict: Judgement, proposed: int, 
         run.record(Kind.CONFLICT, STALLED, root, other, because=(verdict.step, proposed))
     else:
         run.record(Kind.CONFLICT, UNDECIDED, root, other, because=verdict.step)
-
-
-def notice_guesses(run: Run, arrows: Sequence[Pair]) -> None:
-    if arrows:
-        run.record(Kind.NOTE, GUESSES, nodes=sorted({node for arrow in arrows for node in arrow}), arrows=len(arrows))

@@ -1,7 +1,6 @@
 """The door to a direction method: it asks about pairs, remembers the verdicts and records them."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +9,12 @@ from causal_nb.errors import known
 from causal_nb.events import Kind, Reason
 from causal_nb.graph import Graph
 from causal_nb.run.asking import Run
+from causal_nb.run.sample import Sample
 from causal_nb.stats.directions import DirectionChoice, choose_direction
 from causal_nb.stats.directions.custom import from_oracle
 from causal_nb.stats.directions.question import REGRESSIONS, Question, Verdict
 from causal_nb.stats.hsic import Kernel, hsic_test
 from causal_nb.stats.oracle import Oracle
-from causal_nb.stats.regression import Variable
-from causal_nb.stats.samples import shuffled
 
 FEWEST_ROWS = 10
 CERTAINTY = 1.0  # the standard errors by which a direction must lead when one pair is asked about
@@ -61,8 +59,8 @@ class Directions:
         else:
             self.oracle, self.method = None, choose_direction(method)
             self.name, self.conditional, self.cost = self.method.name, self.method.conditional, self.method.cost
+            self._sample = Sample(run.table, self.method.most_rows)
         self._verdicts: dict[tuple[str, ...], tuple[Verdict, str]] = {}
-        self._variable = lru_cache(128)(self._read)
 
     def can_judge(self, node: str) -> bool:
         column = self.run.table[node]
@@ -101,10 +99,9 @@ class Directions:
             return from_oracle(self.oracle, x, y, given), ""
         if not (self.can_judge(x) and self.can_judge(y)):
             return nothing, "categorical" if table[x].categorical or table[y].categorical else "codes"
-        gappy = tuple(sorted(name for name in (x, y, *given) if not table[name].complete))
-        if len(self._rows(gappy)) < FEWEST_ROWS + 2 * len(given):
+        if len(self._sample.rows([x, y, *given])) < FEWEST_ROWS + 2 * len(given):
             return nothing, "rows"
-        first, second, *blocking = (self._variable(name, gappy) for name in (x, y, *given))
+        first, second, *blocking = self._sample.variables([x, y, *given])
         if not (first.values.any() and second.values.any()):
             return nothing, "constant"
         question, built_in = Question(first, second, blocking, self.regression), bool(self.cost)
@@ -125,20 +122,3 @@ class Directions:
             if abs(x @ y) < 2.58 * len(x) ** 0.5 and hsic_test(Kernel(x), Kernel(y))[2] > 0.01:
                 return "independent"
         return doubt
-
-    @cached_property
-    def _order(self) -> np.ndarray:
-        table = self.run.table
-        return (
-            shuffled([table[name].values for name in table.names]) if self.method.most_rows else np.arange(table.rows)
-        )
-
-    def _rows(self, gappy: Sequence[str]) -> np.ndarray:
-        rows = self._order
-        for name in gappy:
-            rows = rows[self.run.table[name].present[rows]]
-        return rows[: self.method.most_rows or None]
-
-    def _read(self, name: str, gappy: Sequence[str]) -> Variable:
-        column = self.run.table[name]
-        return Variable(column.values[self._rows(gappy)], column.categorical, name)

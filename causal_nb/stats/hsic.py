@@ -12,7 +12,7 @@ from causal_nb.stats.regression import Fit, Variable
 from causal_nb.stats.samples import standardise
 from causal_nb.table import Table
 
-EXACT_ROWS = 200  # no rows-by-rows matrix is larger than this
+EXACT_ROWS = 200  # the test builds no rows-by-rows matrix larger than this
 FEWEST_ROWS = 6
 MOST_FACTORS = 100
 GOLDEN = (5**0.5 - 1) / 2
@@ -34,20 +34,32 @@ def median_positive(distances: np.ndarray) -> float:
     return float(positive[:middle].max() + positive[middle]) / 2
 
 
+def value_order(points: np.ndarray) -> np.ndarray:
+    return points[0].argsort() if len(points) == 1 else np.lexsort(points)
+
+
+def median_width(points: np.ndarray, order: np.ndarray | None = None) -> float:
+    """The median squared distance, among at most `EXACT_ROWS` rows that are evenly spread in value order."""
+    order, count = value_order(points) if order is None else order, min(EXACT_ROWS, points.shape[1])
+    return median_positive(
+        squared_distances(points[:, order[(np.arange(0.5, count) * len(order) / count).astype(int)]])
+    )
+
+
 class Kernel:
     """The Gaussian kernel of one or more variables (one a row), as wide as their median squared distance.
 
-    Beyond `EXACT_ROWS` it is held as a few factors F with FᵀF ≈ K, so that time and memory grow with the rows.
+    Beyond `EXACT_ROWS`, unless `exact`, it is held as a few factors F with FᵀF ≈ K, so that its cost is linear.
     """
 
-    def __init__(self, values: np.ndarray):
+    def __init__(self, values: np.ndarray, exact: bool = False):
         points = standardise(np.atleast_2d(values))
         self.rows, self.constant = points.shape[1], not points.any()
-        self.exact = self.rows <= EXACT_ROWS
+        self.exact = exact or self.rows <= EXACT_ROWS
         if self.exact:
             distances = squared_distances(points)
             self.gram = np.exp(distances / -median_positive(distances))
-            means = self.gram.mean(axis=0)
+            self.means = means = self.gram.mean(axis=0)
             self.centred = self.gram - means - (means - means.mean())[:, None]
         else:
             self.centred = _factors(points)
@@ -72,11 +84,8 @@ def _factors(points: np.ndarray) -> np.ndarray:
     Pivots are spread in proportion to what is still unexplained (Chen, Epperly, Tropp and Webber, arXiv:2207.06503).
     Always taking the worst row would spend every factor on the outliers of a heavy-tailed column.
     """
-    rows = points.shape[1]
-    order = points[0].argsort() if len(points) == 1 else np.lexsort(points)
-    ranked = points[:, order]
-    width = median_positive(squared_distances(ranked[:, (np.arange(0.5, EXACT_ROWS) * rows / EXACT_ROWS).astype(int)]))
-    ranked /= width**0.5
+    rows, order = points.shape[1], value_order(points)
+    ranked = points.take(order, axis=1) / median_width(points, order) ** 0.5
     factors, left, count = np.empty((MOST_FACTORS, rows)), np.ones(rows), 0
     while count < MOST_FACTORS and (running := left.cumsum())[-1] > 1e-6 * rows:
         pivot = running.searchsorted((count + 1) * GOLDEN % 1 * running[-1])
@@ -122,7 +131,49 @@ def hsic_test(x: Kernel, y: Kernel) -> tuple[float, float, float]:
     return statistic, 2 * shape, float(gammaincc(shape, statistic * shape / mean))
 
 
-class Hsic(Test):
+def dhsic(kernels: Sequence[Kernel]) -> float:
+    """The number of rows times dHSIC, the joint dependence of many exact kernels (Pfister et al., JRSS-B 2018)."""
+    joint, means = kernels[0].gram * kernels[1].gram, np.array([kernel.means for kernel in kernels])
+    for kernel in kernels[2:]:
+        joint *= kernel.gram
+    return len(joint) * float(joint.mean() + means.mean(axis=1).prod() - 2 * means.prod(axis=0).mean())
+
+
+class KernelTest(Test):
+    """A test that goes back to the rows for each question, and so keeps what questions share."""
+
+    def __init__(self, table: Table):
+        super().__init__(table)
+        self.cache_size = max(2, min(512, 400_000 // max(table.rows, 1)))
+        self._variable = lru_cache(4 * self.cache_size)(self._read)
+
+    def answer(self, x: str, y: str, given: tuple[str, ...], gappy: tuple[str, ...]) -> tuple[float, float, float]:
+        """The statistic, df and p-value on the rows that are complete in the `gappy` columns."""
+        raise NotImplementedError
+
+    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
+        table, found = self.table, np.full((len(x), 4), np.nan)
+        for at in np.lexsort([y, x, *given.T]).tolist():  # questions with the same set come together
+            self.tick()
+            first, second, *rest = names = [table.names[column] for column in (x[at], y[at], *given[at])]
+            gappy = tuple(sorted(name for name in names if not table[name].complete))
+            found[at, 3] = rows = len(table[first].values[table.complete_rows(gappy)])
+            if rows >= FEWEST_ROWS:
+                found[at, :3] = self.answer(first, second, tuple(rest), gappy)
+        statistic, df, p_value, used = found.T
+        return Answers(statistic, df, p_value, used, used >= FEWEST_ROWS * (1 + given.shape[1]))
+
+    def variables(self, names: Sequence[str], gappy: Sequence[str]) -> list[Variable]:
+        return [self._variable(name, gappy) for name in names]
+
+    def _read(self, name: str, gappy: Sequence[str]) -> Variable:
+        return Variable(self.table[name].values[self.table.complete_rows(gappy)], self.table[name].categorical)
+
+    def information(self) -> np.ndarray:
+        return choose_test(self.table).information()
+
+
+class Hsic(KernelTest):
     """Sees dependence of any shape. Given other columns, it tests the residuals of additive spline fits on them.
 
     That is a test of conditional independence only where those columns' effects add up and the noise is additive.
@@ -132,28 +183,15 @@ class Hsic(Test):
 
     def __init__(self, table: Table):
         super().__init__(table)
-        self._kernel = lru_cache(max(2, min(512, 400_000 // max(table.rows, 1))))(self._build)
+        self._kernel = lru_cache(self.cache_size)(self._build)
 
-    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
-        found = np.full((len(x), 4), np.nan)
-        for at, columns in enumerate(np.column_stack([x, y, given]).tolist()):
-            self.tick()
-            first, second, *rest = names = [self.table.names[column] for column in columns]
-            gappy = tuple(sorted(name for name in names if not self.table[name].complete))
-            found[at, 3] = rows = len(self.table[first].values[self.table.complete_rows(gappy)])
-            if rows >= FEWEST_ROWS:
-                found[at, :3] = hsic_test(*(self._kernel(name, tuple(rest), gappy) for name in (first, second)))
-        statistic, df, p_value, used = found.T
-        return Answers(statistic, df, p_value, used, used >= FEWEST_ROWS * (1 + given.shape[1]))
+    def answer(self, x: str, y: str, given: tuple[str, ...], gappy: tuple[str, ...]) -> tuple[float, float, float]:
+        return hsic_test(self._kernel(x, given, gappy), self._kernel(y, given, gappy))
 
     def _build(self, name: str, given: Sequence[str], gappy: Sequence[str]) -> Kernel:
-        rows = self.table.complete_rows(gappy)
-        own, *inputs = (Variable(self.table[at].values[rows], self.table[at].categorical) for at in (name, *given))
-        features = own.lines if len(own.lines) else own.values[None]
-        if inputs:
-            features = np.array([Fit(Variable(feature), inputs, curved=True).residual for feature in features])
-            features[features.std(axis=1) < 1e-6] = 0  # determined: what is left is rounding
-        return Kernel(features)
-
-    def information(self) -> np.ndarray:
-        return choose_test(self.table).information()
+        own, *inputs = self.variables([name, *given], gappy)
+        if not inputs:
+            return Kernel(own.lines)
+        residuals = np.array([Fit(Variable(feature), inputs, curved=True).residual for feature in own.lines])
+        residuals[residuals.std(axis=1) < 1e-6] = 0  # determined: what is left is rounding
+        return Kernel(residuals)

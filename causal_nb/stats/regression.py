@@ -43,7 +43,7 @@ class Variable:
     @cached_property
     def lines(self) -> np.ndarray:
         """The column itself, or an indicator of each level but the first."""
-        if self.categorical:
+        if self.categorical and self.values.any():
             return standardise((self.raw == np.unique(self.raw)[1:, None]).astype(float))
         return self.values[None]
 

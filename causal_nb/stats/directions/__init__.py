@@ -6,7 +6,9 @@ from typing import NamedTuple
 from causal_nb.errors import known
 from causal_nb.graph import Graph
 from causal_nb.stats.directions.additive import anm_hsic, lingam
+from causal_nb.stats.directions.complexity import cure, igci, kcdc
 from causal_nb.stats.directions.custom import from_function
+from causal_nb.stats.directions.distorted import grci, pnl
 from causal_nb.stats.directions.likelihood import likelihood
 from causal_nb.stats.directions.question import Question, Verdict
 from causal_nb.stats.oracle import Oracle
@@ -27,6 +29,10 @@ class DirectionMethod(NamedTuple):
     @property
     def summary(self) -> str:
         return f"Picks the direction with the lower {self.cost}."
+
+
+def _for_pairs(cost: Callable) -> Callable[[Question], Verdict]:
+    return lambda question: question.compare_pair(cost)
 
 
 DirectionChoice = str | Callable | DirectionMethod | Oracle | Graph
@@ -51,6 +57,47 @@ _METHODS = [
         "approximate entropy of the cause and the effect's residual",
         "a straight effect; non-Gaussian noise",
         "Hyvärinen and Smith, JMLR 2013",
+    ),
+    DirectionMethod(
+        "kcdc",
+        _for_pairs(kcdc),
+        "variation in the complexity of the effect given the cause",
+        "a mechanism that is about equally complex at every value of the cause",
+        "Mitrovic, Sejdinovic and Teh, NeurIPS 2018",
+        "A reconstruction, on at most 500 rows. Its answer can flip with the kernel and the ridge, which are ours.",
+        most_rows=500,
+    ),
+    DirectionMethod(
+        "igci",
+        _for_pairs(igci),
+        "unevenness of the cause",
+        "an invertible curve with hardly any noise, whose slope is unrelated to the cause's density",
+        "Daniušis et al., UAI 2010; Janzing et al., Artif. Intell. 2012",
+        "It sees only each column's own distribution, so ties can decide it. In AF, only for roots_only=True.",
+        conditional=False,
+    ),
+    DirectionMethod(
+        "pnl",
+        _for_pairs(pnl),
+        "dependence (HSIC) between the cause and the unbent effect's residual",
+        "an effect that is an increasing function of a curve of the cause plus noise",
+        "Zhang and Hyvärinen, UAI 2009",
+        "A simplified form: splines fitted as if the noise were Gaussian.",
+    ),
+    DirectionMethod(
+        "cure",
+        _for_pairs(cure),
+        "error in guessing the cause from the effect's distribution alone",
+        "a monotone curve with little noise; an evenly spread cause",
+        "Sgouritsa et al., AISTATS 2015",
+        "A simplified reconstruction: the low-noise limit, in place of MCMC. It favours the more uniform column.",
+    ),
+    DirectionMethod(
+        "grci",
+        _for_pairs(grci),
+        "mutual information between the cause and the effect's rescaled residual",
+        "noise whose mean and spread may follow the cause, but whose shape does not",
+        "Strobl and Lasko, J. Comput. Sci. 2023",
     ),
 ]
 DIRECTIONS = {method.name: method for method in _METHODS}

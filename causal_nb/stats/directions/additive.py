@@ -20,7 +20,9 @@ def lingam(question: Question) -> Verdict:
 
 def entropy(standardised: np.ndarray) -> np.ndarray:
     """Hyvärinen's maximum-entropy approximation (NIPS 1997), along the last axis."""
-    sizes = np.abs(standardised)
-    log_cosh = (sizes + np.log1p(np.exp(-2 * sizes))).mean(axis=-1) - np.log(2)
-    skew = (standardised * np.exp(-(sizes**2) / 2)).mean(axis=-1)
-    return (1 + np.log(2 * np.pi)) / 2 - 79.047 * (log_cosh - 0.37457) ** 2 - 7.4129 * skew**2
+    sizes, mean = np.abs(standardised), np.full(standardised.shape[-1], 1 / standardised.shape[-1], standardised.dtype)
+    near = np.minimum(sizes, 10)  # the exponentials are nothing beyond this, and slow where they underflow
+    log_cosh = (sizes + np.log(1 + np.exp(-2 * near))) @ mean
+    skew = (standardised * np.exp(-0.5 * near * near)) @ mean
+    excess, skew = np.asarray(log_cosh, float) - np.log(2) - 0.37457, np.asarray(skew, float)
+    return (1 + np.log(2 * np.pi)) / 2 - 79.047 * excess**2 - 7.4129 * skew**2

@@ -1,0 +1,38 @@
+"""Methods that assume no form for the noise, only that a cause's distribution is unrelated to its mechanism."""
+
+import numpy as np
+from scipy.special import digamma
+
+from causal_nb.stats.regression import Fit, Variable
+from causal_nb.stats.samples import rescale
+
+KCDC_RIDGE = 1e-5
+
+
+def kcdc(cause: np.ndarray, effect: np.ndarray) -> float:
+    """How much the complexity of effect-given-cause varies with the cause (Mitrovic et al., NeurIPS 2018).
+
+    A reconstruction: the kernel 1 / (1 + d²) and the ridge are ours, and the answer can flip with either.
+    """
+    of_cause, of_effect = (1 / (1 + np.subtract.outer(values, values) ** 2) for values in (cause, effect))
+    weights = np.linalg.solve(of_cause + len(cause) * KCDC_RIDGE * np.eye(len(cause)), of_cause)
+    return float(np.sqrt(np.maximum((weights * (of_effect @ weights)).sum(axis=0), 0)).var())
+
+
+def igci(cause: np.ndarray, effect: np.ndarray) -> float:
+    """Minus the cause's entropy on [0, 1]: a curve makes its input less even (Daniušis et al., UAI 2010)."""
+    gaps = np.diff(np.sort(rescale(cause)))
+    return float(digamma(1) - digamma(len(cause)) - np.log(gaps[gaps > 0]).sum() / len(gaps))
+
+
+def cure(cause: np.ndarray, effect: np.ndarray) -> float:
+    """How badly the effect alone reveals its cause, beside a fit that sees both (Sgouritsa et al., AISTATS 2015).
+
+    A simplified form. The paper samples a Gaussian process; this is its limit for low noise, where the guess at
+    the cause is the effect's rank.
+    """
+    _, level, counts = np.unique(effect, return_inverse=True, return_counts=True)
+    rank, truth = (counts.cumsum() - counts / 2)[level] / len(effect), rescale(cause)
+    blind = min(((guess - truth) ** 2).mean() for guess in (rank, 1 - rank))
+    seeing = Fit(Variable(truth), [Variable(effect)], curved=True).residual.var() * truth.var()
+    return float(np.log((blind + 1e-12) / (seeing + 1e-12)) / 2)

@@ -1,0 +1,74 @@
+"""The arithmetic of DirectLiNGAM: finding the next root, and pruning parents."""
+
+import numpy as np
+
+from causal_nb.stats.directions.additive import entropy
+
+ALL_AT_ONCE = 8  # with this few columns left, every cost is worked out in full
+BATCH = 1 << 15  # values that stay in the processor's cache
+
+
+class RootSearch:
+    """Standardised columns, one a row, from which roots are taken out in turn."""
+
+    def __init__(self, columns: np.ndarray):
+        self.columns = columns
+        self.leads = np.zeros((len(columns),) * 2)  # of i → j over j → i, as last worked out
+
+    def costs(self, eligible: np.ndarray) -> np.ndarray:
+        """Each eligible column's sum of squared losses to the others; infinite where it is surely not the least.
+
+        A partial sum only grows, so most columns are ruled out by the few pairs that they lost worst a round ago.
+        """
+        size, rows = self.columns.shape
+        self._single = self.columns.astype(np.float32)
+        self._entropies, self._correlation = entropy(self._single), self.columns @ self.columns.T / rows
+        known, width, best = np.eye(size, dtype=bool), size if size <= ALL_AT_ONCE else 1, np.inf
+        while True:
+            losses = np.minimum(self.leads, 0) ** 2
+            sums, finished = (losses * known).sum(axis=1), known.all(axis=1) & eligible
+            best = sums[finished].min(initial=best)
+            if not len(running := np.flatnonzero(eligible & ~finished & (sums <= best))):
+                return np.where(finished, sums, np.inf)
+            wanted = np.zeros_like(known)
+            worst = np.where(known[running], np.inf, self.leads[running]).argsort(axis=1)[:, :width]
+            wanted[running[:, None], worst] = wanted[running[losses[running].sum(axis=1).argmin()]] = True
+            self._compare(*np.nonzero(np.triu((wanted | wanted.T) & ~known)))
+            known |= wanted | wanted.T
+            width *= 2
+
+    def _compare(self, first: np.ndarray, second: np.ndarray) -> None:
+        step = max(1, BATCH // self.columns.shape[1])
+        for start in range(0, len(first), step):
+            i, j = first[start : start + step], second[start : start + step]
+            x, y, r = self._single[i], self._single[j], self._correlation[i, j, None]
+            scale = (1 / np.sqrt(np.maximum(1 - r**2, 1e-12))).astype(np.float32)
+            r = r.astype(np.float32)
+            lead = self._entropies[j] + entropy((x - r * y) * scale) - self._entropies[i] - entropy((y - r * x) * scale)
+            self.leads[i, j], self.leads[j, i] = lead, -lead
+
+    def take_out(self, root: int) -> None:
+        """Drop the root, and replace each other column by its residual on it."""
+        values, rest = self.columns[root], np.delete(self.columns, root, axis=0)
+        rest -= np.outer(rest @ values / len(values), values)
+        rest /= np.sqrt(np.einsum("ij,ij->i", rest, rest) / len(values) + 1e-300)[:, None]
+        self.columns, self.leads = rest, np.delete(np.delete(self.leads, root, axis=0), root, axis=1)
+
+
+def eliminate_backwards(covariance: np.ndarray, rows: int, fixed: np.ndarray) -> np.ndarray:
+    """Regress the last column on the others, dropping the weakest that is not `fixed` while it does not pay its way.
+
+    Returns what each adds to the extended BIC (Chen and Chen, Biometrika 2008): below 0 for those dropped.
+    """
+    count = len(covariance) - 1
+    precision = np.linalg.inv(covariance + 1e-10 * np.eye(count + 1))
+    gains, kept, price = np.zeros(count), np.ones(count, bool), np.log(rows) / 2 + np.log(count)
+    while kept.any():
+        partial = precision[-1, :-1][kept] ** 2 / (precision.diagonal()[:-1][kept] * precision[-1, -1])
+        gains[kept] = -rows / 2 * np.log1p(-np.minimum(partial, 1 - 1e-12)) - price
+        open_gains = np.where(kept & ~fixed, gains, np.inf)
+        if open_gains[weakest := open_gains.argmin()] > 0:
+            break
+        precision -= np.outer(precision[weakest], precision[weakest] / precision[weakest, weakest])
+        kept[weakest] = False
+    return gains

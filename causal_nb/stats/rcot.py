@@ -1,0 +1,66 @@
+"""The randomised conditional correlation test (Strobl, Zhang and Visweswaran, J. Causal Inference 2019)."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+from scipy.special import chdtrc
+
+from causal_nb.stats.hsic import KernelTest, median_width
+from causal_nb.stats.samples import standardise
+from causal_nb.table import Table
+
+END_FEATURES, GIVEN_FEATURES = 5, 100
+SPARE_ROWS = 20  # the fewest rows that must be left once the conditioning set's features are fitted
+
+
+class Rcot(KernelTest):
+    """Do random features of x and y still correlate once random features of the conditioning set are regressed out?
+
+    The features are drawn from the seed and the columns' names, so a question gets one answer however it is reached.
+    """
+
+    name = "rcot"
+    seed = 0
+
+    def __init__(self, table: Table):
+        super().__init__(table)
+        self._span = lru_cache(max(1, self.cache_size // 4))(self._find_span)
+        self._own = lru_cache(4 * self.cache_size)(lambda name, gappy: self._features([name], gappy, END_FEATURES))
+
+    def _features(self, names: Sequence[str], gappy: Sequence[str], count: int) -> np.ndarray:
+        points = np.concatenate([variable.lines for variable in self.variables(names, gappy)])
+        rng = np.random.default_rng([self.seed, count, *(crc32(name.encode(errors="replace")) for name in names)])
+        waves = rng.normal(size=(count, len(points))) / median_width(points) ** 0.5
+        angles = waves @ points + rng.uniform(0, 2 * np.pi, (count, 1))
+        features = np.cos(angles, dtype=np.float32).astype(float)  # single precision is several times faster
+        features -= features.mean(axis=1, keepdims=True)
+        return features
+
+    def _find_span(self, given: Sequence[str], gappy: Sequence[str]) -> np.ndarray:
+        """Orthonormal rows that span the conditioning set's features."""
+        features = self._features(given, gappy, GIVEN_FEATURES)
+        sizes, directions = np.linalg.eigh(features @ features.T)
+        kept = sizes > 1e-10 * features.shape[1]
+        return (directions[:, kept] / sizes[kept] ** 0.5).T @ features
+
+    def answer(self, x: str, y: str, given: tuple[str, ...], gappy: tuple[str, ...]) -> tuple[float, float, float]:
+        both = standardise(np.concatenate([self._own(x, gappy), self._own(y, gappy)]))
+        rows = free = both.shape[1]
+        if given:
+            span = self._span(given, gappy)
+            both, free = both - (both @ span.T) @ span, rows - len(span)
+        if free < SPARE_ROWS:
+            return np.nan, np.nan, np.nan
+        left, right = both[:END_FEATURES], both[END_FEATURES:]
+        if min(np.abs(left).max(), np.abs(right).max()) < 1e-6:
+            return 0.0, 0.0, 1.0
+        products = (left[:, None] * right).reshape(-1, rows)
+        # Counting only the rows that the regression left free keeps the test from over-rejecting in small samples.
+        statistic = free * float((products.mean(axis=1) ** 2).sum())
+        # The null is a weighted sum of chi-squares; match its first three cumulants (Hall 1983; Buckley and Eagleson).
+        moments = products @ products.T / rows
+        first, second, third = moments.trace(), np.vdot(moments, moments), np.vdot(moments @ moments, moments)
+        df = second**3 / third**2
+        return statistic, df, float(chdtrc(df, max(df + (statistic - first) * (df / second) ** 0.5, 0)))
