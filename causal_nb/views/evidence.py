@@ -1,0 +1,175 @@
+"""The data behind one step, as plain charts that the browser and matplotlib both draw.
+
+Unless rows are asked for, a chart holds only counts, and none that singles out a row.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from causal_nb.events import Event, Kind, figure, listing
+from causal_nb.table import Column, Table
+from causal_nb.trace import Trace
+
+Chart = dict[str, Any]
+MOST_STRATA, MOST_LEVELS, MOST_POINTS = 12, 6, 500
+FEWEST_IN_GROUP, FEWEST_IN_BIN = 5, 3  # a stratum, a level or a bin with fewer rows is left out
+THIRDS = ("low", "middle", "high")
+
+
+def is_direction(event: Event) -> bool:
+    return event.kind == Kind.SCORE and event.key == "direction"
+
+
+def grounds(trace: Trace, step: int) -> Event | None:
+    """The test or the score of a pair that a step is, or else the one that it rests on."""
+    event = trace.event(step)
+    while not (event.kind in (Kind.TEST, Kind.SCORE) and event.a and event.b):
+        if not event.because:
+            return None
+        event = trace.event(event.because[-1])
+    return event
+
+
+def charts(table: Table, event: Event, include_rows: bool = False) -> list[Chart]:
+    """What the rows say about the pair in a test or a score."""
+    if not table.rows or event.a is None or event.b is None:
+        return []
+    x, y, given = event.a, event.b, [node for node in event.nodes if node not in (event.a, event.b)]
+    rows = table.complete_rows([x, y, *given])
+    part = {name: Column(table[name].values[rows], table[name].levels) for name in (x, y, *given)}
+    if len(part[x].values) < (2 if include_rows else FEWEST_IN_GROUP):
+        return []
+    if part[x].categorical and part[y].categorical:
+        return [_counts(part, x, y, given, 1 if include_rows else FEWEST_IN_GROUP)]
+    if is_direction(event) and not (part[x].categorical or part[y].categorical):
+        return _fits(part, event, given, include_rows)
+    x, y = (y, x) if part[y].categorical else (x, y)
+    found = [_scatter("As measured", x, y, part[x], part[y].values, include_rows)]
+    if given:
+        basis = _basis([part[name] for name in given], curved=event.form.source in ("hsic", "rcot"))
+        across = part[x] if part[x].categorical else Column(_residual(part[x].values, basis))
+        title = f"With {listing(given, 3)} taken out"
+        found.append(_scatter(title, x, y, across, _residual(part[y].values, basis), include_rows))
+    return found
+
+
+def _counts(part: dict[str, Column], x: str, y: str, given: list[str], fewest: int) -> Chart:
+    """Observed and expected counts in the largest strata. A continuous column is cut in thirds, for the picture."""
+    cuts = [part[name] if part[name].categorical else _thirds(part[name].values) for name in given]
+    stratum = np.zeros(len(part[x].values), np.int64)
+    for cut in cuts:
+        stratum = _renumber(stratum * len(cut.levels) + cut.values)
+    sizes, shape = np.bincount(stratum), (len(part[x].levels), len(part[y].levels))
+    shown = [_largest(np.bincount(part[name].values), MOST_LEVELS, fewest) for name in (x, y)]
+    cell, strata = part[x].values.astype(np.int64) * shape[1] + part[y].values, []
+    for at in sorted(_largest(sizes, MOST_STRATA, fewest).tolist(), key=lambda at: -sizes[at]):
+        inside = stratum == at
+        observed = np.bincount(cell[inside], minlength=shape[0] * shape[1]).reshape(shape)
+        expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / sizes[at]
+        levels = [cut.levels[cut.values[inside.argmax()]] for cut in cuts]
+        observed, expected = (counts[shown[0][:, None], shown[1]].tolist() for counts in (observed, expected.round(1)))
+        strata.append({"levels": levels, "rows": int(sizes[at]), "observed": observed, "expected": expected})
+    names = [[part[name].levels[at] for at in kept] for name, kept in zip((x, y), shown)]
+    hidden = {"strata": len(sizes) - len(strata), "levels": sum(shape) - sum(map(len, shown))}
+    return {"type": "counts", "x": x, "y": y, "given": given, "levels": names, "strata": strata, "hidden": hidden}
+
+
+def _renumber(codes: np.ndarray) -> np.ndarray:
+    return ((np.bincount(codes) > 0).cumsum() - 1)[codes]
+
+
+def _largest(counts: np.ndarray, most: int, fewest: int) -> np.ndarray:
+    ranked = (-counts).argsort(kind="stable")[:most]
+    return np.sort(ranked[counts[ranked] >= fewest])
+
+
+def _thirds(values: np.ndarray) -> Column:
+    return Column(np.quantile(values, [1 / 3, 2 / 3]).searchsorted(values), THIRDS)
+
+
+def _basis(given: list[Column], curved: bool) -> np.ndarray:
+    features = [np.ones(len(given[0].values))]
+    for column in given:
+        if column.categorical:
+            features += [column.values == level for level in range(1, len(column.levels))]
+        else:
+            values = (column.values - column.values.mean()) / (column.values.std() or 1)
+            knots = np.quantile(values, np.linspace(0.1, 0.9, 7)) if curved else []
+            features += [values, *(np.maximum(values - knot, 0) for knot in knots)]
+    return np.column_stack(features)
+
+
+def _residual(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    return values - basis @ np.linalg.lstsq(basis, values)[0]
+
+
+def _scatter(title: str, x: str, y: str, across: Column, up: np.ndarray, include_rows: bool) -> Chart:
+    """A cloud with its least-squares line or, against categories, with each one's mean."""
+    if across.categorical:
+        kept = _largest(np.bincount(across.values), MOST_LEVELS, 1 if include_rows else FEWEST_IN_GROUP)
+        inside = np.isin(across.values, kept)
+        place, up = kept.searchsorted(across.values[inside]), up[inside]
+        chart = cloud(place, up, include_rows, (np.bincount(place, up) / np.bincount(place))[place], len(kept))
+        return chart | {"title": title, "x": x, "y": y, "levels": [across.levels[at] for at in kept], "note": ""}
+    centred, spreads = across.values - across.values.mean(), across.values.std() * up.std()
+    r = float(centred @ (up - up.mean()) / len(up) / spreads) if spreads > 0 else 0
+    line = up.mean() + r * up.std() * centred / (across.values.std() or 1)
+    return cloud(across.values, up, include_rows, line) | {"title": title, "x": x, "y": y, "note": f"r = {r:.2f}"}
+
+
+def _fits(part: dict[str, Column], event: Event, given: list[str], include_rows: bool) -> list[Chart]:
+    """Each way round: the fit, and what it leaves over."""
+    from causal_nb.stats.regression import fit_pair
+
+    a, b, score, found = str(event.a), str(event.b), event.numbers.get("score", 0), []
+    blocking = _basis([part[name] for name in given], False)[:, 1:] if given else np.empty((len(part[a].values), 0))
+    for cause, effect, cost, lead in ((a, b, "cost_ab", score), (b, a, "cost_ba", -score)):
+        curved = bool(event.numbers.get("curved", 1))
+        x, y, fitted, residual = fit_pair(part[cause].values, part[effect].values, blocking, curved)
+        note = f"cost {figure(event.numbers[cost])}" if np.isfinite(event.numbers.get(cost, np.nan)) else ""
+        words = {"x": cause, "leads": bool(lead > 0)}
+        fit = {"title": f"If {cause} → {effect}", "y": effect, "note": ""}
+        rest = {"title": "What that fit leaves over", "y": "residual", "note": note}
+        found += [
+            cloud(x, y, include_rows, fitted) | words | fit,
+            cloud(x, residual, include_rows, 0 * x) | words | rest,
+        ]
+    return found
+
+
+def cloud(x: np.ndarray, y: np.ndarray, include_rows: bool, fitted: np.ndarray, groups: int = 0) -> Chart:
+    """Dots as [across, up, rows] on a page 1000 square: single rows, or else the centres of well-filled bins."""
+    if not len(x):
+        return {"type": "cloud", "dots": [], "curve": [], "bins": 0, "limits": [[0, 1], [0, 1]]}
+    limits = [[-0.5, groups - 0.5] if groups else span(x), span(y)]
+    (left, right), (bottom, top) = limits
+    across, up = (x - left) / (right - left), (y - bottom) / (top - bottom)
+    inside = np.flatnonzero((np.abs(across - 0.5) < 0.5) & (np.abs(up - 0.5) < 0.5))
+    order = inside[np.lexsort((up[inside], across[inside]))]  # by value, so that row order plays no part
+    bins = 0 if include_rows else int(np.clip(len(x) ** 0.5 / 1.6, 4, 26))
+    if include_rows:
+        picked = order[:: 1 + len(order) // MOST_POINTS]
+        jitter = (np.arange(len(picked)) * 0.618 % 1 - 0.5) * 0.6 / groups if groups else 0
+        dots = np.column_stack([1000 * (across[picked] + jitter), 1000 * up[picked], np.ones(len(picked))])
+    else:
+        columns = groups or bins
+        counts = np.histogram2d(across[order], up[order], (columns, bins), [(0, 1), (0, 1)])[0]
+        at = np.argwhere(counts >= FEWEST_IN_BIN)
+        dots = np.column_stack([1000 * (at + 0.5) / [columns, bins], counts[tuple(at.T)]])
+    # The curve is read off on an even grid, so that its corners are not rows.
+    grid = (np.arange(groups) + 0.5) / groups if groups else np.linspace(0.06, 0.94, 23)
+    by_x = across.argsort(kind="stable")
+    grid = grid if groups else grid[(grid >= across.min()) & (grid <= across.max())]
+    height = (np.interp(grid, across[by_x], fitted[by_x]) - bottom) / (top - bottom)
+    curve = 1000 * np.column_stack([grid, height])[np.abs(height - 0.5) <= 0.5]
+    whole = {name: points.round().astype(int).tolist() for name, points in (("dots", dots), ("curve", curve))}
+    return {"type": "cloud", **whole, "bins": bins, "limits": limits}
+
+
+def span(values: np.ndarray) -> list[float]:
+    """Round limits that hold nearly all the values, and are none of them."""
+    low, high = np.quantile(values, [0.005, 0.995])
+    unit = 10 ** np.floor(np.log10((high - low) or 1)) / 2
+    pad = (high - low) * 0.04 + unit / 100
+    return [float(f"{end * unit:.12g}") for end in (np.floor((low - pad) / unit), np.ceil((high + pad) / unit))]
