@@ -53,7 +53,10 @@ def iamb(run: Run, targets: Sequence[str], max_order: int) -> Blankets:
 
 
 def grow_and_shrink(search: Search) -> Plan:
-    while (found := (yield Questions([(search.outsiders(), [tuple(search.members)])]))).dependent:
+    while True:
+        found = yield Questions([(search.outsiders(), [tuple(search.members)])], strongest_only=True)
+        if not found.dependent:
+            break
         search.admit(found.dependent[0], GROW, search.members)
     yield from shrink(search)
 

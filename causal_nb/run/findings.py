@@ -20,10 +20,12 @@ class Questions(NamedTuple):
     """Each part is (candidates, sets): test each candidate against the target, set after set, until one separates.
 
     With `until_separated` True or False, stop after the first candidate that is, or is not, separated.
+    With `strongest_only`, the reply lists just the first of its dependent candidates.
     """
 
     parts: Sequence[tuple[Sequence[str], Iterable[tuple[str, ...]]]]
     until_separated: bool | None = None
+    strongest_only: bool = False
 
 
 class Finding(NamedTuple):
@@ -86,7 +88,7 @@ class Desk:
         tests = self._try(np.array(targets, np.intp)[part], y, part, list(map(iter, sets)))
 
         settling = self._settling(tests)
-        until = np.array([{None: -1}.get(q.until_separated, q.until_separated) for _, q in asked], int)  # type: ignore[arg-type]
+        until = np.array([questions.until_separated for _, questions in asked], float)  # None becomes NaN
         if (until >= 0).any():
             parted, last = np.zeros(len(y), bool), np.full(len(asked), len(y))
             parted[settling[:, ROW]] = verdicts(settling) >= INDEPENDENT
@@ -97,6 +99,8 @@ class Desk:
         dependent = settling[verdicts(settling) == DEPENDENT]
         surprise, ratio = self._strengths(dependent)
         dependent = dependent[np.lexsort((dependent[:, Y], -ratio, -surprise, asker[dependent[:, ROW]]))]
+        owner, brief = asker[dependent[:, ROW]], np.array([questions.strongest_only for _, questions in asked], bool)
+        dependent = dependent[~brief[owner] | (np.diff(owner, prepend=-1) > 0)]
         ranked, everyone = self.findings(dependent), np.arange(len(asked) + 1)
         cuts = (asker[some[:, ROW]].searchsorted(everyone).tolist() for some in (tests, settling, dependent))
         shares = (map(slice, cut, cut[1:]) for cut in cuts)
