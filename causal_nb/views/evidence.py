@@ -120,21 +120,19 @@ def _scatter(title: str, x: str, y: str, across: Column, up: np.ndarray, include
 
 def _fits(part: dict[str, Column], event: Event, given: list[str], include_rows: bool) -> list[Chart]:
     """Each way round: the fit, and what it leaves over."""
-    from causal_nb.stats.regression import fit_pair
+    from causal_nb.stats.regression import Variable, fit_pair
 
     a, b, score, found = str(event.a), str(event.b), event.numbers.get("score", 0), []
-    blocking = _basis([part[name] for name in given], False)[:, 1:] if given else np.empty((len(part[a].values), 0))
+    blocking = [Variable(part[name].values, part[name].categorical) for name in given]
+    curved, robust = (bool(event.numbers.get(name, 1)) for name in ("curved", "robust"))
     for cause, effect, cost, lead in ((a, b, "cost_ab", score), (b, a, "cost_ba", -score)):
-        curved = bool(event.numbers.get("curved", 1))
-        x, y, fitted, residual = fit_pair(part[cause].values, part[effect].values, blocking, curved)
+        x, y, fitted, residual = fit_pair(part[cause].values, part[effect].values, blocking, curved, robust)
         note = f"cost {figure(event.numbers[cost])}" if np.isfinite(event.numbers.get(cost, np.nan)) else ""
-        words = {"x": cause, "leads": bool(lead > 0)}
+        words = {"x": cause, "leads": bool(lead > 0) if event.numbers.get("decided", 1) else None}
         fit = {"title": f"If {cause} → {effect}", "y": effect, "note": ""}
         rest = {"title": "What that fit leaves over", "y": "residual", "note": note}
-        found += [
-            cloud(x, y, include_rows, fitted) | words | fit,
-            cloud(x, residual, include_rows, 0 * x) | words | rest,
-        ]
+        found.append(cloud(part[cause].values, y, include_rows, fitted) | words | fit)
+        found.append(cloud(x, residual, include_rows, 0 * x) | words | rest)
     return found
 
 

@@ -10,7 +10,7 @@ from causal_nb.trace import Trace
 About = str | Sequence[str] | None
 VIEWS = {  # the kind and the key of the events that show each view
     "test": (Kind.TEST, None),
-    "screen": (Kind.SCORE, "screened-in"),
+    "screen": (Kind.END, "screen"),
     "neighbourhood": (Kind.NEIGHBOURHOOD, "radius"),
     "blanket": (Kind.NEIGHBOURHOOD, "blanket"),
     "direction": (Kind.SCORE, "direction"),
@@ -39,8 +39,6 @@ def find_step(trace: Trace, step: int | None, view: str | None, about: About) ->
     else:
         kind, key = VIEWS[known(view, VIEWS, "view")]
         steps = trace.steps(kind, key=key, about=nodes)
-        if view == "screen":
-            steps = trace.steps(Kind.SCORE, key="screened-out", about=nodes).tolist() + steps.tolist()  # type: ignore[assignment]
     if not len(steps):
         wanted = ("step" if view is None else f"{view!r} view") + (f" about {' and '.join(nodes)}" if nodes else "")
         has = [name for name, (kind, key) in VIEWS.items() if len(trace.steps(kind, key=key, about=nodes))]

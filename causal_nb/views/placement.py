@@ -6,7 +6,7 @@ Layered layouts are the custom for DAGs, but at 200 nodes they come out ten time
 import numpy as np
 
 ASPECT, ROOM, GAP = 1.4, 1.75, 14  # the page's shape, its area over the nodes' own, and the least space between two
-MOST_VISITS, CANDIDATES = 1500, 40
+MOST_VISITS, CANDIDATES, GRAVITY = 1500, 40, 0.15
 OVERLAP, THROUGH, CROSSING, UPWARD, SIDEWAYS = 80, 9, 3, 7, 3  # what each flaw costs, in row-long edges
 
 
@@ -94,6 +94,7 @@ def _anneal(
             spots = ((anchors / step + rng.normal(size=(CANDIDATES, 2)) * [4, 1.2]).round() * step).clip(0, page)
             spots[0] = centres[node]
             cost = _cost(node, spots, centres, sizes, others, sign, ends[~own], step[1])
+            cost += GRAVITY * np.hypot(*(spots - centres.mean(axis=0)).T) / step[1] * (1 if own.any() else 4)
             centres[node] = spots[(cost - heat * rng.gumbel(size=CANDIDATES)).argmin()]
 
 

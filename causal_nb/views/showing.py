@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from causal_nb.views.player import Player
     from causal_nb.views.stills import Still
 
-MOST_NODES_UNASKED = 80  # a larger graph is drawn only on request
-
 
 def plot_graph(graph: object, *, truth: object = None, title: str = "", like: object = None) -> "Still":
     """Draw a graph, a network, a result or (cause, effect) pairs, as a matplotlib figure.
@@ -107,7 +105,7 @@ class ShowsRun:
     def _repr_html_(self) -> str:
         from causal_nb.views.report import summary_html
 
-        return summary_html(cast("Result", self), drawn=len(cast("Result", self).graph.nodes) <= MOST_NODES_UNASKED)
+        return summary_html(cast("Result", self))
 
 
 class ShowsStep:

@@ -1,7 +1,6 @@
 """Stills of the evidence: counts, clouds and a statistic on its null distribution."""
 
 from math import ceil
-from textwrap import shorten
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -108,22 +107,26 @@ def draw_null(still: Still, left: float, top: float, test: Event) -> None:
     normal = test.form.source == "fisher-z"
     power, df = (0.5, 1) if normal else (1, df)  # |z| is the root of a chi-square with one degree
     critical, far = chdtri(df, [alpha, min(alpha / 10, 1e-3)]) ** power
-    right = 1.08 * max(far, min(statistic, 2 * far))
+    scaled = test.form.source in ("hsic", "rcot")  # the statistic is a multiple of a chi-square
+    seen = chdtri(df, p_value) if scaled else statistic
+    right = 1.08 * max(far, min(seen, 2 * far))
     x = np.linspace(right / 60, right, 200)
     height = -(x**2) / 2 if normal else (df / 2 - 1) * np.log(x) - x / 2
     height = np.exp(height - height.max())
     name = "|z|" if normal else "G²" if test.form.source == "g2" else "statistic"
-    null = "the standard normal" if normal else f"χ² with {figure(df)} df"
-    still.write(left, top, shorten(f"What chance alone would give: {null}", 70), 12, weight="bold")
+    null = "the standard normal" if normal else f"{'a scaled ' * scaled}χ² with {figure(df)} df"
+    still.write(left, top, f"What chance alone would give: {null}", 12, weight="bold")
     axes = still.panel(left + 4, top + 22, WIDTH - 16, NULL_HEIGHT - 56)
     axes.fill_between(x, height, color=FAINT, lw=0)
     axes.fill_between(x, np.maximum(height, 0.04), where=x >= critical, color=paper.PALE_BLUE, lw=0)
     axes.plot(x, height, color=SOFT, lw=1)
     axes.plot([critical] * 2, [-0.08, 0.6], color=INK, lw=0.8, ls="--")
-    write(axes, critical, -0.2, f"threshold {figure(critical)} (α = {figure(alpha)})", 10, color=SOFT)
-    at, colour = min(statistic, right), {"dependent": BLUE, "undecided": SOFT}.get(test.key, ORANGE)
+    write(
+        axes, critical, -0.2, f"threshold{f' {figure(critical)}' * (not scaled)} (α = {figure(alpha)})", 10, color=SOFT
+    )
+    at, colour = min(seen, right), {"dependent": BLUE, "undecided": SOFT}.get(test.key, ORANGE)
     axes.plot(
-        [at, at], [0, 1.02], color=colour, lw=2, marker=">" if statistic > right else "o", markevery=[1], clip_on=False
+        [at, at], [0, 1.02], color=colour, lw=2, marker=">" if seen > right else "o", markevery=[1], clip_on=False
     )
     words = f"{name} = {figure(statistic)},  p = {figure(p_value)}:  {test.key}"
     write(

@@ -1,6 +1,7 @@
 """A still of a graph."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,11 @@ from matplotlib.lines import Line2D
 from causal_nb.graph import Graph, Pair, pair
 from causal_nb.metrics import compare
 from causal_nb.views.layout import Layout, lay_out
+from causal_nb.views.marks import shown_frequencies
 from causal_nb.views.stills import paper
 from causal_nb.views.stills.paper import BLUE, FAINT, INK, LINE, ORANGE, PIXEL, PURPLE, SOFT, Still, write
 
 MOST_BENT, MOST_LABELS = 1500, 400
-RARE = 0.2  # an edge outside the graph is drawn if this share of resamples had it
 
 
 class Stroke(NamedTuple):
@@ -43,27 +44,40 @@ def plot_graph(
     graph: Graph, truth: Graph | None, like: Graph | None, title: str, frequencies: pd.DataFrame | None = None
 ) -> Still:
     layout, strokes, key = lay_out(graph, like or truth), {}, {}
-    for a, b, edge, forward, backward in () if frequencies is None else frequencies.iloc[:, :5].itertuples(False):
-        arrow = forward if graph.has_arrow(a, b) else backward if graph.has_arrow(b, a) else None
-        if graph.adjacent(a, b) or edge >= RARE:
-            label = f"{edge:.0%}" + ("" if arrow is None else f" ({arrow:.0%})")
-            colour = LINE if graph.adjacent(a, b) else ORANGE
-            strokes[pair(a, b)] = Stroke(colour, 0.5 + 2.2 * edge, not graph.adjacent(a, b), label)
-        key = {
-            "share of resamples with the edge (and its arrow)": Stroke(),
-            "only in resamples": Stroke(ORANGE, 1, True),
-        }
+    if shares := [] if frequencies is None else shown_frequencies(frequencies, graph):
+        layout = replace(layout, centres=layout.centres * 1.45)  # room for the figures
+        key = {"% of resamples with the edge (and its arrow)": Stroke(), "only in resamples": Stroke(ORANGE, 1, True)}
+    for a, b, edge, arrow in shares:
+        label, absent = (
+            f"{100 * edge:.0f}" + ("" if arrow is None else f" ({100 * arrow:.0f})"),
+            not graph.adjacent(a, b),
+        )
+        strokes[pair(a, b)] = Stroke(ORANGE if absent else LINE, 0.5 + 2.2 * edge, absent, label)
     if truth is not None:
         wrong, key = mark_mistakes(graph, truth)
         strokes |= wrong
     _, _, width, height = layout.box
-    scale = min(1.15, 2200 / width)
-    above, below = 32 * bool(title), 30 * bool(key)
-    across = max(width * scale, 500 * bool(key), 8.5 * len(title), 160)
-    still = Still(across, height * scale + above + below, title or repr(graph))
+    scale, above = min(1.15, 2200 / width), 32 * bool(title)
+    across = max(width * scale, (500 if shares else 400) * bool(key), 9.5 * len(title), 160)
+    still = Still(across, height * scale + above + 30 * bool(key), title or repr(graph))
     still.write(across / 2, 9, title, 14, ha="center", weight="bold")
     draw_graph(still, (0, above, across, height * scale), graph, layout, strokes)
     draw_key(still, key)
+    return still
+
+
+def plot_beside(graphs: Sequence[tuple[str, Graph]], truth: Graph | None, like: Graph | None) -> Still:
+    """Titled graphs in a row, all on one layout."""
+    layouts = [lay_out(graph, like or truth or graphs[0][1]) for _, graph in graphs]
+    _, _, width, height = layouts[0].box
+    scale = min(1.15, 1200 / len(graphs) / width)
+    across, below = max(width * scale, 220) + 20, 30 * (truth is not None)
+    still = Still(across * len(graphs), height * scale + 32 + below, " beside ".join(title for title, _ in graphs))
+    for at, ((title, graph), layout) in enumerate(zip(graphs, layouts)):
+        still.write(across * (at + 0.5), 9, title, 14, ha="center", weight="bold")
+        strokes = {} if truth is None else mark_mistakes(graph, truth)[0]
+        draw_graph(still, (across * at + 10, 32, across - 20, height * scale), graph, layout, strokes)
+    draw_key(still, {} if truth is None else {"right": Stroke(), **WRONG})
     return still
 
 
@@ -146,6 +160,11 @@ def _draw_edges(axes: Axes, graph: Graph, layout: Layout, strokes: Mapping[Pair,
     axes.add_collection(lines)
     axes.add_collection(PolyCollection(heads, facecolors=colours, lw=0, zorder=2))
     backing = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": "none", "alpha": 0.9}
-    for (x, y), look in zip(curves[6], looks):
-        if look.label:
-            write(axes, x, y, look.label, 9 * scale, color=look.colour, bbox=backing, zorder=2.5)
+    taken = layout.centres
+    for spots, look in zip(curves[[6, 5, 7, 4, 8, 3]].swapaxes(0, 1), looks):
+        if look.label:  # as near the middle of its edge as other labels allow
+            room = (np.abs(spots[:, None] - taken) / [44, 15]).max(axis=2).min(axis=1)
+            x, y = spot = spots[np.minimum(room, 1).argmax()]
+            taken = np.vstack([taken, spot])
+            size = (9.5 if look.label[0].isdigit() else 14) * scale
+            write(axes, x, y, look.label, size, color=look.colour, bbox=backing, zorder=2.5)

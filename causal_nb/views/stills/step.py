@@ -72,8 +72,9 @@ def _parts(trace: Trace, table: Table, event: Event, graph: Graph | None, includ
     parts: list[Part] = []
     if graph is not None and event.kind == Kind.NEIGHBOURHOOD and event.a:
         return [(views.RINGS_HEIGHT, partial(views.draw_rings, event=event, members=views.ring_roles(event, graph)))]
-    if (basis := grounds(trace, event.step)) and {"mi", "cut"} <= set(basis.numbers):
-        return [(views.MATRIX_HEIGHT, partial(views.draw_matrix, trace=trace, step=event.step))]
+    basis, screened = grounds(trace, event.step), any(form.fields == ("mi", "cut") for form in trace.forms)
+    if screened and (event.key == "screen" or (basis and basis.form.fields == ("mi", "cut"))):
+        return [(views.MATRIX_HEIGHT, partial(views.draw_matrix, trace=trace))]
     if basis and (drawn := charts(table, basis, include_rows)):
         parts.append((evidence.charts_height(drawn) + 6, partial(evidence.draw_charts, charts=drawn)))
     if basis and basis.kind == Kind.TEST and evidence.has_null(basis):

@@ -19,7 +19,7 @@ MATRIX_HEIGHT, RINGS_HEIGHT, MOST_LAYERS, MOST_ON_RING = 440, 400, 12, 22
 JOINING = ("repair", "restore")
 
 
-def draw_matrix(still: Still, left: float, top: float, trace: Trace, step: int) -> None:
+def draw_matrix(still: Still, left: float, top: float, trace: Trace) -> None:
     """Each pair's mutual information, in blue where it reaches the cut."""
     count, steps = len(trace.names), trace.steps(Kind.SCORE)
     mi, cuts = trace.values(steps, "mi"), trace.values(steps, "cut")

@@ -1,11 +1,15 @@
-"""Where a run departs from the true graph, and the step at which it did."""
+"""What is marked on edges: where a run departs from the true graph, and how often resamples agree with it."""
 
 from typing import NamedTuple
+
+import pandas as pd
 
 from causal_nb.events import CHANGES
 from causal_nb.graph import Graph
 from causal_nb.metrics import compare
 from causal_nb.views.explain import Explainer
+
+RARE = 0.2  # an edge outside the graph is drawn if this share of resamples had it
 
 
 class Mistake(NamedTuple):
@@ -31,3 +35,16 @@ def mistakes(explainer: Explainer, truth: Graph) -> list[Mistake]:
                     Mistake(kind, *((b, a) if truth.has_arrow(b, a) and kind == "missing" else (a, b)), steps[0])
                 )
     return found
+
+
+def shown_frequencies(frequencies: pd.DataFrame, graph: Graph) -> list[tuple[str, str, float, float | None]]:
+    """Each pair worth drawing, with the share of resamples that had its edge and, if it has one, its arrow."""
+    shown = []
+    for a, b, edge, forward, backward in (
+        frequencies[["a", "b", "frequency", "forward", "backward"]].to_numpy().tolist()
+    ):
+        if graph.adjacent(a, b) or edge >= RARE:
+            shown.append(
+                (a, b, edge, forward if graph.has_arrow(a, b) else backward if graph.has_arrow(b, a) else None)
+            )
+    return shown

@@ -1,0 +1,119 @@
+"""What all explorers share: controls above one or two players, and a rerun on every change."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from causal_nb.datasets import Network
+from causal_nb.errors import DataError, known
+from causal_nb.graph import Graph
+from causal_nb.metrics import compare, graph_of
+from causal_nb.result import Result
+from causal_nb.stats.samples import shuffled
+from causal_nb.table import Table, read_table
+from causal_nb.views.player import Player, WithStill
+from causal_nb.views.stills import Still, plot_beside
+
+SAMPLED_ROWS = 5000
+ROW_STEPS = (50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
+SNUG = {"description_width": "initial"}
+
+
+class Explorer(WithStill, widgets.VBox):
+    """`controls` holds its widgets by name, `players` its players, and `result` the first one's latest run."""
+
+    def __init__(
+        self, name: str, controls: Mapping[str, widgets.Widget], players: Sequence[Player], rerun: Callable[..., str]
+    ):
+        """`rerun` takes each control's value by name, shows a result in each player, and returns a line of status."""
+        self.name, self.controls, self.players, self._rerun = name, dict(controls), list(players), rerun
+        self._busy = False
+        self.status = widgets.HTML().add_class("mathjax_ignore").add_class("tex2jax_ignore")
+        for control in controls.values():
+            control.layout.margin = "2px 10px 2px 0"
+        row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap", "align_items": "center"})
+        super().__init__([row, self.status, widgets.HBox(self.players, layout={"grid_gap": "8px"})])
+        self._say(rerun(**self._values()))
+        for control in controls.values():
+            control.observe(self._update, "value")
+
+    @property
+    def result(self) -> Result:
+        return self.players[0].result
+
+    def _values(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self.controls.items()}
+
+    def _say(self, words: str, style: str = "") -> None:
+        self.status.value = (
+            f'<div style="line-height:1.5;white-space:pre-line;{style}">{escape(words)}</div>' if words else ""
+        )
+
+    def _update(self, _: object) -> None:
+        if self._busy:  # a rerun may itself set a control
+            return
+        try:
+            self._busy = True
+            self._say(self._rerun(**self._values()))
+            self.children[2].layout.visibility = "visible"
+        except DataError as error:  # the last picture would no longer match the controls
+            self.children[2].layout.visibility = "hidden"
+            self._say(str(error), "font-weight:600;border-left:3px solid #cf5410;padding-left:8px")
+        finally:
+            self._busy = False
+
+    def still(self) -> Still:
+        if len(self.players) == 1:
+            return self.players[0].still()
+        first = self.players[0]
+        graphs = [(player.result.method, player.result.graph) for player in self.players]
+        return plot_beside(graphs, first.truth, first.like)
+
+    def __repr__(self) -> str:
+        return f"<Explorer: {self.name}>"
+
+
+def menu(label: str, options: Iterable[str], value: object) -> widgets.Dropdown:
+    options = list(options)
+    value = known(value, options, label)
+    return widgets.Dropdown(description=label, options=options, value=value, style=SNUG, layout={"width": "auto"})
+
+
+def slider(label: str, options: Iterable[float], value: float) -> widgets.SelectionSlider:
+    """A slider over some values, and the given one."""
+    steps = [(f"{step:g}", step) for step in sorted({*options, value})]
+    layout = {"width": f"{150 + 7 * len(label)}px"}
+    return widgets.SelectionSlider(
+        description=label, options=steps, value=value, continuous_update=False, style=SNUG, layout=layout
+    )
+
+
+class Data:
+    """A table read once, of which any number of rows can be taken, and its true graph if that is known."""
+
+    def __init__(self, source: object, truth: object, rows: int | None):
+        if isinstance(source, Network):
+            source, truth = source.sample(max(SAMPLED_ROWS, rows or 0)), source if truth is None else truth
+        self.table = read_table(source)
+        self.truth: Graph | None = None if truth is None else graph_of(truth)
+        self._order = shuffled([np.nan_to_num(column.values) for column in self.table.columns.values()])
+        steps = [step for step in ROW_STEPS if step < self.table.rows] + [self.table.rows]
+        self.rows = slider("rows", steps, min(rows or self.table.rows, self.table.rows))
+
+    def take(self, rows: int) -> Table:
+        """A fair sample, which holds every smaller one."""
+        return self.table if rows >= self.table.rows else self.table.take(self._order[:rows])
+
+
+def score(result: Result, truth: Graph | None) -> str:
+    """A run's cost and, against the truth, its mistakes."""
+    asked = result.trace.counts
+    facts = [f"{len(result.graph.edges)} edges"]
+    facts += [f"{asked['consulted']:,} tests, {asked['conditional']:,} of them conditional"] * bool(asked["consulted"])
+    if truth is not None:
+        found = compare(result, truth)
+        facts.append(", ".join(f"{len(getattr(found, kind))} {kind}" for kind in ("extra", "missing", "reversed")))
+    return " · ".join(facts) + " (stopped early)" * result.partial

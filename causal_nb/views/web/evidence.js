@@ -1,0 +1,73 @@
+// The evidence panel: chooses the view for a step, and gets its charts from the report or from the kernel.
+
+import { drawCharts, drawVerdict } from "./charts.js";
+import { div, html, refill, span } from "./dom.js";
+import { chartsFromRows } from "./rows.js";
+import { isDirection } from "./trace.js";
+import { matrixView, numbersView, peelingView, ringsView, stagesView, stepLink } from "./views.js";
+
+const [AHEAD, MOST_KEPT] = [6, 400];
+
+export class Evidence {
+  constructor(player) {
+    Object.assign(this, { player, trace: player.trace, element: div("evidence") });
+    this.charts = new Map(Object.entries(this.trace.charts).map(([step, charts]) => [Number(step), charts]));
+  }
+
+  draw(event) {
+    const { player, trace } = this;
+    const basis = trace.grounds(event.step);
+    const screening = trace.screened.length > 0 && trace.stagesAt(event.step).at(-1)?.key === "screen";
+    const scroll = (...parts) => div("scroll", parts);
+    this.waiting = false;
+    if (event.kind === "neighbourhood" && event.a >= 0) return refill(this.element, ringsView(player, event));
+    if (screening || (basis && "cut" in basis.numbers && "mi" in basis.numbers)) {
+      return refill(this.element, matrixView(player, event, basis));
+    }
+    const charted = basis && !["propose", "reject", "stall", "peel"].includes(event.kind);
+    const peeling = peelingView(player, event, charted);
+    if (peeling && !charted) return refill(this.element, scroll(peeling));
+    if (!basis && event.a < 0) return refill(this.element, scroll(stagesView(player, event)));
+    const because = event.because.slice(-3).map((step) => div("finding", stepLink(player, step, trace.sentence(step))));
+    const numbers = !(basis?.kind === "test" && basis.step === event.step) && !(basis && isDirection(basis)) && numbersView(event);
+    const own = [numbers, because.length > 0 && div("because", html("h4", {}, "Because"), because)];
+    if (!basis) return refill(this.element, scroll(own, stagesView(player, event)));
+    refill(this.element, scroll(peeling, own, trace.paths && this.paths(), this.picture(basis)), basis.kind === "test" && drawVerdict(basis));
+  }
+
+  paths() {
+    const line = ({ open, route, why }) =>
+      div("finding", span(`pill ${open ? "" : "parted"}`, open ? "open" : "blocked"), div("", route, div("hint", why)));
+    const { paths } = this.trace;
+    return [html("h4", {}, paths.length ? "The paths between them" : "No path joins them"), paths.map(line)];
+  }
+
+  picture(basis) {
+    const { trace } = this;
+    if (!trace.rows) return !trace.paths && div("empty", "An oracle has no rows to draw: it reads each answer off the true graph.");
+    if (this.player.ask) this.fetch(basis);
+    const charts = this.charts.get(basis.step) ?? (trace.columns && chartsFromRows(trace, basis));
+    if (charts) return charts.length ? drawCharts(charts) : div("empty", "Too few complete rows to draw.");
+    this.waiting = Boolean(this.player.ask);
+    const withheld = "This report holds no rows, so only the steps that decided something have a picture.";
+    return div("empty", this.waiting ? "Asking the kernel for the picture…" : withheld);
+  }
+
+  // One request at a time, for this step and the next few, so that stepping never waits.
+  async fetch(basis) {
+    const { player, trace } = this;
+    const steps = new Set([basis.step]);
+    for (let step = player.step, left = AHEAD; left-- && (step = player.neighbour(step, 1)) !== undefined; ) {
+      steps.add(trace.grounds(step)?.step ?? basis.step);
+    }
+    const wanted = [...steps].filter((step) => !this.charts.has(step));
+    if (this.busy || !wanted.length) return;
+    this.busy = true;
+    const asked = wanted[0] === basis.step ? [basis.step] : wanted;
+    const answers = await player.ask({ want: "charts", steps: asked });
+    if (this.charts.size > MOST_KEPT) this.charts.clear();
+    asked.forEach((step, at) => this.charts.set(step, answers[at]));
+    this.busy = false;
+    if (this.waiting) this.draw(trace.event(player.step));
+  }
+}
