@@ -1,6 +1,7 @@
 """One question at a time: a single independence test, or the direction of a single pair."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -89,7 +90,7 @@ def direction(
     """Does x cause y, or y cause x? It assumes that one does, and that they have no common cause.
 
     x and y are equally long sequences, paired by position. `method` is a direction method from `methods()`, or your
-    own function of (x, y). `continuous=True` says that a few distinct whole numbers are amounts and not codes.
+    own function of (x, y). `continuous=True` reads a dozen or fewer distinct whole numbers as amounts.
 
     >>> rng = np.random.default_rng(0)
     >>> x, noise = rng.normal(size=(2, 500))
@@ -114,4 +115,5 @@ def _column(values: Any, name: str, continuous: bool) -> Column:
     frame = pd.DataFrame(values).set_axis([name], axis=1)
     if len(frame) and frame[name].nunique() < 2:
         return Column(np.zeros(len(frame)))
-    return read_table(frame, only=[name], keep_redundant=True, continuous=[name] if continuous else ())[name]
+    table = read_table(frame, only=[name], keep_redundant=True, continuous=[name] if continuous else ())
+    return replace(table[name], may_be_codes=False)  # to ask this question of a column is to call it an amount

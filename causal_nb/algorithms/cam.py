@@ -26,7 +26,7 @@ CANDIDATES = Reason(
 )
 BEST = Reason(
     "best-gain",
-    "Point {a} → {b}: a curve of {a} lowers the log of {b}'s residual variance by {drop}, the most of any arrow allowed.",
+    "Point {a} → {b}: a curve of {a} lowers the log of {b}'s residual variance by {drop}, the most on offer.",
 )
 CURVE = Reason("curve", "Beside {b}'s other parents, the F-test of {a}'s curve gives p = {p_value}.")
 FLAT = Reason("flat", "Remove {a} → {b}: its curve could be flat, as p is above {alpha}.")
@@ -87,5 +87,5 @@ def _grow(run: Run, curves: Curves, candidates: dict[str, list[str]], most_paren
             candidates[effect].remove(cause)
             continue
         lead = {"margin": gain - gains.pop((effect, cause))} if (effect, cause) in gains else {}
-        run.orient(cause, effect, BEST, drop=gain, **lead)
+        run.orient(cause, effect, BEST, (), (), drop=gain, **lead)
         gains |= offers(effect)

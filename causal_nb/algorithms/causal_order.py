@@ -60,7 +60,8 @@ SPARE = Reason(
 )
 def direct_lingam(run: Run, skeleton: Graph | None = None) -> None:
     data = Lingam(run, fewest_rows=len(run.names) + 20)
-    fixed, order = begin(run, skeleton, learn=False), {}
+    fixed = begin(run, skeleton, learn=False)
+    order: dict[str, int] = {}  # each placed node, and the step that placed it
     with run.stage(ROOTS):
         while remaining := [node for node in run.names if node not in order]:
             costs = data.root_costs(remaining, _may_be_next(run, remaining, first=True)) if remaining[1:] else {}
@@ -90,7 +91,8 @@ def resit(run: Run, skeleton: Graph | None = None, regression: str = "spline", a
     if len(run.names) > MOST_RESIT_COLUMNS:
         raise DataError(f"RESIT takes at most {MOST_RESIT_COLUMNS} columns. Use 'cam' or the default method.")
     data = Residuals(run, regression, fewest_rows=len(run.names) + 20)
-    fixed, order = begin(run, skeleton, learn=False), {}
+    fixed = begin(run, skeleton, learn=False)
+    order: dict[str, int] = {}  # each placed node, and the step that placed it
     with run.stage(SINKS):
         while remaining := [node for node in run.names if node not in order]:
             rests = {node: [n for n in remaining if n != node] for node in _may_be_next(run, remaining, first=False)}

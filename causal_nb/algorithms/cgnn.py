@@ -17,7 +17,8 @@ CGNN = Stage(
 draw the better arrows, clearest first, reversing any that would close a cycle  # better acyclic
 until no reversal helps:
     reverse one arrow and train a network of the whole graph  # reversal
-    keep the reversal if the generated rows come closer to the data  # reversed""",
+    keep the reversal if the generated rows come closer to the data  # reversed
+say how far to trust the arrows  # notice""",
 )
 PAIR = Reason(
     "pair", "On their own, {a} → {b} imitates the data with a loss (MMD²) of {cost_ab}, and the reverse {cost_ba}."
@@ -25,6 +26,9 @@ PAIR = Reason(
 BETTER = Reason("better", "Point {a} → {b}: it imitates the pair better, by {margin}.")
 ACYCLIC = Reason("acyclic", "Point {a} → {b}: the reverse imitates the pair better, but would close a cycle.")
 REVERSAL = Reason("reversal", "The whole graph's loss is {cost_ab} with {a} → {b}, and {cost_ba} with it reversed.")
+NOISY = Reason(
+    "notice", "These arrows rest on small gaps between noisy losses. Trust only those that other seeds repeat."
+)
 REVERSED = Reason("reversed", "Point {a} → {b}: turning it round lowers the whole graph's loss by {margin}.")
 
 
@@ -37,7 +41,7 @@ REVERSED = Reason("reversed", "Point {a} → {b}: turning it round lowers the wh
     source="Goudet et al., arXiv:1709.05321",
     caveat="Simplified: far less training than the authors use, so close calls vary with the seed. At most 40 edges.",
 )
-def cgnn(run: Run, skeleton: Graph | None = None, steps: int = 200, runs: int = 3) -> None:
+def cgnn(run: Run, skeleton: Graph | None = None, steps: int = 400, runs: int = 3) -> None:
     """A simplified form: `runs` networks are trained for `steps` steps each, where the paper has 32 and 1000."""
     if not all(isinstance(count, int) and count > 0 for count in (steps, runs)):
         raise DataError(f"steps and runs must be whole numbers above 0, not {steps!r} and {runs!r}.")
@@ -47,6 +51,7 @@ def cgnn(run: Run, skeleton: Graph | None = None, steps: int = 200, runs: int = 
     with run.stage(CGNN):
         _orient_pairs(run, networks)
         _climb(run, networks, fixed)
+        run.record(Kind.NOTE, NOISY)
     mark_guesses(run, networks, fixed)
 
 

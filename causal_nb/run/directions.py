@@ -13,7 +13,6 @@ from causal_nb.run.sample import Sample
 from causal_nb.stats.directions import DirectionChoice, choose_direction
 from causal_nb.stats.directions.custom import from_oracle
 from causal_nb.stats.directions.question import REGRESSIONS, Question, Verdict
-from causal_nb.stats.hsic import Kernel, hsic_test
 from causal_nb.stats.oracle import Oracle
 
 FEWEST_ROWS = 10
@@ -113,12 +112,8 @@ class Directions:
         return verdict, self._doubt(question, verdict) if built_in else ""
 
     def _doubt(self, question: Question, verdict: Verdict) -> str:
+        if self.certainty is not None and question.independent:
+            return "independent"
         if question.linear_gaussian:
-            doubt = "linear-gaussian"
-        else:
-            doubt = "unsure" if verdict.numbers.get("z", np.inf) < (self.certainty or 0) else ""
-        if self.certainty is not None and (doubt or "z" not in verdict.numbers):
-            x, y = question.residuals
-            if abs(x @ y) < 2.58 * len(x) ** 0.5 and hsic_test(Kernel(x), Kernel(y))[2] > 0.01:
-                return "independent"
-        return doubt
+            return "linear-gaussian"
+        return "unsure" if verdict.numbers.get("z", np.inf) < (self.certainty or 0) else ""

@@ -14,7 +14,7 @@ from causal_nb.stats.directions.question import REGRESSIONS
 from causal_nb.stats.generative import Trainer
 from causal_nb.stats.hsic import Kernel, dhsic, hsic, hsic_test
 from causal_nb.stats.lingam import RootSearch, eliminate_backwards
-from causal_nb.stats.regression import SPLINES, Fit
+from causal_nb.stats.regression import SPLINES, Fit, clearly_curved
 from causal_nb.stats.samples import looks_normal
 
 Parents = Mapping[str, Sequence[str]]  # of each node, causes before their effects
@@ -56,8 +56,7 @@ class Equations:
         line = self.fit(node, parents, "linear")
         if self.reads_noise and not looks_normal(line.residual + line.target.blur):
             return False
-        curve = self.fit(node, parents) if self.regression == "spline" else line
-        return line.residual.var() <= curve.residual.var() * self.rows ** ((1 + curve.bending) / self.rows)
+        return not (self.regression == "spline" and clearly_curved(line, self.fit(node, parents)))
 
 
 class Lingam(Equations):
@@ -73,7 +72,7 @@ class Lingam(Equations):
         """How much each eligible node loses to the remaining ones. Those far behind the best may be left out."""
         allowed = set(eligible)
         costs = self._search.costs(np.array([node in allowed for node in remaining]))
-        return {remaining[at]: float(costs[at]) for at in np.flatnonzero(np.isfinite(costs))}
+        return {remaining[at]: float(costs[at]) for at in np.flatnonzero(np.isfinite(costs)).tolist()}
 
     def take_out(self, root: str, remaining: Sequence[str]) -> None:
         self._search.take_out(remaining.index(root))

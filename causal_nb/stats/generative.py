@@ -6,9 +6,10 @@ import numpy as np
 
 HIDDEN = 20
 BANDWIDTHS = (0.005, 0.05, 0.25, 0.5, 1, 5, 50)
-BATCH, TRAINING_WAVES = 128, 16  # generated rows in a step, and random waves for each bandwidth
-TEST_ROWS, TEST_WAVES = 2000, 50
-RATE = 0.02
+BATCH, WAVES = 128, 16  # in one step: generated rows, and random waves for each bandwidth
+WAVE_SETS = 10  # that the steps take in turn, and that the final score averages over
+TEST_ROWS = 4000
+RATE = 0.03
 
 
 class Discrepancy:
@@ -24,12 +25,14 @@ class Discrepancy:
         self.cosine, self.sine = np.cos(angles).mean(axis=2), np.sin(angles).mean(axis=2)
 
     def __call__(self, sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each run's loss, and its gradient by the sample."""
-        angles, rows = self.waves @ sample, sample.shape[2]
+        """Each run's loss, and its gradient by the sample. Pairing a row with itself would bias both, so none is."""
+        angles, rows, waves = self.waves @ sample, sample.shape[2], self.waves.mT
         cosines, sines, mean = np.cos(angles), np.sin(angles), np.full(rows, 1 / rows, sample.dtype)
-        cosine_gap, sine_gap, waves = cosines @ mean - self.cosine, sines @ mean - self.sine, self.waves.mT
-        gradient = (waves * sine_gap[:, None]) @ cosines - (waves * cosine_gap[:, None]) @ sines
-        return (cosine_gap**2 + sine_gap**2).sum(axis=1) / self.count, gradient * (2 / (rows * self.count))
+        cosine, sine, fair = cosines @ mean, sines @ mean, rows / (rows - 1)
+        loss = (cosine - self.cosine) ** 2 + (sine - self.sine) ** 2 - (1 - cosine**2 - sine**2) / (rows - 1)
+        gradient = (waves * (fair * sine - self.sine)[:, None]) @ cosines
+        gradient -= (waves * (fair * cosine - self.cosine)[:, None]) @ sines
+        return loss.sum(axis=1) / self.count, gradient * (2 / (rows * self.count))
 
 
 class Generator:
@@ -46,7 +49,7 @@ class Generator:
             self.mask[column, ..., [*causes, size + column, -1]] = 1
         first = rng.normal(0, 0.5, (size, runs, HIDDEN, 2 * size + 1)) * self.mask
         second = rng.normal(0, 0.2, (size, runs, 1, HIDDEN))
-        self.weights = [part.astype(dtype) for part in (first, second, np.zeros((size, runs, 1, 1)))]
+        self.weights: list[np.ndarray] = [part.astype(dtype) for part in (first, second, np.zeros((size, runs, 1, 1)))]
 
     def forward(self, noise: np.ndarray) -> np.ndarray:
         first, second, offset = self.weights
@@ -73,7 +76,7 @@ class Trainer:
 
     def __init__(self, data: np.ndarray, steps: int, runs: int, seed: int):
         rng, data, self.seed = np.random.default_rng([seed, 0]), data.astype(np.float32), seed
-        self.training, self.test = (Discrepancy(data, runs, count, rng) for count in (TRAINING_WAVES, TEST_WAVES))
+        self.measures = [Discrepancy(data, runs, WAVES, rng) for _ in range(WAVE_SETS)]
         self.noise = rng.standard_normal((runs, len(data), TEST_ROWS), np.float32)
         self.batches = rng.standard_normal((steps, runs, len(data), BATCH), np.float32)
 
@@ -82,10 +85,11 @@ class Trainer:
         network = Generator(parents, len(self.noise), np.random.default_rng([self.seed, 1]), np.float32)
         means, squares = ([np.zeros_like(part) for part in network.weights] for _ in range(2))
         for step, noise in enumerate(self.batches, 1):
-            gradients = network.backward(self.training(network.forward(noise))[1])
+            gradients = network.backward(self.measures[step % WAVE_SETS](network.forward(noise))[1])
             rate = RATE * min(1, 2 - 2 * step / len(self.batches)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
             for weights, gradient, mean, square in zip(network.weights, gradients, means, squares):
                 mean += 0.1 * (gradient - mean)
                 square += 0.01 * (gradient**2 - square)
                 weights -= rate * mean / (np.sqrt(square) + 1e-8)
-        return float(self.test(network.forward(self.noise))[0].mean())
+        sample = network.forward(self.noise)
+        return float(np.mean([measure(sample)[0] for measure in self.measures]))

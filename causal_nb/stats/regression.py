@@ -132,6 +132,12 @@ class Fit:
             self.weights, self.residual, self.surprises = weights, residual, found
 
 
+def clearly_curved(line: Fit, curve: Fit) -> bool:
+    """Whether the curve lowers the residual variance by more than the BIC asks, with two parameters to spare."""
+    rows = len(line.residual)
+    return bool(line.residual.var() > curve.residual.var() * rows ** ((2 + curve.bending) / rows))
+
+
 def fit_pair(
     x: np.ndarray, y: np.ndarray, given: Sequence[Variable] | np.ndarray = (), curved: bool = False, robust: bool = True
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

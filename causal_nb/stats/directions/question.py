@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.stats.regression import Fit, Variable
+from causal_nb.stats.hsic import Kernel, hsic_test
+from causal_nb.stats.regression import Fit, Variable, clearly_curved
 from causal_nb.stats.samples import looks_normal, standardise
 
 REGRESSIONS = ("linear", "robust", "spline")
@@ -53,23 +54,25 @@ class Question:
         return model(self.x, self.y), model(self.y, self.x)
 
     @cached_property
-    def _choice(self) -> tuple[bool, tuple[Model, Model]]:
-        if self.regression:
-            return self.regression == "spline", self._fit(self.regression == "spline")
-        # A straight effect with non-Gaussian noise looks curved from the wrong end, so compare the best of each kind.
-        lines, curves = self._fit(False), self._fit(True)
-        price = np.log(self.rows) / self.rows
-        best_curve = min(model.entropy + price * (1 + model.bending / 2) for model in curves)
-        return (True, curves) if best_curve < min(model.entropy for model in lines) else (False, lines)
+    def _lines(self) -> tuple[Model, Model]:
+        return self._fit(curved=False)
 
-    @property
+    @cached_property
+    def _curves(self) -> tuple[Model, Model]:
+        return self._fit(curved=True)
+
+    @cached_property
     def curved(self) -> bool:
-        return self._choice[0]
+        if self.regression:
+            return self.regression == "spline"
+        # A straight effect with non-Gaussian noise looks curved from the wrong end, so compare the best of each kind.
+        best_curve = min(model.entropy + (1 + model.bending) / self.rows for model in self._curves)  # Akaike's price
+        return best_curve < min(model.entropy for model in self._lines)
 
     @property
     def models(self) -> tuple[Model, Model]:
         """x → y, then y → x."""
-        return self._choice[1]
+        return self._curves if self.curved else self._lines
 
     @cached_property
     def residuals(self) -> tuple[np.ndarray, np.ndarray]:
@@ -86,9 +89,18 @@ class Question:
         return any(Fit(effect, [*self.given, cause]).residual.std() < 1e-7 for cause, effect in ends)
 
     @property
+    def independent(self) -> bool:
+        """Whether neither correlation nor HSIC finds a link at the 1% level."""
+        x, y = self.residuals
+        return abs(x @ y) < 2.58 * self.rows**0.5 and hsic_test(Kernel(x), Kernel(y))[2] > 0.01
+
+    @property
     def linear_gaussian(self) -> bool:
         """Whether straight lines with normal noise fit, in which case they fit both ways round."""
-        return not self.curved and all(looks_normal(fit.residual + fit.target.blur) for m in self.models for fit in m)
+        lines = [fit for model in self._lines for fit in model]
+        if not all(looks_normal(fit.residual + fit.target.blur) for fit in lines):
+            return False
+        return not any(map(clearly_curved, lines, (fit for model in self._curves for fit in model)))
 
     def compare_models(self, cost: Callable[[Model], float], **numbers: float) -> Verdict:
         """The verdict of a method that puts a cost on each direction's fits."""
