@@ -2,11 +2,15 @@
 
 from itertools import combinations
 
+import numpy as np
 import pytest
 
 import causal_nb as cnb
 from causal_nb.datasets import random_dag, simulate
 from causal_nb.run.lockstep import subsets
+from causal_nb.stats.fans import Fans
+from causal_nb.stats.g2 import G2
+from causal_nb.table import read_table
 
 METHODS = ["iamb", "eamb", "hiton", "dcmb", "eemb"]
 EXACT = [("iamb", {}), ("eamb", {}), ("eamb", {"k": 1}), ("hiton", {}), ("dcmb", {"k_and": 1, "k_or": 0})]
@@ -114,3 +118,15 @@ def test_with_no_conditioning_a_graph_keeps_every_link_between_blankets(method, 
 def test_a_bad_option_is_refused(options, says):
     with pytest.raises(cnb.DataError, match=says):
         cnb.discover(cnb.Oracle(DAGS[0]), "dcmb", **options)
+
+
+@pytest.mark.parametrize("given", [(3,), (0, 20), (1, 4, 9, 17, 22, 30, 35)])
+def test_one_column_against_all_gives_the_answers_of_single_tests(given, alarm_rows):
+    test = G2(read_table(alarm_rows))
+    others = np.array([at for at in range(37) if at not in (12, *given)])
+    x, y, sets = np.minimum(others, 12), np.maximum(others, 12), np.tile(given, (len(others), 1))
+    [(fan, (half, df, rows, _))] = Fans(test.tally).totals(x, y, sets)
+    singly = np.array([test(x[[at]], y[[at]], sets[[at]])[:4] for at in range(len(x))])[:, :, 0]
+    assert fan == slice(0, len(others))
+    assert np.column_stack([2 * half, df, rows]) == pytest.approx(singly[:, [0, 1, 3]], abs=1e-7)
+    assert test(x, y, sets).p_value == pytest.approx(singly[:, 2], nan_ok=True)

@@ -29,7 +29,9 @@ COST = Reason("cost", "{a} adds too little about {b}{given}: an edge would lower
 TOO_THIN = Reason("cost", "There are too few rows to weigh {a} as one more parent of {b}{given}.")
 PASSED_OVER = Reason("cost", "{a} → {b} would now raise the score by {cost}, but the search had finished adding edges.")
 CYCLIC = Reason("cost", "Your knowledge allows only {a} → {b}, and in the best graph that would close a cycle.")
-RUB_OUT = Reason("rub-out", "Drop the arrow of {a} → {b}: it comes back only if all equivalent graphs share it.")
+RUB_OUT = Reason(
+    "rub-out", "The best graph has {a} → {b}, but an arrow stands only if every graph of its class has it."
+)
 COLLIDER = Reason(
     "collider",
     "Point {a} → {b}: in the best graph found, {a} and {0} are both parents of {b} and have no edge, "
@@ -48,7 +50,8 @@ def conclude(run: Run, gains: Gains, dag: Graph) -> None:
 def weigh(run: Run, gains: Gains, dag: Graph) -> dict[Pair, int]:
     """Returns the step at which each pair was weighed. A gap is weighed as an arrow that follows the DAG's order."""
     steps, scores, allows = {}, gains.scores, run.knowledge.allows
-    ancestors, earlier = {node: dag.ancestors(node) for node in dag.nodes}, set()
+    ancestors = {node: dag.ancestors(node) for node in dag.nodes}
+    earlier: set[str] = set()
     for child in sorted(dag.nodes, key=lambda node: len(ancestors[node])):
         parents = frozenset(dag.parents(child))
         for parent in sorted(parents):

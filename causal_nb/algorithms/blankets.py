@@ -29,13 +29,15 @@ write down each blanket  # blanket
 link X – Y if each is in the other's blanket, as far as both were sought  # mutual member one-sided
 for each edge X – Y, and each subset S of the smaller of their blankets:  # order
     test X against Y given S  # test
-    if they are independent, they are only spouses: remove X – Y  # separated""",
+    if they are independent, they are only spouses: remove X – Y  # separated
+leave the edges without arrows  # undirected""",
 )
 KNOWN = Reason("known-member", "{b} is in the blanket of {a}: your required arrows make it a neighbour or a spouse.")
 EITHER = Reason("either", "{b} joins the blanket of {a} by the OR rule, because {a} is in the blanket of {b}.")
 BLANKET = Reason("blanket", "The Markov blanket of {a}: {nodes}.", outside="{b} is not in the blanket found for {a}.")
 MUTUAL = Reason("mutual", "Link {a} – {b}: each is in the other's Markov blanket.")
 MEMBER = Reason("member", "Link {a} – {b}: {b} is in the Markov blanket of {a}.")
+NO_ARROWS = Reason("undirected", "A blanket method finds edges, and does not ask which way they point.")
 ONE_SIDED = Reason("one-sided", "{b} is in the blanket found for {a}, but not the reverse, and an edge needs both.")
 
 
@@ -76,6 +78,7 @@ def learn(
         link(run, blankets)
         smaller = {edge: min((blankets[end] for end in edge if end in blankets), key=len) for edge in run.graph.edges}
         remove_separated(run, {edge: [sorted(members)] for edge, members in smaller.items()}, max_order)
+        run.record(Kind.NOTE, NO_ARROWS)
 
 
 def widen(run: Run, blankets: Blankets, rule: str) -> None:

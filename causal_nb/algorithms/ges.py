@@ -34,9 +34,7 @@ BACKWARD = Stage(
     take the best: remove X – Y, and make H their common effects  # delete"""
     + REDRAW,
 )
-INSERT = Reason(
-    "insert", "Add {a} – {b}: as a parent of {b}{given}, {a} raises the score by {rise}, the best step on offer."
-)
+INSERT = Reason("insert", "Add {a} – {b}: at this point no other edge would raise the score more than its {rise}.")
 DELETE = Reason("delete", "Remove {a} – {b}: {b} scores {rise} higher without {a} as a parent{given}.")
 COMPELLED = Reason("compelled", "Point {a} → {b}: every DAG in the class now has it this way round.")
 REVERSIBLE = Reason("reversible", "{a} – {b} loses its arrow: DAGs with it either way round score the same.")
@@ -144,7 +142,7 @@ def allowed_member(graph: Graph, knowledge: Knowledge) -> Graph | None:
 
 def redraw(run: Run, graph: Graph, nodes: Iterable[str], because: int) -> None:
     """Bring the arrows that the run shows at these nodes in line with the class."""
-    for a, b in sorted({(a, b) for a in nodes for b in run.graph.neighbours(a)}):
+    for a, b in sorted({(node, other) for node in nodes for other in run.graph.neighbours(node)}):
         if graph.has_arrow(a, b) and not run.graph.has_arrow(a, b):
             run.orient(a, b, COMPELLED, because)
         elif graph.is_undirected(a, b) and run.graph.has_arrow(a, b):

@@ -62,8 +62,8 @@ UNKNOWN = Reason(
     source="Xie and Geng, JMLR 9, 2008",
     caveat="Reconstructed without the paper's text. Each group's independence graph comes from IAMB blankets.",
 )
-def rec(run: Run, alpha: float = 0.05, max_order: int | None = None) -> None:
-    """A reconstruction. `max_order` bounds the sets tried within a group that cannot be cut."""
+def rec(run: Run, alpha: float = 0.01, max_order: int | None = None) -> None:
+    """A reconstruction. `alpha` is that of the blanket methods; `max_order` bounds the sets within a final group."""
     run.alpha = alpha
     separators: Separators = {}
     groups = divide(run, separators)

@@ -1,12 +1,14 @@
 """SGS, the exhaustive forerunner of PC (Spirtes, Glymour and Scheines 2000)."""
 
+from collections.abc import Mapping, Sequence
+
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.orientation import orient_by_tests
 from causal_nb.algorithms.pc import ORDER
 from causal_nb.errors import DataError
 from causal_nb.events import Stage
+from causal_nb.graph import Pair
 from causal_nb.run import Run
-from causal_nb.run.subsets import Searches
 
 MOST_COLUMNS = 12
 USUAL_ORDER = 3
@@ -28,7 +30,7 @@ for each edge X – Y, and each set S of other columns, smallest first:  # order
     summary="Tries every set of other columns on every pair: the plainest method, and the slowest.",
     assumes="no hidden common causes; faithfulness",
     source="Spirtes, Glymour and Scheines 2000",
-    caveat=f"Reconstructed from the textbook definition; oriented as PC is. Past {MOST_COLUMNS} columns, set max_order.",
+    caveat=f"Reconstructed from its definition; oriented as PC is. Past {MOST_COLUMNS} columns, set max_order.",
 )
 def sgs(run: Run, alpha: float = 0.05, max_order: int | None = None) -> None:
     """A reconstruction from the textbook definition."""
@@ -44,7 +46,7 @@ def sgs(run: Run, alpha: float = 0.05, max_order: int | None = None) -> None:
     orient_by_tests(run, max_order)
 
 
-def remove_separated(run: Run, pools: Searches, max_order: int | None) -> None:
+def remove_separated(run: Run, pools: Mapping[Pair, Sequence[Sequence[str]]], max_order: int | None) -> None:
     """Remove each of these edges that a subset of one of its pools separates, trying small sets first."""
     edges = list(pools)
     for order in range(len(run.names) if max_order is None else max_order + 1):

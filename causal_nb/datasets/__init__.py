@@ -4,6 +4,7 @@ from causal_nb.datasets.bif import read_bif
 from causal_nb.datasets.bundled import NETWORKS, credits, network, penguins, sachs, sachs_graph
 from causal_nb.datasets.networks import Network
 from causal_nb.datasets.simulators import random_dag, simulate, three_variables
+from causal_nb.datasets.tiled import read_tiled, tile
 
 __all__ = [
     "NETWORKS",
@@ -13,8 +14,10 @@ __all__ = [
     "penguins",
     "random_dag",
     "read_bif",
+    "read_tiled",
     "sachs",
     "sachs_graph",
     "simulate",
     "three_variables",
+    "tile",
 ]

@@ -20,9 +20,9 @@ def split(graph: Graph) -> tuple[list[str], list[list[str]]] | None:
     >>> split(Graph(undirected=[("a", "b"), ("b", "c"), ("c", "d"), ("d", "e")]))
     (['c'], [['a', 'b'], ['d', 'e']])
     """
-    cuts = [([], _pieces(graph, []))]
-    if len(cuts[0][1]) == 1:
-        cuts = [(separator, _pieces(graph, separator)) for separator in _separators(graph)]
+    if len(apart := _pieces(graph, [])) > 1:
+        return [], apart
+    cuts = [(separator, _pieces(graph, separator)) for separator in _separators(graph)]
     real = [(separator, pieces) for separator, pieces in cuts if len(pieces) > 1]
     return min(real, key=lambda cut: (len(cut[0]) + max(map(len, cut[1])), len(cut[0])), default=None)
 
