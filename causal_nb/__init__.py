@@ -18,6 +18,7 @@ from causal_nb.result import Result
 from causal_nb.run import Around, Run
 from causal_nb.stats.oracle import Oracle
 from causal_nb.storage import load
+from causal_nb.views.showing import plot_graph
 
 __version__ = "0.1.0"
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "methods",
     "moral_graph",
     "pc",
+    "plot_graph",
     "sweep",
 ]
 

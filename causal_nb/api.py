@@ -84,12 +84,12 @@ def af(table: object, skeleton: object = None, method: str | Callable = "anm-hsi
     return discover(table, "af", skeleton=skeleton, direction=method, **options)
 
 
-def markov_blanket(table: object, target: object, method: str = "cln-mb", **options: Any) -> BlanketResult:
+def markov_blanket(table: object, target: object, method: str = "eemb", **options: Any) -> BlanketResult:
     """The columns that make all the others irrelevant to `target`: its causes, its effects and their other causes.
 
     >>> from causal_nb import datasets
     >>> markov_blanket(datasets.network("earthquake").sample(5000), "Burglary")
-    Markov blanket of Burglary by cln-mb: Alarm, Earthquake
+    Markov blanket of Burglary by eemb: Alarm, Earthquake
     """
     able = [name for name, found in catalogue().items() if found.blanket or name == "cln-mb"]
     return cast(BlanketResult, launch(table, find_method(known(method, able, "blanket method")), options, str(target)))

@@ -90,8 +90,7 @@ class Explainer:
             headline = f"{a} – {b}: an edge, with no arrow."
             lines = self._presence(tests, events) + self._no_arrow(a, b, events)
         lines += [Line(0, note.step, str(note)) for note in self._stopped]
-        once = {line.step if line.step is not None else line.text: line for line in reversed(lines)}
-        return Explanation(headline, [line for line in dict.fromkeys(lines) if line in once.values()])
+        return Explanation(headline, _once_each(lines))
 
     def _absence(self, a: str, b: str, tests: np.ndarray, events: list[Event]) -> list[Line]:
         lines, weakest = self._latest(events, Kind.REMOVE), self.weakest(tests)
@@ -123,7 +122,8 @@ class Explainer:
         own = self._findings(events, Kind.CONFLICT)
         doubts = [note for note in self._ambiguous if {a, b} in ({note.a, *note.nodes}, {note.b, *note.nodes})]
         changes = [event for event in events if event.kind in (Kind.ADD, Kind.UNORIENT)]
-        general = [changes[-1]] if changes and changes[-1].kind == Kind.UNORIENT else self._undirected
+        undone = [event for event in changes[-1:] if event.kind == Kind.UNORIENT]
+        general = sorted(undone + self._undirected, key=lambda event: event.step)[-1:]
         lines = own or [Line(0, note.step, str(note)) for note in doubts[:2] or general]
         return lines or ([] if self._stopped else [Line(0, None, "This run drew no arrow here.")])
 
@@ -160,3 +160,13 @@ class Explainer:
         if len(lines) <= LONGEST_CHAIN:
             return lines
         return [*lines[:3], Line(lines[3].depth, None, f"… {len(lines) - 6} more steps, down to:"), *lines[-3:]]
+
+
+def _once_each(lines: list[Line]) -> list[Line]:
+    """Quote a step only the first time, unless a line of our own introduces it."""
+    kept: list[Line] = []
+    for line in lines:
+        introduced = bool(kept) and kept[-1].step is None and kept[-1].depth < line.depth
+        if line.step is None or introduced or all(line.step != earlier.step for earlier in kept):
+            kept.append(line)
+    return kept
