@@ -61,9 +61,9 @@ def pack(result: "Result", layout: Layout, truth: Graph | None, **more: Any) -> 
     if not len(trace):
         trace = Trace(trace.names)
         trace.add(NOTHING, None, None, (), (), ())
-    wrong = None if truth is None else mistakes(result.explainer, truth)
-    shares = [(index[a], index[b], *rest) for a, b, *rest in shown_frequencies(result.frequencies, result.graph)]
-    final = [(index[a], index[b]) for a, b in result.graph.edges + [(m.a, m.b) for m in wrong or ()]]
+    wrong = [] if truth is None else mistakes(result.explainer, truth)
+    shown = shown_frequencies(result.frequencies, result.graph)
+    final = [(index[a], index[b]) for a, b in result.graph.edges + [(m.a, m.b) for m in wrong]]
     about = {
         "method": result.method,
         "summary": result.summary,
@@ -75,10 +75,10 @@ def pack(result: "Result", layout: Layout, truth: Graph | None, **more: Any) -> 
         "centres": layout.centres.tolist(),
         "sizes": layout.sizes.tolist(),
         "box": layout.box,
-        "bends": _bends(trace, layout, final + [share[:2] for share in shares]),
+        "bends": _bends(trace, layout, final + [(index[a], index[b]) for a, b, *_ in shown]),
         "finalEdges": len(result.graph.edges),
-        "mistakes": wrong and [m._asdict() | {"a": index[m.a], "b": index[m.b]} for m in wrong],
-        "frequencies": shares,
+        "mistakes": None if truth is None else [m._asdict() | {"a": index[m.a], "b": index[m.b]} for m in wrong],
+        "frequencies": [(index[a], index[b], *shares) for a, b, *shares in shown],
     }
     about |= {"mode": "full", "start": 0, "about": [], "charts": {}, "whys": {}} | more
     columns = trace.columns.T.astype("<i4", order="C")

@@ -27,7 +27,8 @@ def plot_graph(graph: object, *, truth: object = None, title: str = "", like: ob
     """
     from causal_nb.views import stills
 
-    return stills.plot_graph(graph_of(graph), *(None if g is None else graph_of(g) for g in (truth, like)), title)
+    true, guide = (None if other is None else graph_of(other) for other in (truth, like))
+    return stills.plot_graph(graph_of(graph), true, guide, title)
 
 
 class ShowsRun:

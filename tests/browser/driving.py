@@ -23,10 +23,15 @@ def find_chromium(playwright):
     return next(filter(None, map(shutil.which, filter(None, names))), None)
 
 
-def open_page(browser, **options):
-    from playwright.sync_api import expect
+def expect(locator):
+    """Playwright's, but patient, and imported late so that the tests can skip where it is missing."""
+    from playwright import sync_api
 
-    expect.set_options(timeout=PATIENCE)
+    sync_api.expect.set_options(timeout=PATIENCE)
+    return sync_api.expect(locator)
+
+
+def open_page(browser, **options):
     page = browser.new_context(viewport={"width": 1280, "height": 720}, **options).new_page()
     page.set_default_timeout(PATIENCE)
     page.problems, page.requests = [], []

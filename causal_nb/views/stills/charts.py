@@ -82,7 +82,7 @@ def _draw_cloud(still: Still, left: float, top: float, chart: Chart) -> None:
     x, y, rows = np.array(chart["dots"]).reshape(-1, 3).T
     area = (PIXEL * 165 / chart["bins"]) ** 2 * (rows / rows.max(initial=1)) ** 0.7 if chart["bins"] else 7
     axes.scatter(x, y, s=area, color=colour, alpha=0.6 if chart["bins"] else 0.45, lw=0)
-    means = {"ls": "", "marker": "_", "ms": 20, "mew": 2} if "levels" in chart else {}
+    means: dict = {"ls": "", "marker": "_", "ms": 20, "mew": 2} if "levels" in chart else {}
     axes.plot(*np.array(chart["curve"]).reshape(-1, 2).T, color=ORANGE, lw=1.6, **means)
     axes.set(xlim=(0, 1000), ylim=(0, 1000))
     write(axes, 980, 975, chart["note"], 10, ha="right", va="top", bbox={"fc": "white", "ec": "none", "pad": 1})
