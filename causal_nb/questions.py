@@ -41,6 +41,7 @@ def ci_test(
     given: Iterable[object] | str = (),
     test: TestChoice = None,
     alpha: float = 0.05,
+    seed: int = 0,
     **options: Any,
 ) -> CITest:
     """Test whether x and y are independent given other columns. The default test fits those columns' kinds.
@@ -52,12 +53,14 @@ def ci_test(
     >>> ci_test(table, "Burglary", "Earthquake", given=["Alarm"]).independent
     False
     """
-    check_options(options | {"alpha": alpha}, ["alpha", *TABLE_OPTIONS], "ci_test")
+    check_options(options | {"alpha": alpha, "seed": seed}, ["alpha", "seed", *TABLE_OPTIONS], "ci_test")
     names = [str(name) for name in (x, y, *([given] if isinstance(given, str) else given))]
     if len(set(names)) < len(names):
         raise DataError(f"A test needs different columns for x, y and each of given, but got {', '.join(names)}.")
     whole = take_table(table, options | {"only": names, "keep_redundant": True})
-    run = Run(Table({name: whole[whole.name(name)] for name in names}), table if isinstance(table, Oracle) else test)
+    run = Run(
+        Table({name: whole[whole.name(name)] for name in names}), table if isinstance(table, Oracle) else test, seed
+    )
     run.alpha = alpha
     return CITest(run, run.ask([(names[0], names[1], names[2:])])[0].step)
 

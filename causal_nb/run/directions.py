@@ -70,7 +70,7 @@ class Directions:
         return [self._ask(x, y, sorted(given) if self.conditional else [], aside) for x, y, given in questions]
 
     def _ask(self, x: str, y: str, given: list[str], aside: bool) -> Judgement:
-        a, b = sorted((x, y))
+        a, b = x, y
         if (key := (a, b, *given)) not in self._verdicts:
             self.run.tick()
             self._verdicts[key] = self._judge(a, b, given)
@@ -98,7 +98,7 @@ class Directions:
             return from_oracle(self.oracle, x, y, given), ""
         if not (self.can_judge(x) and self.can_judge(y)):
             return nothing, "categorical" if table[x].categorical or table[y].categorical else "codes"
-        if len(self._sample.rows([x, y, *given])) < FEWEST_ROWS + 2 * len(given):
+        if (rows := len(self._sample.rows([x, y, *given]))) < FEWEST_ROWS + 2 * len(given):
             return nothing, "rows"
         first, second, *blocking = self._sample.variables([x, y, *given])
         if not (first.values.any() and second.values.any()):
@@ -107,6 +107,7 @@ class Directions:
         if built_in and question.exact:
             return nothing, "exact"
         verdict = self.method.function(question)
+        verdict = verdict._replace(numbers={**verdict.numbers, "rows": rows})
         if not abs(verdict.score) > (1e-12 if built_in else 0):
             return verdict, "tie"
         return verdict, self._doubt(question, verdict) if built_in else ""
