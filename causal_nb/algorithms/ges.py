@@ -1,8 +1,9 @@
 """Greedy equivalence search (Chickering, JMLR 3, 2002)."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from heapq import heappop, heappush
+from heapq import heappop, heappush, merge
+from math import inf
 from typing import NamedTuple
 
 from causal_nb.algorithms.best_dag import conclude
@@ -70,28 +71,29 @@ def ges(run: Run, score: str = "bic") -> None:
 
 
 def inserts(gains: Gains, graph: Graph, y: str) -> Iterator[Move]:
-    """The clique is N ∪ T, where N holds y's undirected neighbours that are adjacent to x."""
-    for clique in cliques(graph, graph.undirected_neighbours(y)):
-        for x, gain in gains(y, frozenset((*graph.parents(y), *clique))):
-            if not graph.adjacent(x, y):
-                yield Move(-gain, x, y, clique)
+    """Best first. The clique is N ∪ T, where N holds y's undirected neighbours that are adjacent to x."""
+
+    def given(clique: tuple[str, ...]) -> Iterator[Move]:
+        ranked = gains(y, frozenset((*graph.parents(y), *clique)))
+        return (Move(-gain, x, y, clique) for x, gain in ranked if not graph.adjacent(x, y))
+
+    return merge(*map(given, cliques(graph, graph.undirected_neighbours(y))))
 
 
 def deletes(scores: Scores, graph: Graph, y: str) -> Iterator[Move]:
-    """The clique is N without H."""
+    """Best first. The clique is N without H."""
     parents, loose = graph.parents(y), graph.undirected_neighbours(y)
     choices = [(x, clique) for x in parents + loose for clique in cliques(graph, shared(graph, x, y))]
     found = scores.each(y, [each for x, c in choices for each in ({*parents, *c} - {x}, {*parents, *c, x})])
-    for (x, clique), without, within in zip(choices, found[::2], found[1::2]):
-        if TIE < without - within < float("inf"):
-            yield Move(round(within - without, 6), x, y, clique)
+    moves = [Move(round(within - less, 6), x, y, c) for (x, c), less, within in zip(choices, found[::2], found[1::2])]
+    return iter(sorted(move for move in moves if -inf < move.loss < -TIE))
 
 
 def shared(graph: Graph, x: str, y: str) -> list[str]:
     return [node for node in graph.undirected_neighbours(y) if graph.adjacent(node, x)]
 
 
-def greedy(run: Run, graph: Graph, moves_into: Callable[[Graph, str], Iterable[Move]]) -> Graph:
+def greedy(run: Run, graph: Graph, moves_into: Callable[[Graph, str], Iterator[Move]]) -> Graph:
     """Make the best valid move until none gains."""
     agenda = Agenda()
     agenda.renew({y: moves_into(graph, y) for y in graph.nodes})
@@ -150,25 +152,38 @@ def redraw(run: Run, graph: Graph, nodes: Iterable[str], because: int) -> None:
 
 
 class Agenda:
-    """The moves that gain, best first. Listing a node's moves afresh withdraws its earlier ones."""
+    """The moves that gain, best first. Each node offers its own in that order, and only its next is held here."""
 
     def __init__(self) -> None:
-        self.heap: list[Move] = []
-        self.on_offer: dict[str, set[Move]] = {}
-        self.postponed: dict[str, list[Move]] = defaultdict(list)
+        self.heap: list[tuple[Move, int, bool]] = []  # a move, the edition of its list, and whether it is new
+        self.offers: dict[str, Iterator[Move]] = {}
+        self.edition: Counter[str] = Counter()
+        self.postponed: dict[str, list[tuple[Move, int]]] = defaultdict(list)
+        self.waiting: set[tuple[Move, int]] = set()
 
-    def renew(self, moves: Mapping[str, Iterable[Move]]) -> None:
-        for node, found in moves.items():
-            self.on_offer[node] = set(found)
-            for move in self.on_offer[node].union(self.postponed.pop(node, ())):
-                heappush(self.heap, move)
+    def renew(self, offers: Mapping[str, Iterator[Move]]) -> None:
+        """Withdraw what these nodes offered before, and bring back the moves that waited for them to change."""
+        self.offers |= offers
+        for node in offers:
+            self.edition[node] += 1
+            self._take_next(node)
+            for entry in self.waiting.intersection(self.postponed.pop(node, ())):
+                self.waiting.remove(entry)
+                heappush(self.heap, (*entry, False))
 
     def postpone(self, move: Move, until_changed: Iterable[str]) -> None:
+        self.waiting.add(entry := (move, self.edition[move.y]))
         for node in until_changed:
-            self.postponed[node].append(move)
+            self.postponed[node].append(entry)
+
+    def _take_next(self, node: str) -> None:
+        if move := next(self.offers[node], None):
+            heappush(self.heap, (move, self.edition[node], True))
 
     def __iter__(self) -> Iterator[Move]:
         while self.heap:
-            move = heappop(self.heap)
-            if move in self.on_offer[move.y] and move not in self.heap[:1]:  # of its copies, only the last counts
+            move, edition, new = heappop(self.heap)
+            if edition == self.edition[move.y]:
+                if new:
+                    self._take_next(move.y)
                 yield move

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from itertools import combinations
 
 from causal_nb.graph.equivalence import meek_claims
-from causal_nb.graph.mixed import Graph, pair
+from causal_nb.graph.mixed import Graph, Pair, pair
 
 
 def cliques(graph: Graph, nodes: Iterable[str]) -> list[tuple[str, ...]]:
@@ -31,29 +31,29 @@ def semi_directed_path(graph: Graph, start: str, end: str, blocked: Collection[s
     return []
 
 
-def complete(graph: Graph, around: Iterable[str]) -> set[str]:
-    """Make a class whole again after a move round these nodes. Returns every node whose edges may have changed.
+def complete(graph: Graph, around: Collection[str]) -> set[str]:
+    """Make a class whole again after a move round these nodes. Returns them, and the ends of the edges it changed.
 
     It gives what extending to a DAG and taking that DAG's class would: Meek's rules draw all the arrows that could
     be compelled, then each arrow that nothing protects is rubbed out (Andersson, Madigan and Perlman 1997).
     """
-    touched = set(around)
-    waiting = set(touched)
+    drawn: set[Pair] = set()
+    waiting = set(around)
     while waiting:
         edges, waiting = {pair(a, b) for a in waiting for b in graph.undirected_neighbours(a)}, set()
         for claim in meek_claims(graph, sorted(edges)):
             graph.orient(claim.cause, claim.effect)
+            drawn.add((claim.cause, claim.effect))
             waiting |= {claim.cause, claim.effect}
-        touched |= waiting
-    waiting = set(touched)
+    rubbed_out, waiting = set(), set(around).union(*drawn)
     while waiting:
         node = waiting.pop()
         for a, b in [(other, node) for other in graph._parents[node]] + [(node, c) for c in graph.children(node)]:
             if not _protected(graph, a, b):
                 graph.add(a, b)
+                rubbed_out.add((a, b))
                 waiting |= {a, b}
-                touched |= {a, b}
-    return touched
+    return set(around).union(*(drawn ^ rubbed_out))
 
 
 def _protected(graph: Graph, a: str, b: str) -> bool:

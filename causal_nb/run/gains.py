@@ -14,7 +14,7 @@ class Gains:
 
     def __init__(self, scores: Scores, candidates: dict[str, list[str]] | None = None):
         self.scores, self.run, self.candidates = scores, scores.run, candidates
-        self._gains = cache(self._compute)
+        self._gains, self._ranked = cache(self._compute), cache(self._rank)
 
     def _compute(self, child: str, parents: Parents) -> tuple[np.ndarray, np.ndarray]:
         pool = self.run.names if self.candidates is None else self.candidates[child]
@@ -25,9 +25,13 @@ class Gains:
         return np.array(others, object), (np.array(grown) - score).round(6)
 
     def __call__(self, child: str, parents: Parents, above: float = TIE) -> list[tuple[str, float]]:
-        """The columns that would add more than `above`, with what each adds."""
+        """The columns that would add more than `above`, with what each adds, best first."""
+        return self._ranked(child, parents, above)
+
+    def _rank(self, child: str, parents: Parents, above: float) -> list[tuple[str, float]]:
         others, gains = self._gains(child, parents)
-        return list(zip(others[gains > above].tolist(), gains[gains > above].tolist()))
+        best = (-gains).argsort(kind="stable")[: np.count_nonzero(gains > above)]
+        return list(zip(others[best].tolist(), gains[best].tolist()))
 
     def record(self, child: str, parents: Parents, wanted: set[str], reasons: Sequence[Reason]) -> dict[str, int]:
         """Record what each wanted column would cost as one more parent, and return the steps.
