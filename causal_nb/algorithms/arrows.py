@@ -1,15 +1,26 @@
-"""The last step of `discover`: arrows that the shape of the data decides."""
+"""The last step of `discover`: the arrows that independences cannot give, from the shapes of the data."""
 
-from causal_nb.events import Kind, Reason, Stage
+from causal_nb.algorithms.af import peel
+from causal_nb.algorithms.orientation import meek
+from causal_nb.events import Stage
 from causal_nb.run import Run
+from causal_nb.run.shapes import ShapeJudge
+from causal_nb.stats.continuous_score import ShapedScore
 from causal_nb.stats.local_score import LocalScore
 
-SHAPES = Stage("shapes", "Arrows from shapes", "", "leave an edge between categories alone  # categories")
-CATEGORIES = Reason("categories", "{a} and {b} are categories: a table of counts fits equally well either way round.")
+SHAPES = Stage(
+    "shapes",
+    "Step 3: arrows from shapes",
+    "A curved effect, or noise that is not Gaussian, fits well in one direction only. That can point the edges left.",
+    """peel the roots, drawing only the arrows whose likelihood clearly leads  # af
+draw the arrows that follow from those  # meek""",
+)
 
 
 def orient_by_shapes(run: Run, score: LocalScore) -> None:
-    with run.stage(SHAPES):
-        for a, b in sorted(run.graph.undirected):
-            if run.table[a].categorical and run.table[b].categorical:
-                run.record(Kind.NOTE, CATEGORIES, a, b)
+    """AF, without forced choices. Between categories it can tell nothing, so a table of them is left as it is."""
+    if run.graph.undirected and isinstance(score, ShapedScore):
+        with run.stage(SHAPES):
+            run.test, run.alpha = run.test if run.test_choice else score.test, 0.01
+            peel(run, ShapeJudge(run, score))
+            meek(run)

@@ -1,7 +1,9 @@
 """The default method: neighbourhoods from CLN-MB, a search over orders within them, and then the arrows."""
 
 from causal_nb.algorithms import cln_mb
+from causal_nb.algorithms.arrows import orient_by_shapes
 from causal_nb.algorithms.catalogue import method
+from causal_nb.algorithms.model_check import check_model
 from causal_nb.algorithms.order_search import arrows, search
 from causal_nb.algorithms.orders import Order
 from causal_nb.algorithms.orientation import meek
@@ -19,7 +21,7 @@ NEIGHBOURHOODS = Stage(
     "neighbourhoods",
     "Step 1: neighbourhoods",
     "A quick first skeleton shows which columns are near each other, so that the search need not try every pair.",
-    """choose a score that suits the columns  # notice
+    """choose a score that suits the columns  # notice first-model
 learn a first skeleton by CLN-MB
 a node's candidates: those within two steps, and those that tell most about it  # candidates""",
 )
@@ -27,7 +29,8 @@ REFINE = Stage(
     "refine",
     "Step 2: refine",
     "Look for the graph with the best score: one that fits the data well with few edges.",
-    """search the orders of the nodes for the best graph
+    """search the orders of the nodes for the best graph  # search
+for numbers, check that straight lines fit, or search again  # model
 weigh each edge: what the score would lose without it  # gain
 weigh each gap between candidates: what an edge there would cost  # cost""",
 )
@@ -70,10 +73,7 @@ def discover(run: Run) -> None:
                     run.orient(cause, z, COLLIDER, evidence, [other])
     apply_knowledge(run)
     meek(run)
-    if run.table.kind != "categorical":
-        from causal_nb.algorithms.arrows import orient_by_shapes
-
-        orient_by_shapes(run, order.scores.score)
+    orient_by_shapes(run, order.scores.score)
 
 
 def learn_skeleton(run: Run) -> None:
@@ -85,7 +85,8 @@ def best_graph(run: Run) -> tuple[Order, dict[Pair, int]]:
     """The best order found, and the step at which each pair of candidates was weighed."""
     with run.stage(NEIGHBOURHOODS):
         scores, alpha = Scores(run), run.alpha
-        run.record(Kind.NOTE, Reason("notice", scores.says), source=scores.name)
+        final = run.table.kind == "categorical"  # with numbers, `check_model` has the last word
+        run.record(Kind.NOTE, Reason("notice" if final else "first-model", scores.says), source=scores.name)
         if scores.score.test and run.test_choice is None:
             run.test = scores.score.test
         information = Information(run)
@@ -97,6 +98,7 @@ def best_graph(run: Run) -> tuple[Order, dict[Pair, int]]:
             run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=order.search[node].candidates)
     with run.stage(REFINE):
         search(run, order)
+        order = check_model(run, order)
         return order, weigh(run, order)
 
 
@@ -129,7 +131,7 @@ def weigh(run: Run, order: Order) -> dict[Pair, int]:
         for other, grown in zip(search.candidates, search.grown(parents)):
             if other in parents:
                 reason, numbers = GAIN, {"gain": score - scores(child, parents - {other})}
-            elif other in order.before[child] and run.knowledge.allows(other, child):
+            elif other in order.before[child] and run.knowledge.allows(other, child) and grown <= score:
                 reason, numbers = (COST, {"cost": score - grown}) if grown > -float("inf") else (TOO_THIN, {})
             else:
                 continue

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from causal_nb.stats.arrays import groups
 from causal_nb.table import Column
@@ -13,16 +13,18 @@ CHUNK = 1 << 22  # feature values held at once
 PILOT = 20_000  # values that are enough to put a column's features on one scale
 
 
-def normal_scores(values: np.ndarray) -> np.ndarray:
-    """The Gaussian values with the same ranks. Ties share one, and a missing value stays missing.
+def ranked(column: Column) -> Column:
+    """Numbers become the Gaussian values with the same ranks. Ties share one, and a missing value stays missing.
 
-    >>> normal_scores(np.array([1.0, 10.0, 1000.0])).round(2).tolist()
+    >>> ranked(Column(np.array([1.0, 10.0, 1000.0]))).values.round(2).tolist()
     [-0.97, 0.0, 0.97]
     """
-    scores, present = np.full(len(values), np.nan), ~np.isnan(values)
-    _, level, counts = np.unique(values[present], return_inverse=True, return_counts=True)
-    scores[present] = ndtri((counts.cumsum() - counts / 2) / counts.sum())[level]
-    return scores
+    if column.categorical:
+        return column
+    scores = np.full(len(column.values), np.nan)
+    _, level, counts = np.unique(column.values[column.present], return_inverse=True, return_counts=True)
+    scores[column.present] = ndtri((counts.cumsum() - counts / 2) / counts.sum())[level]
+    return Column(scores)
 
 
 class Basis:
@@ -37,7 +39,8 @@ class Basis:
         else:
             self.centre, self.spread = seen.mean(), seen.std() or 1.0
             if bends:
-                places = (np.linspace(0.02, 0.98, bends + 2) * (len(seen) - 1)).round().astype(int)
+                reach = min(-ndtri(3 / (len(seen) + 9)), 3)  # knots go far into the tails, where a line would miss most
+                places = (ndtr(np.linspace(-reach, reach, bends + 2)) * (len(seen) - 1)).round().astype(int)
                 self.knots = (np.unique(seen[places]) - self.centre) / self.spread
             pilot = self._plain(seen[:: len(seen) // PILOT + 1])
         self.width, self.straight = len(pilot), len(pilot) if column.categorical else 1

@@ -1,0 +1,124 @@
+"""Likelihoods that let the noise have any shape."""
+
+from functools import lru_cache
+from math import e, log, pi
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import digamma
+
+from causal_nb.stats.samples import surprises
+
+SPREAD_FEE = 3  # nats for letting the spread vary at all, besides one for each coefficient
+
+
+def by_chance(rows: int) -> float:
+    """How many nats an entropy estimated from this many rows may be out by."""
+    return (2 * rows**0.5) ** 0.5
+
+
+@lru_cache(256)
+def _windows(rows: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """The ranks on either side of each gap, and the constant that makes the estimate unbiased on a flat density."""
+    gaps = np.arange(rows - 1)
+    reach = np.minimum(max(2, round(rows**0.5 / 2)), np.minimum(gaps, gaps[::-1]) // 2)
+    return gaps - reach, gaps + 1 + reach, digamma(rows + 1) - digamma(2 * reach + 1).mean()
+
+
+def _variance(values: np.ndarray) -> float:
+    return float(max(values @ values / len(values) - (values.sum() / len(values)) ** 2, 1e-10))
+
+
+def negentropy(values: np.ndarray) -> float:
+    """The log likelihood that a sample gains when its density need not be Gaussian, less what chance would give.
+
+    The entropy comes from the gaps between sorted values (Vasicek, JRSS-B 1976).
+
+    >>> round(negentropy(np.random.default_rng(0).uniform(size=10_000)) / 10_000, 2)  # ½ ln(πe/6) is 0.18
+    0.18
+    """
+    rows, ranked, variance = len(values), np.sort(values), _variance(values)
+    low, high, constant = _windows(rows)
+    entropy = np.log(ranked[high] - ranked[low] + 1e-9).sum() / (rows - 1) + constant
+    return max(0.0, float(rows * (log(2 * pi * e * variance) / 2 - entropy)) - by_chance(rows))
+
+
+class Noise(NamedTuple):
+    """What a fit leaves of a standardised column, and its log likelihood over that of a standard Gaussian."""
+
+    values: np.ndarray
+    likelihood: float
+    shape: float  # the part of that which a Gaussian density would not get
+    log_spread: np.ndarray | float = 0.0  # what was divided out of each row
+    curved: bool = False
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Noise":
+        shape = negentropy(values)
+        return cls(values, shape - len(values) / 2 * log(_variance(values)), shape)
+
+    @property
+    def surprises(self) -> np.ndarray:
+        """Minus each row's log density, up to a constant."""
+        own = surprises(self.values) if self.shape else self.values**2 / (2 * _variance(self.values))
+        return own + self.log_spread
+
+    def less(self, cost: float) -> "Noise":
+        return Noise(self.values, self.likelihood - cost, *self[2:])
+
+
+def likeliest(*noises: Noise) -> Noise:
+    return max(noises, key=lambda noise: noise.likelihood)
+
+
+class LeastSquares:
+    """The regression of a column on some features, given as [feature, row]."""
+
+    def __init__(self, target: np.ndarray, features: np.ndarray):
+        self.features = features - features.sum(axis=1, keepdims=True) / len(target)
+        self.inverse = np.linalg.inv(self.features @ self.features.T + 1e-7 * np.eye(len(features)))
+        self.noise = Noise.of(target - target.sum() / len(target) - self.fitted(target))
+
+    def fitted(self, values: np.ndarray) -> np.ndarray:
+        return (self.inverse @ (self.features @ values)) @ self.features
+
+    def sharpened(self) -> Noise:
+        """Least squares wastes non-Gaussian noise, so take two Newton steps towards the likeliest coefficients.
+
+        The slope of the noise's log density is itself fitted, as a polynomial of the squashed noise.
+        """
+        best, powers = self.noise, np.arange(1, 7)
+        for _ in range(2 if best.shape and len(self.features) else 0):
+            room = np.abs(best.values) + np.abs(best.values).mean() + 1e-12
+            terms = np.ones((len(powers) + 1, len(room)))
+            for power in powers:
+                terms[power] = terms[power - 1] * best.values / room
+            slopes = powers * (terms[:-1] @ ((1 - np.abs(terms[1])) / room))
+            terms = terms[1:] - terms[1:].mean(axis=1, keepdims=True)
+            weights = np.linalg.solve(terms @ terms.T + 1e-9 * np.eye(len(terms)), slopes)
+            step = self.fitted(weights @ terms) * len(room) / (weights @ slopes)
+            best = likeliest(best, Noise.of(best.values - step))
+        return best
+
+    def evened(self, noise: Noise) -> Noise:
+        """The same noise, over a spread that varies with the features."""
+        sizes = np.abs(noise.values)
+        spread = np.maximum(1 + self.fitted(sizes) / (sizes.mean() + 1e-12), 0.25)
+        even, logs = Noise.of(noise.values / spread), np.log(spread)
+        return even._replace(log_spread=logs).less(logs.sum() + len(self.features) + SPREAD_FEE)
+
+
+def discriminant(codes: np.ndarray, features: np.ndarray) -> Noise:
+    """What the features add to the log likelihood of a category, by linear discriminant analysis."""
+    members = codes == np.flatnonzero(np.bincount(codes))[:, None]
+    features, shares = features - features.mean(axis=1, keepdims=True), members.mean(axis=1)
+    centres = features @ members.T / members.sum(axis=1)
+    total = features @ features.T / len(codes) + 1e-6 * np.eye(len(features))
+    within = total - (centres * shares) @ centres.T
+    slopes = np.linalg.solve(within, centres)
+    odds = slopes.T @ features + (np.log(shares) - (slopes * centres).sum(axis=0) / 2)[:, None]
+    odds = np.exp(odds - odds.max(axis=0))
+    logs = np.log(np.maximum((odds * members).sum(axis=0) / odds.sum(axis=0), 1 / len(codes)))
+    likelihood = float(logs.sum() - len(codes) * shares @ np.log(shares))
+    gaussian = len(codes) / 2 * (np.linalg.slogdet(total)[1] - np.linalg.slogdet(within)[1])
+    return Noise(logs, likelihood, likelihood - gaussian)
