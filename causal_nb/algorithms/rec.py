@@ -24,9 +24,9 @@ DIVIDE = Stage(
 for each group, until none can be cut:  # round
     find each column's blanket within the group  # iamb
     link two columns if either's blanket holds the other, or no test separated them
-    find a set C that cuts this graph into pieces  # cut
-    remove each edge from one piece to another  # across required
-    each piece, together with C, is a new group""",
+    find a set C that cuts this graph into two sides  # cut
+    remove each edge from one side to the other  # across required
+    each side, together with C, is a new group if it has an edge left""",
 )
 ROUND = Stage("round", "Cut, round {round}", "Groups still to cut: {groups}.")
 CONQUER = Stage(
@@ -46,8 +46,8 @@ COLLIDERS = Stage(
     if only your knowledge parted them, leave the triple open  # ambiguous
 draw all the claims together, but none that clash  # conflict""",
 )
-CUT = Reason("cut", "A group of {size} columns falls into {pieces} pieces that are independent{given}.")
-ACROSS = Reason("across", "Remove {a} – {b}: their blankets put them in pieces that are independent{given}.")
+CUT = Reason("cut", "A group of {size} columns falls into two sides that are independent{given}.")
+ACROSS = Reason("across", "Remove {a} – {b}: their blankets put them on two sides that are independent{given}.")
 COLLIDER = Reason("collider", "Point {a} → {b}: {a} and {0} were parted without {b}, so it is their common effect.")
 UNKNOWN = Reason(
     "ambiguous", "No set is known to separate {a} from {b}, so {0} may or may not be a collider.", aside=True
@@ -87,8 +87,12 @@ def divide(run: Run, separators: Separators) -> list[list[str]]:
                 together(run, IAMB, [search for some in searches for search in some.values()], grow_and_shrink)
                 parts = [cut(run, some, separators) for some in searches]
             whole += [group for group, smaller in zip(groups, parts) if not smaller]
-            groups = [group for smaller in parts for group in smaller if len(group) > 1]
+            groups = [group for smaller in parts for group in smaller if has_edge(run.graph, group)]
     return whole
+
+
+def has_edge(graph: Graph, group: list[str]) -> bool:
+    return any(graph.adjacent(x, y) for x, y in combinations(group, 2))
 
 
 def cut(run: Run, searches: dict[str, Search], separators: Separators) -> list[list[str]]:
@@ -102,12 +106,12 @@ def cut(run: Run, searches: dict[str, Search], separators: Separators) -> list[l
     tests = {ends: apart(*ends) for ends in combinations(searches, 2)}
     if not (found := split(Graph(searches, undirected=[ends for ends, test in tests.items() if not test]))):
         return []
-    separator, pieces = found
-    run.record(Kind.NOTE, CUT, nodes=separator, size=len(searches), pieces=len(pieces))
-    for x, y in sorted(pair(*ends) for one, other in combinations(pieces, 2) for ends in product(one, other)):
+    separator, *sides = found
+    run.record(Kind.NOTE, CUT, nodes=separator, size=len(searches))
+    for x, y in sorted(pair(*ends) for ends in product(*sides)):
         if run.graph.adjacent(x, y) and (test := tests[x, y]):
             separators[x, y] = separator, run.remove(x, y, ACROSS, test.step, separator)
-    return [sorted(piece + separator) for piece in pieces]
+    return [sorted(side + separator) for side in sides]
 
 
 def colliders(run: Run, separators: Separators) -> None:

@@ -14,17 +14,14 @@ def reachable(graph: Graph, start: str, blocked: Collection[str]) -> set[str]:
     return found
 
 
-def split(graph: Graph) -> tuple[list[str], list[list[str]]] | None:
-    """A junction-tree separator that cuts the graph most evenly, and the pieces it leaves; None for a complete graph.
+def split(graph: Graph) -> tuple[list[str], list[str], list[str]] | None:
+    """The junction-tree separator that cuts the graph most evenly, and its two sides; None for a complete graph.
 
     >>> split(Graph(undirected=[("a", "b"), ("b", "c"), ("c", "d"), ("d", "e")]))
-    (['c'], [['a', 'b'], ['d', 'e']])
+    (['c'], ['d', 'e'], ['a', 'b'])
     """
-    if len(apart := _pieces(graph, [])) > 1:
-        return [], apart
-    cuts = [(separator, _pieces(graph, separator)) for separator in _separators(graph)]
-    real = [(separator, pieces) for separator, pieces in cuts if len(pieces) > 1]
-    return min(real, key=lambda cut: (len(cut[0]) + max(map(len, cut[1])), len(cut[0])), default=None)
+    cuts = [(separator, *_sides(graph, separator)) for separator in _separators(graph)]
+    return min((cut for cut in cuts if cut[1]), key=lambda cut: (-len(cut[1]), len(cut[0])), default=None)
 
 
 def _separators(graph: Graph) -> list[list[str]]:
@@ -39,10 +36,15 @@ def _separators(graph: Graph) -> list[list[str]]:
     return sorted(map(list, found))
 
 
-def _pieces(graph: Graph, separator: list[str]) -> list[list[str]]:
+def _sides(graph: Graph, separator: list[str]) -> tuple[list[str], list[str]]:
+    """The pieces that a separator leaves, dealt out into two heaps, the smaller first."""
     pieces, seen = [], set(separator)
     for node in graph.nodes:
         if node not in seen:
-            pieces.append(sorted(reachable(graph, node, seen)))
-            seen.update(pieces[-1])
-    return pieces
+            pieces.append(reachable(graph, node, seen))
+            seen |= pieces[-1]
+    smaller: list[str] = []
+    larger: list[str] = []
+    for piece in sorted(pieces, key=len, reverse=True):
+        smaller, larger = sorted((sorted([*smaller, *piece]), larger), key=len)
+    return smaller, larger
