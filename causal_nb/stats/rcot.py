@@ -22,7 +22,6 @@ class Rcot(KernelTest):
     """
 
     name = "rcot"
-    seed = 0
 
     def __init__(self, table: Table):
         super().__init__(table)
@@ -59,7 +58,7 @@ class Rcot(KernelTest):
         products = (left[:, None] * right).reshape(-1, rows)
         # Counting only the rows that the regression left free keeps the test from over-rejecting in small samples.
         statistic = free * float((products.mean(axis=1) ** 2).sum())
-        # The null is a weighted sum of chi-squares; match its first three cumulants (Hall 1983; Buckley and Eagleson).
+        # The null is a weighted sum of chi-squares; match its first three cumulants.
         moments = products @ products.T / rows
         first, second, third = moments.trace(), np.vdot(moments, moments), np.vdot(moments @ moments, moments)
         df = second**3 / third**2
