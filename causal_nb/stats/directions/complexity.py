@@ -1,9 +1,8 @@
 """Methods that assume no form for the noise, only that a cause's distribution is unrelated to its mechanism."""
 
 import numpy as np
-from scipy.special import digamma, ndtr
+from scipy.special import digamma
 
-from causal_nb.stats.bases import normal_scores
 from causal_nb.stats.regression import Fit, Variable
 from causal_nb.stats.samples import rescale
 
@@ -32,7 +31,8 @@ def cure(cause: np.ndarray, effect: np.ndarray) -> float:
     A simplified form. The paper samples a Gaussian process; this is its limit for low noise, where the guess at
     the cause is the effect's rank.
     """
-    rank, truth = ndtr(normal_scores(effect)), rescale(cause)
+    _, level, counts = np.unique(effect, return_inverse=True, return_counts=True)
+    rank, truth = (counts.cumsum() - counts / 2)[level] / len(effect), rescale(cause)
     blind = min(((guess - truth) ** 2).mean() for guess in (rank, 1 - rank))
     seeing = Fit(Variable(truth), [Variable(effect)], curved=True).residual.var() * truth.var()
     return float(np.log((blind + 1e-12) / (seeing + 1e-12)) / 2)
