@@ -1,6 +1,6 @@
 """Explorers of one question: are X and Y independent, given a set?"""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import ipywidgets as widgets
@@ -64,7 +64,7 @@ def d_separation(
     def rerun(x: str, y: str, given: Sequence[str]) -> str:
         held = [node for node in given if node not in (x, y)]
         answer, dag = questions.ci_test(oracle, x, y, held), oracle.dag
-        judged = sorted((_judge(dag, path, held) for path in _paths(dag, x, y)), key=lambda line: not line["open"])
+        judged = paths_between(dag, x, y, held)
         player.show(_on_graph(answer, oracle.table(), dag), -1, paths=judged[:MOST_PATHS])
         return f"Only {MOST_PATHS} of the paths are listed." if len(judged) > MOST_PATHS else ""
 
@@ -101,19 +101,17 @@ def _on_graph(answer: questions.CITest, table: Table, graph: Graph | None) -> Re
     return Result(answer.test, run.graph, run.trace, table)
 
 
-def _paths(dag: Graph, x: str, y: str) -> Iterator[list[str]]:
-    """The paths from x to y, shortest first, as far as a bounded search finds them."""
-    waiting = [[x]]
-    for path in islice(waiting, MOST_TRIED):
-        if path[-1] == y:
-            yield path
-        else:
-            waiting += [[*path, node] for node in dag.neighbours(path[-1]) if node not in path]
+def paths_between(dag: Graph, x: str, y: str, given: list[str]) -> list[dict]:
+    """The paths from x to y that a bounded search finds: the open ones first, and then the shortest."""
+    paths, above = [[x]], dag.ancestors(*given)
+    for path in islice(paths, MOST_TRIED):
+        paths += [[*path, node] for node in dag.neighbours(path[-1]) if node not in path and path[-1] != y]
+    return sorted((_judge(dag, path, given, above) for path in paths if path[-1] == y), key=lambda p: not p["open"])
 
 
-def _judge(dag: Graph, path: list[str], given: list[str]) -> dict:
+def _judge(dag: Graph, path: list[str], given: list[str], above: set[str]) -> dict:
     """Whether a path is open, and what makes it so."""
-    blocks, opens, above = [], [], dag.ancestors(*given)
+    blocks, opens = [], []
     for before, node, after in zip(path, path[1:], path[2:]):
         if not (dag.has_arrow(before, node) and dag.has_arrow(after, node)):
             blocks += [f"{node} is held fixed"] * (node in given)

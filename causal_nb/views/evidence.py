@@ -1,6 +1,6 @@
 """The data behind one step, as plain charts that the browser and matplotlib both draw.
 
-Unless rows are asked for, a chart holds only counts, and none that singles out a row.
+Unless rows are asked for, a chart holds only counts, and leaves out the groups and bins that have few rows.
 """
 
 from typing import Any
@@ -144,20 +144,21 @@ def cloud(x: np.ndarray, y: np.ndarray, include_rows: bool, fitted: np.ndarray, 
     (left, right), (bottom, top) = limits
     across, up = (x - left) / (right - left), (y - bottom) / (top - bottom)
     inside = np.flatnonzero((np.abs(across - 0.5) < 0.5) & (np.abs(up - 0.5) < 0.5))
-    order = inside[np.lexsort((up[inside], across[inside]))]  # by value, so that row order plays no part
-    bins = 0 if include_rows else int(np.clip(len(x) ** 0.5 / 1.6, 4, 26))
+    bins = 0 if include_rows else int(np.clip(len(x) ** 0.5 / 1.6, 4, 20))
     if include_rows:
+        order = inside[np.lexsort((up[inside], across[inside]))]  # by value, so that row order plays no part
         picked = order[:: 1 + len(order) // MOST_POINTS]
         jitter = (np.arange(len(picked)) * 0.618 % 1 - 0.5) * 0.6 / groups if groups else 0
         dots = np.column_stack([1000 * (across[picked] + jitter), 1000 * up[picked], np.ones(len(picked))])
     else:
         columns = groups or bins
-        counts = np.histogram2d(across[order], up[order], (columns, bins), [(0, 1), (0, 1)])[0]
+        cells = (across[inside] * columns).astype(int) * bins + (up[inside] * bins).astype(int)
+        counts = np.bincount(cells, minlength=columns * bins).reshape(columns, bins)
         at = np.argwhere(counts >= FEWEST_IN_BIN)
         dots = np.column_stack([1000 * (at + 0.5) / [columns, bins], counts[tuple(at.T)]])
     # The curve is read off on an even grid, so that its corners are not rows.
     grid = (np.arange(groups) + 0.5) / groups if groups else np.linspace(0.06, 0.94, 23)
-    by_x = across.argsort(kind="stable")
+    by_x = across.argsort()
     grid = grid if groups else grid[(grid >= across.min()) & (grid <= across.max())]
     height = (np.interp(grid, across[by_x], fitted[by_x]) - bottom) / (top - bottom)
     curve = 1000 * np.column_stack([grid, height])[np.abs(height - 0.5) <= 0.5]
@@ -167,7 +168,7 @@ def cloud(x: np.ndarray, y: np.ndarray, include_rows: bool, fitted: np.ndarray, 
 
 def span(values: np.ndarray) -> list[float]:
     """Round limits that hold nearly all the values, and are none of them."""
-    low, high = np.quantile(values, [0.005, 0.995])
+    low, high = np.sort(values)[[len(values) // 200, -1 - len(values) // 200]]
     unit = 10 ** np.floor(np.log10((high - low) or 1)) / 2
     pad = (high - low) * 0.04 + unit / 100
     return [float(f"{end * unit:.12g}") for end in (np.floor((low - pad) / unit), np.ceil((high + pad) / unit))]

@@ -1,10 +1,12 @@
 """Where each node sits. A layout is made once for a run, from its final graph, so that nothing moves as it plays."""
 
-import textwrap
+import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from os.path import commonprefix
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from causal_nb.graph import Graph, Pair
 from causal_nb.views.placement import place
 
 LINE_LENGTH = 18  # characters; a longer name takes two lines, and then loses its middle
-BENDS = np.array([0, 0.14, -0.14, 0.26, -0.26, 0.4, -0.4])
+BENDS = np.array([0, *(side * bow for bow in (0.07, 0.14, 0.22, 0.3, 0.4, 0.5, 0.65, 0.8) for side in (1, -1))])
 MARGIN = 14
 
 
@@ -27,7 +29,7 @@ class Layout:
 
     def bends(self, ends: np.ndarray) -> np.ndarray:
         """For each pair of node numbers, the smallest sideways bow, as a share of its length, that misses the rest."""
-        found, along = np.zeros(len(ends)), np.linspace(0.1, 0.9, 13)[:, None]
+        found, along = np.zeros(len(ends)), np.linspace(0.08, 0.92, 19)[:, None]
         for at, (a, b) in enumerate(ends.tolist()):
             start, span = self.centres[a], self.centres[b] - self.centres[a]
             near = (np.abs(self.centres - start - span / 2) < np.hypot(*span) / 2 + self.sizes / 2).all(axis=1)
@@ -35,7 +37,10 @@ class Layout:
             if near.any():
                 bow = BENDS[:, None, None] * 2 * along * (1 - along) * [-span[1], span[0]]
                 gaps = np.abs((start + along * span + bow)[:, :, None] - self.centres[near]) - self.sizes[near] / 2
-                found[at] = BENDS[(gaps < 3).all(axis=3).any(axis=1).sum(axis=1).argmin()]
+                clearance = gaps.max(axis=3).min(axis=1)
+                found[at] = BENDS[
+                    ((clearance < 0).sum(axis=1) + (clearance < 5).sum(axis=1) / 3 + np.abs(BENDS)).argmin()
+                ]
         return found
 
     @property
@@ -59,23 +64,38 @@ def lay_out(graph: Graph, guide: Graph | None = None) -> Layout:
 
 @lru_cache(maxsize=16)
 def _lay_out(names: tuple[str, ...], arrows: Sequence[Pair], links: Sequence[Pair]) -> Layout:
-    index, labels = {name: at for at, name in enumerate(names)}, [label_of(name) for name in names]
+    index, labels = {name: at for at, name in enumerate(names)}, labels_of(names)
     sizes = np.array([(max(30, max(map(text_width, lines)) + 18), 10 + 15 * len(lines)) for lines in labels])
     ends = np.array([(index[a], index[b]) for a, b in (*arrows, *links)], int).reshape(-1, 2)
     return Layout(names, labels, place(sizes, ends, len(arrows)).round(1), sizes.round())
 
 
-def label_of(name: str) -> list[str]:
-    """A name in one or two short lines. The end is kept, as that is where long names tend to differ.
+def labels_of(names: Sequence[str]) -> list[list[str]]:
+    """Each name in one or two short lines. A long one keeps its end or, if another ends alike, where they part.
 
-    >>> label_of("How satisfied were you with the service in 2021?")
-    ['How satisfied were', '… service in 2021?']
+    >>> labels_of(["How satisfied were you with the service in 2021?"])
+    [['How satisfied were', '…service in 2021?']]
     """
-    lines = textwrap.wrap(name.replace("_", "_\t"), LINE_LENGTH, expand_tabs=False, replace_whitespace=False)
-    lines = [line.replace("_\t", "_") for line in lines]
-    if len(name) <= LINE_LENGTH or not lines:
-        return [" ".join(name.splitlines())]
-    lines = lines if len(lines) <= 2 else [name[:LINE_LENGTH], "…" + name[1 - LINE_LENGTH :]]
+    labels = [_two_lines(name, len(name) + 1 - LINE_LENGTH) for name in names]
+    alike = defaultdict(list)
+    for name, label in zip(names, labels):
+        alike[tuple(label)].append(name)
+    for at, name in enumerate(names):
+        if shared := [len(commonprefix([name, other])) for other in alike[tuple(labels[at])] if other != name]:
+            labels[at] = _two_lines(name, max(shared) - 6)
+    return labels
+
+
+def _two_lines(name: str, resume: int) -> list[str]:
+    """Break at spaces and underscores. If two lines are too few, the second picks up near `resume`."""
+    lines = [""]
+    for word in re.findall(rf"[^\s_]{{1,{LINE_LENGTH}}}[\s_]*|[\s_]+", name):
+        if len((lines[-1] + word).rstrip()) > LINE_LENGTH and lines[-1]:
+            lines.append("")
+        lines[-1] += word
+    if len(lines) > 2:
+        start = resume + re.match(r"([^\s_]{0,5}[\s_])?", name[resume:]).end()  # type: ignore[union-attr]
+        lines[1:] = [f"…{name[start : start + LINE_LENGTH - 1]}{'…' * (start + LINE_LENGTH <= len(name))}"]
     return [" ".join(line.split()) for line in lines]
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from causal_nb.result import Result
 
 WEB = Path(__file__).parent / "web"
-IMPORT = re.compile(r'^import .* from "\./(\w+\.js)";\n', re.MULTILINE)
+IMPORT = re.compile(r'^import [^;]* from "\./(\w+\.js)";\n', re.MULTILINE)
 MOST_BENT = 1500  # edges that are bowed round the nodes in their way
 NOTHING = Form(Kind.NOTE, "nothing", "This run recorded no steps.")
 
@@ -78,6 +78,7 @@ def pack(result: "Result", layout: Layout, truth: Graph | None, **more: Any) -> 
         "bends": _bends(trace, layout, final + [(index[a], index[b]) for a, b, *_ in shown]),
         "finalEdges": len(result.graph.edges),
         "mistakes": None if truth is None else [m._asdict() | {"a": index[m.a], "b": index[m.b]} for m in wrong],
+        "unseen": [] if truth is None else [node for node in truth.nodes if node not in index],
         "frequencies": [(index[a], index[b], *shares) for a, b, *shares in shown],
     }
     about |= {"mode": "full", "start": 0, "about": [], "charts": {}, "whys": {}} | more

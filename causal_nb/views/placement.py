@@ -5,15 +5,15 @@ Layered layouts are the custom for DAGs, but at 200 nodes they come out ten time
 
 import numpy as np
 
-ASPECT, ROOM, GAP = 1.4, 1.75, 14  # the page's shape, its area over the nodes' own, and the least space between two
+ASPECT, ROOM, GAP = 1.4, 2.1, 20  # the page's shape, its area over the nodes' own, and the least space between two
 MOST_VISITS, CANDIDATES, GRAVITY = 1500, 40, 0.15
-OVERLAP, THROUGH, CROSSING, UPWARD, SIDEWAYS = 80, 9, 3, 7, 3  # what each flaw costs, in row-long edges
+OVERLAP, THROUGH, CROSSING, UPWARD, SIDEWAYS = 80, 14, 3, 7, 3  # what each flaw costs, in row-long edges
 
 
 def place(sizes: np.ndarray, ends: np.ndarray, arrows: int) -> np.ndarray:
     """The centre of each box. The first `arrows` rows of `ends` should point down."""
     count, rng = len(sizes), np.random.default_rng(0)
-    pitch = np.array([sizes[:, 0].mean() + 2 * GAP, sizes[:, 1].max() + (46 if count <= 15 else 27)])
+    pitch = np.array([sizes[:, 0].mean() + 1.5 * GAP, sizes[:, 1].max() + (46 if count <= 15 else 27)])
     cells = count * (ROOM if count > 15 else 2.5)
     rows = max(2, round((cells * pitch[0] / pitch[1] / ASPECT) ** 0.5))
     rows = max(rows, min(_depth(count, ends[:arrows]), max(6, round(1.25 * rows))))
@@ -116,7 +116,7 @@ def _cost(
     spans = apart[:, others]
     drop = spans.imag * sign
     flaws = 0.45 * np.abs(spans / row) ** 1.6 + UPWARD * (drop < 0) + SIDEWAYS * ((drop == 0) & (sign != 0))
-    cost = OVERLAP * (clear < GAP).sum(axis=1) + (flaws + THROUGH * (clear[:, others] < 2.2 * GAP)).sum(axis=1)
+    cost = OVERLAP * (clear < GAP).sum(axis=1) + (flaws + THROUGH * (clear[:, others] < 1.6 * GAP)).sum(axis=1)
 
     bystanders = np.ones(len(points), bool)
     bystanders[[node, *others]] = False

@@ -69,7 +69,7 @@ class Player(WithStill, anywidget.AnyWidget):
         self.result, self._asked, self._paths, self._runs = result, asked, paths, self._runs + 1
         self.step = asked if asked is not None else first[0] if first else 0
         if self._opened:
-            self.send({"id": "run"}, [self._packed()])
+            self.send({"id": "run"}, [self.packed()])
 
     def still(self) -> Still:
         """The step that was asked for, or else the final graph."""
@@ -79,7 +79,7 @@ class Player(WithStill, anywidget.AnyWidget):
         step = None if self._asked is None or final else self.step
         return self.result.plot(step, truth=self.truth, like=self.like, include_rows=self.include_rows)
 
-    def _packed(self) -> bytes:
+    def packed(self) -> bytes:
         result, start = self.result, max(0, min(self.step, len(self.result.trace) - 1))
         basis = grounds(result.trace, start) if len(result.trace) else None
         ready = {basis.step: charts(result.table, basis, True)} if basis else {}
@@ -91,7 +91,7 @@ class Player(WithStill, anywidget.AnyWidget):
         if want == "open":
             self._opened = True
             self.send(
-                {"id": question["id"], "answer": {"script": script("mount.js"), "css": styles()}}, [self._packed()]
+                {"id": question["id"], "answer": {"script": script("mount.js"), "css": styles()}}, [self.packed()]
             )
         elif want == "click":
             self.clicked = None  # so that a second click on one node is a change too

@@ -113,7 +113,8 @@ def _pairs(result: "Result", wrong: list[Pair]) -> list[Pair]:
 def _decisive(result: "Result", cited: list[int], include_rows: bool) -> list[int]:
     """The steps to draw ahead: AF's comparisons, then what `why` cites. With the rows, the browser draws the tests."""
     trace, steps = result.trace, set[int]()
-    most = min(MOST_CHARTS, MOST_CHART_ROWS // result.table.rows) if result.table.rows else 0
+    room = MOST_CHARTS if result.table.kind == "categorical" else MOST_CHARTS // 2  # scatters are larger
+    most = min(room, MOST_CHART_ROWS // result.table.rows) if result.table.rows else 0
     for step in [*trace.steps(Kind.SCORE, key="direction").tolist(), *([] if include_rows else cited)]:
         if len(steps) < most and (basis := grounds(trace, step)) and "cut" not in basis.numbers:
             steps.add(basis.step)

@@ -17,7 +17,7 @@ from causal_nb.views.marks import shown_frequencies
 from causal_nb.views.stills import paper
 from causal_nb.views.stills.paper import BLUE, FAINT, INK, LINE, ORANGE, PIXEL, PURPLE, SOFT, Still, write
 
-MOST_BENT, MOST_LABELS = 1500, 400
+MOST_BENT, MOST_FAINT = 1500, 2500
 
 
 class Stroke(NamedTuple):
@@ -43,6 +43,8 @@ ROLES = {  # a node's fill, outline and text
 def plot_graph(
     graph: Graph, truth: Graph | None, like: Graph | None, title: str, frequencies: pd.DataFrame | None = None
 ) -> Still:
+    if truth is not None:  # a column that the table lacked is drawn too, with its edges missing
+        graph = Graph([*graph.nodes, *truth.nodes], graph.directed, graph.undirected)
     layout, strokes, key = lay_out(graph, like or truth), {}, {}
     if shares := [] if frequencies is None else shown_frequencies(frequencies, graph):
         layout = replace(layout, centres=layout.centres * 1.45)  # room for the figures
@@ -105,12 +107,16 @@ def draw_graph(
     roles: Mapping[str, str] | None = None,
 ) -> None:
     """Fit the graph into a frame. A stroke is drawn even where the graph has no edge."""
+    midway = roles is not None
     axes, roles, (left, top, width, height) = still.panel(*frame), roles or {}, layout.box
     scale = min(frame[2] / width, frame[3] / height, 1.3)
     middle, reach = np.array([left + width / 2, top + height / 2]), np.array(frame[2:]) / scale / 2
     axes.set(xlim=(middle[0] - reach[0], middle[0] + reach[0]), ylim=(middle[1] + reach[1], middle[1] - reach[1]))
     edges = graph.edges
-    crowded, dim = len(edges) > 4 * len(graph.nodes), {node for node, role in roles.items() if role == "dim"}
+    crowded = midway and len(edges) > max(60, 4 * len(graph.nodes))
+    dim = {node for node, role in roles.items() if role == "dim"}
+    if crowded and len(edges) > MOST_FAINT:  # early in a run, a picture of them all would be grey
+        edges = [ends for ends in edges if "focus" in map(roles.get, ends)]
     plain = {ends: Stroke(FAINT, 0.8) if crowded or dim.intersection(ends) else Stroke() for ends in edges}
     faint_first = sorted((plain | dict(strokes)).items(), key=lambda item: item[1].width)
     _draw_edges(axes, graph, layout, dict(faint_first), scale)
@@ -122,7 +128,7 @@ def draw_graph(
     fills, outlines, _ = zip(*looks)
     axes.add_collection(PolyCollection(list(boxes), facecolors=fills, edgecolors=outlines, lw=scale * PIXEL, zorder=3))
     for name, lines, (x, y), look in zip(layout.names, layout.labels, layout.centres, looks):
-        if len(looks) <= MOST_LABELS or roles.get(name, "dim") != "dim" or scale > 0.3:
+        if scale > 0.25 or roles.get(name, "dim") != "dim":
             write(axes, x, y + 0.5, "\n".join(lines), 12 * scale, color=look[2], zorder=4)
 
 

@@ -44,7 +44,7 @@ class Still(Figure):
         drawn, packed = BytesIO(), BytesIO()
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from")
-            self.savefig(drawn, format="tiff", dpi=min(150, 220_000 / max(self.pixels)), facecolor="white")
+            self.savefig(drawn, format="tiff", dpi=min(150, 160_000 / max(self.pixels)), facecolor="white")
         Image.open(drawn).convert("RGB").quantize(128, Image.Quantize.MEDIANCUT).save(packed, "png")
         return packed.getvalue()
 

@@ -42,7 +42,7 @@ def plot_step(trace: Trace, table: Table, step: int, layout: Layout, truth: Grap
     where = [
         " › ".join(stage.title for stage in _stages(trace, step)),
         f"step {step}",
-        f"{asked} tests asked" * bool(asked),
+        f"tests asked: {asked:,}" * bool(asked),
     ]
     still.write(12, 8, "  ·  ".join(filter(None, where)), 10.5, color=SOFT)
     still.write(12, 26, words, 13.5)

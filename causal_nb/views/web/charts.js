@@ -4,7 +4,12 @@ import { clamp, counted, cut, div, html, range, span, svg, whole } from "./dom.j
 import { figure } from "./trace.js";
 
 export const drawCharts = (charts) =>
-  charts[0].type === "counts" ? drawCounts(charts[0]) : div("clouds", charts.map((c) => drawCloud(c, charts.length)));
+  charts[0].type === "counts"
+    ? drawCounts(charts[0])
+    : div(
+        "clouds",
+        charts.map((c) => drawCloud(c, charts.length)),
+      );
 
 function drawCounts({ x, y, given, levels: [down, across], strata, hidden }) {
   const level = (name) => html("th", { title: name }, cut(name, 9));
@@ -17,47 +22,85 @@ function drawCounts({ x, y, given, levels: [down, across], strata, hidden }) {
   const table = ({ levels, rows, observed, expected }) =>
     div(
       "stratum",
-      given.map((name, at) => html("div", { class: "held", title: `${name} = ${levels[at]}` }, `${cut(name, 16)} = `, html("b", {}, cut(levels[at], 12)))),
+      given.map((name, at) =>
+        html(
+          "div",
+          { class: "held", title: `${name} = ${levels[at]}` },
+          `${cut(name, 16)} = `,
+          html("b", {}, cut(levels[at], 12)),
+        ),
+      ),
       !given.length && div("held", `All ${whole(rows)} rows`),
       html(
         "table",
         {},
         html("tr", {}, html("th"), across.map(level)),
-        down.map((name, row) => html("tr", {}, level(name), observed[row].map((seen, at) => cell(seen, expected[row][at])))),
+        down.map((name, row) =>
+          html(
+            "tr",
+            {},
+            level(name),
+            observed[row].map((seen, at) => cell(seen, expected[row][at])),
+          ),
+        ),
       ),
     );
-  const left = [hidden.strata > 0 && counted(hidden.strata, "smaller group"), hidden.levels > 0 && counted(hidden.levels, "rarer level")].filter(Boolean);
+  const left = [
+    hidden.strata > 0 && counted(hidden.strata, "smaller group"),
+    hidden.levels > 0 && counted(hidden.levels, "rarer level"),
+  ].filter(Boolean);
   return div(
     "counts",
     html("h4", {}, cut(x, 26), span("soft", " (down) against "), cut(y, 26), span("soft", " (across)")),
-    div("hint", html("b", {}, "Rows seen"), " over rows expected if independent: ", span("swatch more", "more"), span("swatch fewer", "fewer")),
-    div(`strata ${strata.length * (across.length + 1) * (down.length + 1) <= (given.length > 1 ? 18 : 27) ? "roomy" : ""}`, strata.map(table)),
+    div(
+      "hint",
+      html("b", {}, "Rows seen"),
+      " over rows expected if independent: ",
+      span("swatch more", "more"),
+      span("swatch fewer", "fewer"),
+    ),
+    div("strata roomy", strata.map(table)),
     left.length > 0 && div("hint", `Not shown: ${left.join(" and ")}.`),
   );
 }
 
 function drawCloud({ title, note, x, y, dots, curve, bins, levels, leads, limits }, count) {
-  const [width, height, left] = [196, count > 2 ? 84 : 128, 16];
+  const [width, height, left] = [196, count > 2 ? 96 : 128, 16];
   const place = ([across, up]) => [left + (across * width) / 1000, 1 + height - (up * height) / 1000];
   const most = Math.max(1, ...dots.map((dot) => dot[2]));
   const dot = (point) => {
     const [cx, cy] = place(point);
-    return svg("circle", { cx, cy, r: bins ? ((0.3 * (width + height)) / bins) * (point[2] / most) ** 0.35 : 1.7 });
+    return svg("circle", { cx, cy, r: bins ? ((0.26 * (width + height)) / bins) * (point[2] / most) ** 0.35 : 1.7 });
   };
   const line = levels ? curve.map((point) => `M${place(point)}m-14,0h28`).join("") : `M${curve.map(place).join("L")}`;
-  const under = (across, words, anchor = "middle") => svg("text", { x: left + across * width, y: height + 13, "text-anchor": anchor }, words);
+  const under = (across, words, anchor = "middle") =>
+    svg("text", { x: left + across * width, y: height + 13, "text-anchor": anchor }, words);
   return div(
     `cloud ${leads === false ? "trails" : ""} ${bins ? "binned" : ""}`,
-    html("h4", { title: levels ? `${title}: ${y} by ${x}` : title }, span("words", title), leads && y !== "residual" && span("tick", "✓"), note && span("note", note)),
+    html(
+      "h4",
+      { title: levels ? `${title}: ${y} by ${x}` : title },
+      span("words", title),
+      leads && y !== "residual" && span("tick", "✓"),
+      note && span("note", note),
+    ),
     svg(
       "svg",
       { viewBox: `0 0 ${left + width + 1} ${height + 17}`, role: "img", "aria-label": `${y} against ${x}` },
       svg("rect", { x: left, y: 1, width, height, rx: 4 }),
       dots.map(dot),
       curve.length > 0 && svg("path", { d: line }),
-      svg("text", { transform: `translate(10 ${height / 2}) rotate(-90)`, "text-anchor": "middle" }, cut(y, height / 5.6)),
+      svg(
+        "text",
+        { transform: `translate(10 ${height / 2}) rotate(-90)`, "text-anchor": "middle" },
+        cut(y, height / 5.6),
+      ),
       levels?.map((name, at) => under((at + 0.5) / levels.length, cut(name, Math.floor(34 / levels.length)))),
-      !levels && [under(0, String(limits[0][0]), "start"), under(0.5, cut(x, 22)), under(1, String(limits[0][1]), "end")],
+      !levels && [
+        under(0, String(limits[0][0]), "start"),
+        under(0.5, cut(x, 22)),
+        under(1, String(limits[0][1]), "end"),
+      ],
     ),
   );
 }
@@ -77,7 +120,12 @@ function chiSquare(df) {
 }
 
 const NULLS = { "fisher-z": "|z|", g2: "G²", mixed: "ratio", hsic: "HSIC", rcot: "RCoT" };
-const VERDICTS = { dependent: "dependent", undecided: "undecided", independent: "independent", determined: "independent" };
+const VERDICTS = {
+  dependent: "dependent",
+  undecided: "undecided",
+  independent: "independent",
+  determined: "independent",
+};
 
 export function drawVerdict({ key, source, numbers: { statistic, df, p_value: p, alpha, rows } }) {
   const verdict = VERDICTS[key] ?? key;
@@ -85,7 +133,13 @@ export function drawVerdict({ key, source, numbers: { statistic, df, p_value: p,
   const drawn = Object.hasOwn(NULLS, source) && df > 0 && p >= 0;
   return div(
     `verdict ${verdict}`,
-    html("h4", {}, span("pill", verdict), against, span("note", source === "oracle" ? "read off the true graph" : `${source}, ${counted(rows, "row")}`)),
+    html(
+      "h4",
+      {},
+      span("pill", verdict),
+      against,
+      span("note", source === "oracle" ? "read off the true graph" : `${source}, ${counted(rows, "row")}`),
+    ),
     drawn && drawNull(source, statistic, df, p, alpha),
   );
 }
@@ -106,7 +160,12 @@ function drawNull(source, statistic, df, p, alpha) {
   const shape = normal ? "normal" : `${scaled ? "scaled " : ""}χ², ${figure(df)} df`;
   return svg(
     "svg",
-    { class: "null", viewBox: `0 0 ${width} ${floor + 28}`, role: "img", "aria-label": "The statistic on its null distribution" },
+    {
+      class: "null",
+      viewBox: `0 0 ${width} ${floor + 28}`,
+      role: "img",
+      "aria-label": "The statistic on its null distribution",
+    },
     svg("rect", { class: "beyond", x: edge, y: 17, width: width - edge, height: floor - 17 }),
     svg("path", { class: "area", d: area }),
     svg("path", { class: "axis", d: `M2,${floor}H${width}M${edge},17V${floor + 4}` }),
@@ -114,6 +173,12 @@ function drawNull(source, statistic, df, p, alpha) {
     text(2, floor + 26, "start", `what chance alone gives (${shape})`),
     text(width, floor + 26, "end", "too large for chance"),
     svg("path", { class: "seen", d: `M${at},${floor}V17${seen > right ? "m0,-3l8,4l-8,4z" : ""}` }),
-    text(at, 11, at < 50 ? "start" : at > width - 60 ? "end" : "middle", `${NULLS[source]} = ${figure(statistic)}`, "value"),
+    text(
+      at,
+      11,
+      at < 50 ? "start" : at > width - 60 ? "end" : "middle",
+      `${NULLS[source]} = ${figure(statistic)}`,
+      "value",
+    ),
   );
 }

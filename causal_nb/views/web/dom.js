@@ -36,7 +36,7 @@ export const counted = (count, thing) => `${whole(count)} ${thing}${count === 1 
 // How many of the sorted `values` are at most `limit`.
 export function rank(values, limit) {
   let low = 0;
-  for (let high = values.length; low < high; ) {
+  for (let high = values.length; low < high;) {
     const middle = (low + high) >> 1;
     if (values[middle] <= limit) low = middle + 1;
     else high = middle;

@@ -4,7 +4,7 @@ import { drawCharts, drawVerdict } from "./charts.js";
 import { div, html, refill, span } from "./dom.js";
 import { chartsFromRows } from "./rows.js";
 import { isDirection } from "./trace.js";
-import { matrixView, numbersView, peelingView, ringsView, stagesView, stepLink } from "./views.js";
+import { keysView, matrixView, numbersView, peelingView, ringsView, stagesView, stepLink } from "./views.js";
 
 const [AHEAD, MOST_KEPT] = [6, 400];
 
@@ -27,12 +27,28 @@ export class Evidence {
     const charted = basis && !["propose", "reject", "stall", "peel"].includes(event.kind);
     const peeling = peelingView(player, event, charted);
     if (peeling && !charted) return refill(this.element, scroll(peeling));
-    if (!basis && event.a < 0) return refill(this.element, scroll(stagesView(player, event)));
-    const because = event.because.slice(-3).map((step) => div("finding", stepLink(player, step, trace.sentence(step))));
-    const numbers = !(basis?.kind === "test" && basis.step === event.step) && !(basis && isDirection(basis)) && numbersView(event);
+    if (!basis && event.a < 0) return refill(this.element, scroll(stagesView(player, event), keysView()));
+    const cited = new Set([...event.because.slice(-2), basis?.step ?? event.step]);
+    cited.delete(event.step);
+    const because = [...cited].map((step) => div("finding", stepLink(player, step, trace.sentence(step))));
+    const numbers =
+      !(basis?.kind === "test" && basis.step === event.step) && !(basis && isDirection(basis)) && numbersView(event);
     const own = [numbers, because.length > 0 && div("because", html("h4", {}, "Because"), because)];
     if (!basis) return refill(this.element, scroll(own, stagesView(player, event)));
-    refill(this.element, scroll(peeling, own, trace.paths && this.paths(), this.picture(basis)), basis.kind === "test" && drawVerdict(basis));
+    refill(
+      this.element,
+      scroll(peeling, own, trace.paths && this.paths(), this.picture(basis)),
+      basis.kind === "test" && drawVerdict(basis),
+    );
+    this.fit();
+  }
+
+  // Tables of counts shrink, in two steps, until they fit.
+  fit() {
+    const [strata, scroll] = [this.element.querySelector(".strata"), this.element.firstChild];
+    for (const look of strata ? ["strata", "strata tight"] : []) {
+      if (scroll.scrollHeight > scroll.clientHeight) strata.className = look;
+    }
   }
 
   paths() {
@@ -44,12 +60,13 @@ export class Evidence {
 
   picture(basis) {
     const { trace } = this;
-    if (!trace.rows) return !trace.paths && div("empty", "An oracle has no rows to draw: it reads each answer off the true graph.");
+    if (!trace.rows)
+      return !trace.paths && div("empty", "An oracle has no rows to draw: it reads each answer off the true graph.");
     if (this.player.ask) this.fetch(basis);
     const charts = this.charts.get(basis.step) ?? (trace.columns && chartsFromRows(trace, basis));
     if (charts) return charts.length ? drawCharts(charts) : div("empty", "Too few complete rows to draw.");
     this.waiting = Boolean(this.player.ask);
-    const withheld = "This report holds no rows, so only the steps that decided something have a picture.";
+    const withheld = "This report holds no rows, so only the most decisive steps have a picture.";
     return div("empty", this.waiting ? "Asking the kernel for the picture…" : withheld);
   }
 
@@ -57,7 +74,7 @@ export class Evidence {
   async fetch(basis) {
     const { player, trace } = this;
     const steps = new Set([basis.step]);
-    for (let step = player.step, left = AHEAD; left-- && (step = player.neighbour(step, 1)) !== undefined; ) {
+    for (let step = player.step, left = AHEAD; left-- && (step = player.neighbour(step, 1)) !== undefined;) {
       steps.add(trace.grounds(step)?.step ?? basis.step);
     }
     const wanted = [...steps].filter((step) => !this.charts.has(step));

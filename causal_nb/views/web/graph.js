@@ -3,15 +3,15 @@
 import { clamp, div, iconButton, svg } from "./dom.js";
 import { BACKWARD, FORWARD } from "./trace.js";
 
-const MOST_FAINT = 2500; // of a crowded graph's edges; beyond this only the lit nodes' are drawn
+const MOST_FAINT = 1000; // of a crowded graph's edges; beyond this only the lit nodes' are drawn
 
 export class GraphView {
   constructor(trace, { onNode, onEdge, onBlank }) {
     Object.assign(this, { trace, onEdge, drawn: new Map(), roles: new Map() });
     this.nodes = trace.names.map((name, at) => this.makeNode(name, at, onNode));
-    this.faint = svg("path", { class: "faint" });
+    [this.faint, this.near] = [svg("path", { class: "faint" }), svg("path", { class: "faint near" })];
     [this.edges, this.lit, this.nodeLayer] = [svg("g"), svg("g"), svg("g", {}, this.nodes)];
-    this.world = svg("g", {}, this.faint, this.edges, this.lit, this.nodeLayer);
+    this.world = svg("g", {}, this.faint, this.near, this.edges, this.lit, this.nodeLayer);
     this.canvas = svg("svg", { class: "canvas", role: "img", "aria-label": "The graph" }, this.world);
     const zoom = div(
       "zoom",
@@ -37,7 +37,7 @@ export class GraphView {
       svg("title", {}, name),
       svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 12 }),
       lines.map((line, row) => svg("text", { y: 4.5 + 15 * (row - (lines.length - 1) / 2) }, line)),
-      svg("text", { class: "badge", x: width / 2 + 1, y: -height / 2 + 1 }),
+      svg("text", { class: "badge", x: width / 2 + 1, y: height / 2 + 5 }),
     );
   }
 
@@ -68,7 +68,7 @@ export class GraphView {
     Object.assign(this, { x, y, scale, moved });
     this.world.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
     // From afar, lit nodes grow so that their names can still be read.
-    this.world.style.setProperty("--boost", scale < 0.62 ? 0.85 / scale : 1);
+    this.world.style.setProperty("--boost", scale < 0.62 ? 0.74 / scale : 1);
     this.world.style.setProperty("--thick", Math.max(1, 0.6 / scale));
     this.world.classList.toggle("distant", scale < 0.3);
   }
@@ -105,19 +105,33 @@ export class GraphView {
     this.roles = roles;
 
     this.crowded = trace.edges.length > Math.max(60, 4 * trace.size, 1.2 * trace.finalEdges);
-    const faint = this.crowded && trace.edges.length <= MOST_FAINT ? trace.edges : null;
-    const line = (pair) => `M${trace.ends(pair).map((node) => trace.centres[node]).join("L")}`;
-    if (faint !== this.faintEdges) this.faint.setAttribute("d", (faint ?? []).map(line).join(""));
-    this.faintEdges = faint;
-    const near = () => focus.flatMap((node) => trace.neighbours(node).map((other) => trace.pair(node, other)));
+    const near = this.crowded
+      ? focus.flatMap((node) => trace.neighbours(node).map((other) => trace.pair(node, other)))
+      : [];
+    this.sketch(this.faint, this.crowded && trace.edges.length <= MOST_FAINT ? trace.edges : []);
+    this.sketch(this.near, near);
+    this.edges.classList.toggle("quiet", focus.length > 1 && trace.edges.length > 1.6 * trace.size);
     const wanted = new Map();
-    for (const pair of this.crowded ? near() : trace.edges) {
-      const dim = this.crowded || trace.ends(pair).some((node) => roles.get(node) === "dim");
-      const joining = ["repair", "restore"].includes(trace.addedBy.get(pair));
-      wanted.set(pair, { look: `${dim ? "dim" : ""} ${joining ? "joining" : ""}` });
+    for (const pair of this.crowded ? [] : trace.edges) {
+      const dim = trace.ends(pair).some((node) => roles.get(node) === "dim");
+      wanted.set(pair, { look: `${dim ? "dim" : ""} ${trace.repairs.has(pair) ? "joining" : ""}` });
     }
     for (const [pair, stroke] of strokes) wanted.set(pair, stroke);
     this.drawEdges(wanted);
+  }
+
+  // Many edges as one path of straight lines.
+  sketch(path, pairs) {
+    const d = pairs
+      .map(
+        (pair) =>
+          `M${this.trace
+            .ends(pair)
+            .map((node) => this.trace.centres[node])
+            .join("L")}`,
+      )
+      .join("");
+    if (d !== path.getAttribute("d")) path.setAttribute("d", d);
   }
 
   drawEdges(wanted) {
@@ -148,7 +162,7 @@ export class GraphView {
       const [dx, dy] = [(cx - x) / length, (cy - y) / length];
       const rim = 1 / Math.max(Math.abs(dx) / (across / 2 + 1), Math.abs(dy) / (down / 2 + 1));
       const point = (out, aside = 0) => [x + (rim + out) * dx - aside * dy, y + (rim + out) * dy + aside * dx];
-      if (mark !== (side ? FORWARD : BACKWARD)) return point(-3);
+      if (mark !== (side ? FORWARD : BACKWARD)) return point(-1);
       const size = /lit|extra|reversed/.test(look) ? 12.5 : 9.5;
       head = `M${point(0)}L${point(size, 0.42 * size)}L${point(size, -0.42 * size)}z`;
       return point(0.8 * size);
@@ -161,7 +175,12 @@ export class GraphView {
     };
     return svg(
       "g",
-      { class: `edge ${look} ${mark ? "present" : "absent"}`, "data-edge": words, style: width && `--width:${width}px`, onclick },
+      {
+        class: `edge ${look} ${mark ? "present" : "absent"}`,
+        "data-edge": words,
+        style: width && `--width:${width}px`,
+        onclick,
+      },
       svg("title", {}, `${words}${tip ? `: ${tip}` : ""}. Click to see why.`),
       svg("path", { class: "reach", d }),
       svg("path", { class: "line", d }),

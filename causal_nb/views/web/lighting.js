@@ -13,7 +13,7 @@ export function lighting(trace, event, picked) {
   const stages = trace.stagesAt(event.step);
   light.focus = [...new Set([event.a, event.b, ...picked])].filter((node) => node >= 0);
   if (event.step === trace.length - 1) lightFrequencies(trace, light);
-  lightPeeling(trace, event, stages, light);
+  lightPeeling(trace, event, light);
   if (event.kind === "neighbourhood") lightRings(trace, event, light);
   else if (event.kind === "test") dimBeyondRadius(trace, event, stages, light);
   lightMistakes(trace, event, light);
@@ -22,9 +22,7 @@ export function lighting(trace, event, picked) {
   if (picked.length === 2 && !light.strokes.has(trace.pair(...picked))) {
     light.strokes.set(trace.pair(...picked), { look: "lit chosen" });
   }
-  for (const [pair, key] of trace.addedBy) {
-    if (["repair", "restore"].includes(key) && trace.marks[pair]) light.key.set("line joining", "repair edge");
-  }
+  if (trace.repairs.size) light.key.set("line joining", "repair edge");
   return light;
 }
 
@@ -37,7 +35,8 @@ function lightEvent(trace, event, { roles, strokes, key }) {
   }
   const settled = event.kind === "peel" || event.kind === "reject";
   for (const node of [event.a, event.b]) {
-    if (node >= 0) roles.set(node, settled && node === event.a && roles.has(node) ? `${roles.get(node)} picked` : "focus");
+    if (node >= 0)
+      roles.set(node, settled && node === event.a && roles.has(node) ? `${roles.get(node)} picked` : "focus");
   }
   if (event.a < 0 || event.b < 0) return;
   for (const { nodes } of trace.paths?.filter(({ open }) => open) ?? []) {
@@ -46,7 +45,8 @@ function lightEvent(trace, event, { roles, strokes, key }) {
     key.set("line open", "open path");
   }
   if (trace.mode === "click") return;
-  const parted = event.kind === "remove" || (event.kind === "test" && ["independent", "determined"].includes(event.key));
+  const parted =
+    event.kind === "remove" || (event.kind === "test" && ["independent", "determined"].includes(event.key));
   const doubtful = event.kind === "conflict" || event.key === "undecided";
   const label = event.kind === "remove" ? "✕" : doubtful ? "?" : "";
   strokes.set(trace.pair(event.a, event.b), { look: `lit ${parted ? "parted" : ""}`, label });
@@ -69,7 +69,8 @@ function dimBeyondRadius(trace, event, stages, { roles, key }) {
   const near = new Set();
   for (let at = rank(trace.neighbourhoods, event.step) - 1; trace.neighbourhoods[at] > stages[0].step; at--) {
     const step = trace.neighbourhoods[at];
-    if (trace.a[step] === event.a || trace.a[step] === event.b) for (const node of trace.event(step).nodes) near.add(node);
+    if (trace.a[step] === event.a || trace.a[step] === event.b)
+      for (const node of trace.event(step).nodes) near.add(node);
   }
   if (!near.size) return;
   for (let node = 0; node < trace.size; node++) if (!near.has(node)) roles.set(node, "dim");
@@ -89,7 +90,7 @@ export function rounds(trace, step) {
     });
 }
 
-function lightPeeling(trace, event, stages, { roles, badges, key }) {
+function lightPeeling(trace, event, { roles, badges, key }) {
   const found = rounds(trace, event.step) ?? [];
   for (const { a } of found.at(-1)?.propose ?? []) roles.set(a, "candidate");
   for (const { a } of found.at(-1)?.reject ?? []) roles.set(a, "rejected");

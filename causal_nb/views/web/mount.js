@@ -11,7 +11,9 @@ export function mount(element, css, host) {
   const setDark = (dark) => (host.themed ?? element).setAttribute("data-theme", dark ? "dark" : "light");
   const followPage = () => {
     const { jpThemeLight, vscodeThemeKind } = document.body.dataset;
-    setDark(jpThemeLight ? jpThemeLight === "false" : vscodeThemeKind ? !vscodeThemeKind.includes("light") : system.matches);
+    setDark(
+      jpThemeLight ? jpThemeLight === "false" : vscodeThemeKind ? !vscodeThemeKind.includes("light") : system.matches,
+    );
   };
   const onTheme = () => setDark((host.themed ?? element).dataset.theme === "light");
   const watcher = new MutationObserver(followPage);
@@ -29,7 +31,7 @@ export function mount(element, css, host) {
       mounted.player?.close();
       mounted.player = new Player(trace, { ...host, ask, onTheme });
       root.replaceChildren(style, mounted.player.element);
-      mounted.player.graph.fit();
+      mounted.player.settle();
     },
     close() {
       mounted.player?.close();

@@ -6,7 +6,9 @@ const text = atob(document.getElementById("run").textContent);
 const bytes = new Uint8Array(text.length);
 for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
 const holder = document.getElementById("player");
-const mounted = mount(holder, document.getElementById("player-style").textContent, { themed: document.documentElement });
+const mounted = mount(holder, document.getElementById("player-style").textContent, {
+  themed: document.documentElement,
+});
 await mounted.load(bytes);
 mounted.player.element.focus({ preventScroll: true });
 

@@ -14,7 +14,10 @@ export class Player {
   constructor(trace, host) {
     Object.assign(this, { trace, host, ask: host.ask, step: -1, picked: [], only: null });
     this.graph = new GraphView(trace, {
-      onNode: (node) => (trace.mode === "click" ? host.onNode(trace.names[node]) : this.pick(this.picked.length === 1 ? [...this.picked, node] : [node])),
+      onNode: (node) =>
+        trace.mode === "click"
+          ? host.onNode(trace.names[node])
+          : this.pick(this.picked.length === 1 ? [...this.picked, node] : [node]),
       onEdge: (a, b) => this.pick([a, b]),
       onBlank: () => this.pick([]),
     });
@@ -24,14 +27,30 @@ export class Player {
     this.sentence.setAttribute("aria-live", "polite");
     this.element = html(
       "div",
-      { class: "player", tabindex: 0, "data-mode": trace.mode, "aria-label": `Player: ${trace.summary}`, onkeydown: (key) => this.press(key) },
-      div("top", this.where, this.filtered, this.tally, this.finder(), iconButton("theme", "Light or dark", host.onTheme)),
+      {
+        class: "player",
+        tabindex: 0,
+        "data-mode": trace.mode,
+        "aria-label": `Player: ${trace.summary}`,
+        onkeydown: (key) => this.press(key),
+      },
+      div(
+        "top",
+        this.where,
+        this.filtered,
+        this.tally,
+        this.finder(),
+        iconButton("theme", "Light or dark", host.onTheme),
+      ),
       this.sentence,
       div("middle", div("left", this.graph.element, this.key), div("side", this.evidence.element, this.notes.element)),
       div("bottom", this.timeline.element, this.controls()),
     );
     // A click may replace the very button that had the focus, and the keys must go on working.
-    this.element.addEventListener("click", () => this.element.matches(":focus-within") || this.element.focus({ preventScroll: true }));
+    this.element.addEventListener(
+      "click",
+      () => this.element.matches(":focus-within") || this.element.focus({ preventScroll: true }),
+    );
     if (trace.about.length) this.filter(trace.about);
     this.go(trace.start);
   }
@@ -40,22 +59,46 @@ export class Player {
     const { names } = this.trace;
     const onchange = ({ target }) => {
       const typed = target.value.trim().toLowerCase();
-      const node = names.includes(target.value) ? names.indexOf(target.value) : names.findIndex((name) => name.toLowerCase().includes(typed));
+      const node = names.includes(target.value)
+        ? names.indexOf(target.value)
+        : names.findIndex((name) => name.toLowerCase().includes(typed));
       target.classList.toggle("unknown", node < 0);
       if (!typed || node < 0) return;
       target.value = "";
       this.pick(this.picked.length === 1 ? [...this.picked, node] : [node]);
       this.graph.reveal(node);
     };
-    const options = html("datalist", { id: "names" }, names.map((value) => html("option", { value })));
-    return [html("input", { class: "find", list: "names", placeholder: "Find a node", "aria-label": "Find a node", onchange }), options];
+    const options = html(
+      "datalist",
+      { id: "names" },
+      names.map((value) => html("option", { value })),
+    );
+    return [
+      html("input", {
+        class: "find",
+        list: "names",
+        placeholder: "Find a node",
+        "aria-label": "Find a node",
+        onchange,
+      }),
+      options,
+    ];
   }
 
   controls() {
     const pair = (words, steps, keys) =>
-      div("pair", iconButton("back", `Previous ${words} (Shift+${keys})`, () => this.skip(steps, -1)), words, iconButton("next", `Next ${words} (${keys})`, () => this.skip(steps, 1)));
+      div(
+        "pair",
+        iconButton("back", `Previous ${words} (Shift+${keys})`, () => this.skip(steps, -1)),
+        words,
+        iconButton("next", `Next ${words} (${keys})`, () => this.skip(steps, 1)),
+      );
     const options = SPEEDS.map((speed) => html("option", { value: speed, selected: speed === 1 }, `${speed} / s`));
-    this.speed = html("select", { "aria-label": "Steps a second", title: "Steps a second", onchange: () => this.timer && this.play() }, options);
+    this.speed = html(
+      "select",
+      { "aria-label": "Steps a second", title: "Steps a second", onchange: () => this.timer && this.play() },
+      options,
+    );
     return div(
       "controls",
       iconButton("first", "First step (Home)", () => this.scrub(0)),
@@ -73,7 +116,8 @@ export class Player {
 
   press(key) {
     key.stopPropagation(); // or JupyterLab would take the key for its own commands
-    const typing = key.target.matches(".find, select") || (key.key === " " && key.target.matches(".link, .tab, .plain"));
+    const typing =
+      key.target.matches(".find, select") || (key.key === " " && key.target.matches(".link, .tab, .plain"));
     if (typing || key.ctrlKey || key.metaKey || key.altKey) return;
     const [way, { changes, stageStarts, length }] = [key.shiftKey ? -1 : 1, this.trace];
     const action = {
@@ -127,12 +171,15 @@ export class Player {
     clearInterval(this.timer);
     if (this.neighbour(this.step, 1) === undefined) this.go(this.only?.[0] ?? 0);
     const stride = Math.ceil(this.speed.value / 10);
-    this.timer = setInterval(() => {
-      let step = this.step;
-      for (let left = stride; left > 0; left--) step = this.neighbour(step, 1) ?? step;
-      this.go(step);
-      if (this.neighbour(step, 1) === undefined) this.pause();
-    }, (1000 * stride) / this.speed.value);
+    this.timer = setInterval(
+      () => {
+        let step = this.step;
+        for (let left = stride; left > 0; left--) step = this.neighbour(step, 1) ?? step;
+        this.go(step);
+        if (this.neighbour(step, 1) === undefined) this.pause();
+      },
+      (1000 * stride) / this.speed.value,
+    );
     this.showPlaying(true);
   }
 
@@ -164,6 +211,12 @@ export class Player {
     if (this.step >= 0) this.go(this.only && !steps.includes(this.step) ? steps[0] : this.step);
   }
 
+  // What depends on sizes can be settled only once the player is on the page.
+  settle() {
+    this.graph.fit();
+    this.go(this.step);
+  }
+
   go(wanted) {
     const { trace } = this;
     const step = (this.step = clamp(wanted, 0, trace.length - 1));
@@ -171,10 +224,19 @@ export class Player {
     trace.seek(step);
     const name = (node, slot) => span(`chip ${slot === "nodes" ? memberRole(event) : "focus"}`, trace.names[node]);
     const over = step === trace.length - 1 && event.kind === "end";
-    const ending = [trace.partial ? "The run was stopped here. " : "The run is over. ", span("soft", "Press play to watch it from the start.")];
+    const ending = [
+      trace.partial ? "The run was stopped here. " : "The run is over. ",
+      span("soft", "Press play to watch it from the start."),
+    ];
     refill(this.sentence, html("p", {}, over ? ending : trace.fill(event, event.says, name)));
-    refill(this.where, span("method", trace.method), trace.stagesAt(step).map((stage) => span("crumb", stage.title)));
-    const tests = trace.tests.length > 0 && span("tests", html("b", {}, whole(rank(trace.tests, step))), ` of ${counted(trace.tests.length, "test")} asked`);
+    refill(
+      this.where,
+      span("method", trace.method),
+      trace.stagesAt(step).map((stage) => span("crumb", stage.title)),
+    );
+    const tests =
+      trace.tests.length > 0 &&
+      span("tests", html("b", {}, whole(rank(trace.tests, step))), ` of ${counted(trace.tests.length, "test")} asked`);
     refill(this.tally, tests, span("", counted(trace.edges.length, "edge")));
     const among = this.only?.includes(step) ? ` (${rank(this.only, step)} of ${this.only.length} in the filter)` : "";
     this.counter.textContent = `step ${step} of ${trace.length - 1}${among}`;
@@ -190,8 +252,11 @@ export class Player {
     const light = lighting(this.trace, event, this.picked);
     this.graph.draw(light);
     const entries = [...light.key].map(([look, words]) => span("entry", span(look), words));
-    const clicking = this.trace.mode === "click" ? "Click a node to hold it fixed, or to let it go." : "Click an edge, or two nodes, to ask why.";
-    const hint = this.graph.crowded ? "Too many edges to follow: the lit nodes' stand out." : clicking;
+    const clicking =
+      this.trace.mode === "click"
+        ? "Click a node to hold it fixed, or to let it go."
+        : "Click an edge, or two nodes, to ask why.";
+    const hint = this.graph.crowded ? "With so many edges, only those of the lit nodes stand out." : clicking;
     refill(this.key, entries, (entries.length < 2 || this.trace.mode === "click") && span("", hint));
   }
 

@@ -11,7 +11,11 @@ const quantile = (values, share) => Float64Array.from(values).sort()[Math.round(
 export function chartsFromRows({ columns, names }, event) {
   const nodes = [...new Set([event.a, event.b, ...event.nodes])];
   const rows = range(columns[0].values.length).filter((row) => nodes.every((n) => columns[n].values[row] !== null));
-  const part = nodes.map((n) => ({ name: names[n], levels: columns[n].levels, values: rows.map((row) => columns[n].values[row]) }));
+  const part = nodes.map((n) => ({
+    name: names[n],
+    levels: columns[n].levels,
+    values: rows.map((row) => columns[n].values[row]),
+  }));
   const [one, other, ...given] = part;
   if (rows.length < 2) return [];
   if (one.levels && other.levels) return [countChart(one, other, given)];
@@ -19,14 +23,19 @@ export function chartsFromRows({ columns, names }, event) {
   if (!given.length) return [scatterChart("As measured", x, y)];
   const basis = orthogonal(given, ["hsic", "rcot"].includes(event.source));
   const rest = (column) => (column.levels ? column : { ...column, values: basis.reduce(without, column.values) });
-  const title = `With ${listing(given.map(({ name }) => name), 3).join("")} taken out`;
+  const title = `With ${listing(
+    given.map(({ name }) => name),
+    3,
+  ).join("")} taken out`;
   return [scatterChart("As measured", x, y), scatterChart(title, rest(x), rest(y))];
 }
 
 function commonest({ levels, values }) {
   const counts = levels.map(() => 0);
   for (const value of values) counts[value]++;
-  const ranked = range(levels.length).filter((at) => counts[at]).sort((a, b) => counts[b] - counts[a]);
+  const ranked = range(levels.length)
+    .filter((at) => counts[at])
+    .sort((a, b) => counts[b] - counts[a]);
   return ranked.slice(0, MOST_LEVELS).sort((a, b) => a - b);
 }
 
@@ -36,7 +45,11 @@ function thirds({ values }) {
 }
 
 function countChart(x, y, given) {
-  const [cuts, groups, [down, across]] = [given.map((c) => (c.levels ? c : thirds(c))), new Map(), [x, y].map(commonest)];
+  const [cuts, groups, [down, across]] = [
+    given.map((c) => (c.levels ? c : thirds(c))),
+    new Map(),
+    [x, y].map(commonest),
+  ];
   x.values.forEach((value, row) => {
     const codes = cuts.map((column) => column.values[row]);
     const key = codes.map((code) => String(code).padStart(6)).join();
@@ -44,14 +57,26 @@ function countChart(x, y, given) {
     groups.get(key).counts[value][y.values[row]]++;
     groups.get(key).rows++;
   });
-  const largest = [...groups.values()].sort((a, b) => b.rows - a.rows || (a.key < b.key ? -1 : 1)).slice(0, MOST_STRATA);
+  const largest = [...groups.values()]
+    .sort((a, b) => b.rows - a.rows || (a.key < b.key ? -1 : 1))
+    .slice(0, MOST_STRATA);
   const strata = largest.map(({ codes, rows, counts }) => {
     const cells = (value) => down.map((i) => across.map((j) => value(i, j)));
-    const expected = cells((i, j) => Math.round((10 * total(counts[i]) * total(counts.map((line) => line[j]))) / rows) / 10);
-    return { levels: codes.map((code, at) => cuts[at].levels[code]), rows, observed: cells((i, j) => counts[i][j]), expected };
+    const expected = cells(
+      (i, j) => Math.round((10 * total(counts[i]) * total(counts.map((line) => line[j]))) / rows) / 10,
+    );
+    return {
+      levels: codes.map((code, at) => cuts[at].levels[code]),
+      rows,
+      observed: cells((i, j) => counts[i][j]),
+      expected,
+    };
   });
   const levels = [down.map((at) => x.levels[at]), across.map((at) => y.levels[at])];
-  const hidden = { strata: groups.size - strata.length, levels: x.levels.length + y.levels.length - levels.flat().length };
+  const hidden = {
+    strata: groups.size - strata.length,
+    levels: x.levels.length + y.levels.length - levels.flat().length,
+  };
   return { type: "counts", x: x.name, y: y.name, given: given.map(({ name }) => name), levels, strata, hidden };
 }
 
@@ -82,10 +107,13 @@ function scatterChart(title, x, y) {
   const limitsOf = (values) => {
     const [low, high] = [quantile(values, 0.005), quantile(values, 0.995)];
     const [unit, pad] = [10 ** Math.floor(Math.log10(high - low || 1)) / 2, (high - low) * 0.04 || 0.1];
-    return [Math.floor((low - pad) / unit), Math.ceil((high + pad) / unit)].map((end) => Number((end * unit).toPrecision(12)));
+    return [Math.floor((low - pad) / unit), Math.ceil((high + pad) / unit)].map((end) =>
+      Number((end * unit).toPrecision(12)),
+    );
   };
   const limits = [kept ? [-0.5, kept.length - 0.5] : limitsOf(across), limitsOf(y.values)];
-  const place = (...point) => point.map((value, axis) => (1000 * (value - limits[axis][0])) / (limits[axis][1] - limits[axis][0]));
+  const place = (...point) =>
+    point.map((value, axis) => (1000 * (value - limits[axis][0])) / (limits[axis][1] - limits[axis][0]));
   const onPage = (point) => point.every((value) => value >= 0 && value <= 1000);
   const dots = range(across.length)
     .filter((row) => row % (1 + Math.floor(across.length / MOST_POINTS)) === 0)
@@ -100,5 +128,9 @@ function scatterChart(title, x, y) {
   const [u, v] = [across.map((value) => value - middle), y.values.map((value) => value - level)];
   const grid = range(23).map((at) => limits[0][0] + (0.06 + 0.04 * at) * (limits[0][1] - limits[0][0]));
   const [slope, r] = [dot(u, v) / dot(u, u) || 0, dot(u, v) / Math.sqrt(dot(u, u) * dot(v, v)) || 0];
-  return { ...chart, curve: grid.map((at) => place(at, level + slope * (at - middle))).filter(onPage), note: `r = ${r.toFixed(2)}` };
+  return {
+    ...chart,
+    curve: grid.map((at) => place(at, level + slope * (at - middle))).filter(onPage),
+    note: `r = ${r.toFixed(2)}`,
+  };
 }

@@ -14,18 +14,29 @@ export class Timeline {
     const widths = this.cuts.slice(1).map((end, at) => Math.sqrt(end - this.cuts[at]));
     const least = Math.max(...widths) / 4;
     let sum = 0;
-    const ends = widths.map((width, at) => (sum += width + (tops.some((stage) => stage.step === this.cuts[at]) ? least : 0)));
+    const ends = widths.map(
+      (width, at) => (sum += width + (tops.some((stage) => stage.step === this.cuts[at]) ? least : 0)),
+    );
     this.places = [0, ...ends.map((end) => end / sum)];
 
     const band = (stage) => {
       const [left, right] = [this.place(stage.step), this.place(stage.end + 1)];
       const style = `left:${100 * left}%;width:calc(${100 * (right - left)}% - 2px)`;
-      return right - left > 0.004 && html("div", { class: `band depth${stage.depth}`, style }, right - left > 0.03 && stage.title);
+      return (
+        right - left > 0.004 &&
+        html("div", { class: `band depth${stage.depth}`, style }, right - left > 0.03 && stage.title)
+      );
     };
-    this.bands = new Map(trace.stages.filter((stage) => stage.depth < 2).map((stage) => [stage, band(stage)]).filter(([, element]) => element));
+    this.bands = new Map(
+      trace.stages
+        .filter((stage) => stage.depth < 2)
+        .map((stage) => [stage, band(stage)])
+        .filter(([, element]) => element),
+    );
     this.ticks = svg("svg", { class: "ticks", viewBox: "0 0 1000 10", preserveAspectRatio: "none" });
     this.handle = div("handle");
-    const oninput = () => player.scrub(Math.min(trace.length - 1, Math.floor(between(this.places, this.cuts, this.input.value / FINE))));
+    const oninput = () =>
+      player.scrub(Math.min(trace.length - 1, Math.floor(between(this.places, this.cuts, this.input.value / FINE))));
     this.input = html("input", { type: "range", min: 0, max: FINE, "aria-label": "Timeline", oninput });
     this.element = div("timeline", [...this.bands.values()], this.ticks, this.handle, this.input);
     this.mark(null);

@@ -37,7 +37,8 @@ class Trace {
     Object.assign(this, about, { links, numbers, length: cells.length / 7 });
     const column = (at) => cells.subarray(at * this.length, (at + 1) * this.length);
     [this.form, this.a, this.b, this.linksAt, this.nodeCount, this.becauseCount, this.numbersAt] = range(7).map(column);
-    for (const starts of [this.linksAt, this.numbersAt]) for (let at = 1; at < starts.length; at++) starts[at] += starts[at - 1];
+    for (const starts of [this.linksAt, this.numbersAt])
+      for (let at = 1; at < starts.length; at++) starts[at] += starts[at - 1];
     this.size = this.names.length;
     this.changes = this.steps((form) => CHANGES.includes(form.kind));
     this.tests = this.steps((form) => form.kind === "test");
@@ -46,7 +47,7 @@ class Trace {
     this.screened = this.steps((form) => form.fields.join() === "mi,cut");
     this.findStages();
     this.marks = new Uint8Array(this.size ** 2);
-    this.addedBy = new Map();
+    this.repairs = new Set(); // the edges that are there only to hold the graph together
     this.applied = 0;
   }
 
@@ -131,7 +132,7 @@ class Trace {
     if (wanted === this.applied && this.edges) return;
     if (wanted < this.applied) {
       this.marks.fill(NONE);
-      this.addedBy.clear();
+      this.repairs.clear();
       this.applied = 0;
     }
     for (; this.applied < wanted; this.applied++) this.apply(this.changes[this.applied]);
@@ -151,7 +152,8 @@ class Trace {
     }
     marks[a * size + b] = kind === "remove" ? NONE : kind === "orient" ? FORWARD : LINK;
     marks[b * size + a] = kind === "remove" ? NONE : kind === "orient" ? BACKWARD : LINK;
-    if (kind === "add") this.addedBy.set(this.pair(a, b), key);
+    if (kind === "add" && ["repair", "restore"].includes(key)) this.repairs.add(this.pair(a, b));
+    else if (kind === "add" || kind === "remove") this.repairs.delete(this.pair(a, b));
   }
 
   pair(a, b) {

@@ -18,21 +18,36 @@ export function matrixView(player, event, basis) {
   const box = (row, column, look, across = 1, down = 1) =>
     svg("rect", { class: look, x: column * cell, y: row * cell, width: across * cell, height: down * cell });
   const [a, b] = last === undefined ? [0, 0] : [trace.a[last], trace.b[last]];
-  const unseen = last !== screened.at(-1) && [box(a + 1, a + 1, "unseen", size - a - 1, size - a - 1), box(a, b + 1, "unseen", size - b - 1), box(b + 1, a, "unseen", 1, size - b - 1)];
-  const repairs = [...trace.addedBy].filter(([pair, key]) => key === "repair" && trace.marks[pair]).map(([pair]) => trace.ends(pair));
+  const unseen = last !== screened.at(-1) && [
+    box(a + 1, a + 1, "unseen", size - a - 1, size - a - 1),
+    box(a, b + 1, "unseen", size - b - 1),
+    box(b + 1, a, "unseen", 1, size - b - 1),
+  ];
+  const repairs = [...trace.repairs].map((pair) => trace.ends(pair));
   const label = (name, at) => {
-    const look = { class: at === basis?.a || at === basis?.b ? "on" : "", style: `font-size:${Math.min(11, 1.02 * cell)}px` };
+    const look = {
+      class: at === basis?.a || at === basis?.b ? "on" : "",
+      style: `font-size:${Math.min(11, 1.02 * cell)}px`,
+    };
     return svg("text", { ...look, x: -4, y: (at + 0.5) * cell }, cut(name, 13));
   };
   const onclick = (click) => {
     const { left, top, width } = click.currentTarget.getBoundingClientRect();
-    const ends = [click.clientY - top, click.clientX - left].map((at) => Math.min(size - 1, Math.floor((at / width) * size)));
+    const ends = [click.clientY - top, click.clientX - left].map((at) =>
+      Math.min(size - 1, Math.floor((at / width) * size)),
+    );
     const [step] = ends[0] === ends[1] ? [] : trace.steps((form) => form.fields.includes("cut"), ends);
     if (step !== undefined) player.jump(step);
   };
   return [
     html("h4", {}, "Mutual information of every pair", span("note", "click a cell")),
-    div("hint", "Darker is more: ", span("swatch more", "reaches the δMI cut"), span("swatch under", "under it"), repairs.length > 0 && span("swatch ringed", "repair edge")),
+    div(
+      "hint",
+      "Darker is more: ",
+      span("swatch more", "reaches the δMI cut"),
+      span("swatch under", "under it"),
+      repairs.length > 0 && span("swatch ringed", "repair edge"),
+    ),
     svg(
       "svg",
       { class: "matrix grow", viewBox: `${-margin} -2 ${side + margin + 2} ${side + 4}` },
@@ -64,7 +79,15 @@ function paintMatrix({ trace: { size, screened, numbers, numbersAt, a, b } }) {
 
 function gauge({ mi, cut: bar }) {
   const row = (name, value, look) =>
-    div("bar", span("name", name), div("track", html("div", { class: look, style: `width:${(100 * Math.max(value, 0)) / (Math.max(mi, bar) || 1)}%` })), span("amount", figure(value)));
+    div(
+      "bar",
+      span("name", name),
+      div(
+        "track",
+        html("div", { class: look, style: `width:${(100 * Math.max(value, 0)) / (Math.max(mi, bar) || 1)}%` }),
+      ),
+      span("amount", figure(value)),
+    );
   return div("gauge", row("this pair", mi, mi >= bar ? "more" : "under"), row("its cut", bar, "mark"));
 }
 
@@ -76,11 +99,26 @@ export function ringsView(player, event) {
   const chip = (node, role) => {
     const [[x, y], words] = [spots.get(node), cut(trace.names[node], 13)];
     const width = 14 + (words === words.toUpperCase() ? 7.2 : 5.8) * words.length;
-    const look = { class: `node ${role}`, style: `--x:${x}px;--y:${y}px;--boost:1`, onclick: () => player.pick([event.a, node]) };
-    return svg("g", look, svg("title", {}, trace.names[node]), svg("rect", { x: -width / 2, y: -9, width, height: 18, rx: 9 }), svg("text", { y: 3.7 }, words));
+    const look = {
+      class: `node ${role}`,
+      style: `--x:${x}px;--y:${y}px;--boost:1`,
+      onclick: () => player.pick([event.a, node]),
+    };
+    return svg(
+      "g",
+      look,
+      svg("title", {}, trace.names[node]),
+      svg("rect", { x: -width / 2, y: -9, width, height: 18, rx: 9 }),
+      svg("text", { y: 3.7 }, words),
+    );
   };
-  const [turns, links, ringOf] = [new Map(), [], new Map([[event.a, 0], ...members.map(([node, { ring }]) => [node, ring])])];
-  const inward = (node) => [...spots.keys()].filter((near) => ringOf.get(near) === ringOf.get(node) - 1 && trace.mark(near, node));
+  const [turns, links, ringOf] = [
+    new Map(),
+    [],
+    new Map([[event.a, 0], ...members.map(([node, { ring }]) => [node, ring])]),
+  ];
+  const inward = (node) =>
+    [...spots.keys()].filter((near) => ringOf.get(near) === ringOf.get(node) - 1 && trace.mark(near, node));
   const rings = range(count).map((inner) => {
     const [nodes, reach] = [members.filter(([, { ring }]) => ring === inner + 1), (inner + 1.1) / (count + 0.1)];
     const turn = ([node]) => turns.get(inward(node)[0]) ?? 0;
@@ -96,11 +134,19 @@ export function ringsView(player, event) {
     });
     const name = { blanket: inner ? "spouses" : "neighbours", radius: `distance ${inner + 1}` }[event.key] ?? "members";
     const words = nodes.length > shown.length ? `${name}: ${shown.length} of ${nodes.length}` : name;
-    return [svg("ellipse", { rx: wide * reach, ry: high * reach }), svg("text", { class: "ring", y: -high * reach - 4 }, words)];
+    return [
+      svg("ellipse", { rx: wide * reach, ry: high * reach }),
+      svg("text", { class: "ring", y: -high * reach - 4 }, words),
+    ];
   });
   const radius = "radius" in event.numbers ? `radius ${figure(event.numbers.radius)}: ` : "";
   return [
-    html("h4", {}, `Around ${cut(trace.names[event.a], 28)}`, span("note", `${radius}${members.length} of the ${trace.size - 1} other columns`)),
+    html(
+      "h4",
+      {},
+      `Around ${cut(trace.names[event.a], 28)}`,
+      span("note", `${radius}${members.length} of the ${trace.size - 1} other columns`),
+    ),
     svg(
       "svg",
       { class: "rings grow", viewBox: `${-wide - 52} ${-high - 16} ${2 * wide + 104} ${2 * high + 24}` },
@@ -117,11 +163,22 @@ export function peelingView(player, event, brief) {
   const { trace } = player;
   const found = rounds(trace, event.step);
   if (!found?.length) return null;
-  const chips = (events, role) => events.map(({ a, step }) => button(`chip ${role}`, () => player.jump(step), cut(trace.names[a], 18)));
+  const chips = (events, role) =>
+    events.map(({ a, step }) => button(`chip ${role}`, () => player.jump(step), cut(trace.names[a], 18)));
   const now = found.at(-1);
   const layer = ({ peel, stall }, at) =>
-    div("layer", span("number", at + 1), chips(peel, "peeled"), stall.length > 0 && span("pill stalled", "stall"), !peel.length && span("chip open", "?"));
-  const layers = div(`layers ${brief ? "brief" : ""}`, span("name", "Peeled"), div("list", found.map(layer).slice(brief ? -6 : -40)));
+    div(
+      "layer",
+      span("number", at + 1),
+      chips(peel, "peeled"),
+      stall.length > 0 && span("pill stalled", "stall"),
+      !peel.length && span("chip open", "?"),
+    );
+  const layers = div(
+    `layers ${brief ? "brief" : ""}`,
+    span("name", "Peeled"),
+    div("list", found.map(layer).slice(brief ? -6 : -40)),
+  );
   if (brief) return layers;
   const out = new Set(now.reject.map(({ a }) => a));
   player.directions ??= trace.steps((form) => form.key === "direction");
@@ -131,15 +188,30 @@ export function peelingView(player, event, brief) {
     div(
       "bar",
       stepLink(player, step, `${cut(trace.names[a], 14)} ${decided === 0 ? "?" : "→"} ${cut(trace.names[b], 14)}`),
-      div("track", html("div", { class: decided === 0 ? "under" : "more", style: `width:${(100 * Math.abs(score)) / most || 0}%` })),
+      div(
+        "track",
+        html("div", {
+          class: decided === 0 ? "under" : "more",
+          style: `width:${(100 * Math.abs(score)) / most || 0}%`,
+        }),
+      ),
       span("amount", decided === 0 ? "unsure" : figure(score)),
     );
   const candidates = now.propose.map((one) => chips([one], out.has(one.a) ? "rejected" : "candidate"));
   return [
     layers,
     candidates.length > 0 && div("layers", span("name", "Candidates"), div("layer", candidates)),
-    [...now.reject, ...now.stall].map(({ kind, step }) => div("finding", span(`pill ${kind === "stall" ? "stalled" : "parted"}`, kind === "stall" ? "stall" : "rejected"), stepLink(player, step, trace.sentence(step)))),
-    duels.length > 0 && [html("h4", {}, "Pairs compared this round", span("note", "lead over the reverse")), div("gauge duels", duels.slice(-60).map(duel))],
+    [...now.reject, ...now.stall].map(({ kind, step }) =>
+      div(
+        "finding",
+        span(`pill ${kind === "stall" ? "stalled" : "parted"}`, kind === "stall" ? "stall" : "rejected"),
+        stepLink(player, step, trace.sentence(step)),
+      ),
+    ),
+    duels.length > 0 && [
+      html("h4", {}, "Pairs compared this round", span("note", "lead over the reverse")),
+      div("gauge duels", duels.slice(-60).map(duel)),
+    ],
   ];
 }
 
@@ -147,19 +219,47 @@ export function peelingView(player, event, brief) {
 export function stagesView(player, event) {
   const { trace } = player;
   const open = trace.stagesAt(event.step);
-  player.byKind ??= Object.entries({ add: "added", remove: "removed", orient: "pointed" }).map(([kind, words]) => [words, trace.steps((form) => form.kind === kind)]);
+  player.byKind ??= Object.entries({ add: "added", remove: "removed", orient: "pointed" }).map(([kind, words]) => [
+    words,
+    trace.steps((form) => form.kind === kind),
+  ]);
   const row = (stage) => {
     const done = (steps) => Math.max(0, rank(steps, Math.min(stage.end, event.step)) - rank(steps, stage.step));
-    const facts = player.byKind.filter(([, steps]) => done(steps)).map(([words, steps]) => `${done(steps).toLocaleString("en-US")} ${words}`);
+    const facts = player.byKind
+      .filter(([, steps]) => done(steps))
+      .map(([words, steps]) => `${done(steps).toLocaleString("en-US")} ${words}`);
     const state = stage.step > event.step ? "ahead" : stage.end > event.step ? "current" : "done";
     const tally = [done(trace.tests) > 0 && counted(done(trace.tests), "test"), ...facts].filter(Boolean).join(" · ");
-    return html("div", { class: `stage ${state}`, style: `margin-left:${16 * stage.depth}px` }, stepLink(player, stage.step, stage.title), span("note", tally));
+    return html(
+      "div",
+      { class: `stage ${state}`, style: `margin-left:${16 * stage.depth}px` },
+      stepLink(player, stage.step, stage.title),
+      span("note", tally),
+    );
   };
-  const shown = trace.stages.filter((stage) => !stage.parent || (open.includes(stage.parent) && stage.parent.end > event.step));
+  const shown = trace.stages.filter(
+    (stage) => !stage.parent || (open.includes(stage.parent) && stage.parent.end > event.step),
+  );
   const first = Math.max(0, shown.indexOf(open.at(-1)) - 20);
   return [html("h4", {}, trace.summary), div("stages", shown.slice(first, first + 40).map(row))];
 }
 
-export const numbersView = ({ numbers }) =>
-  Object.keys(numbers).length > 0 &&
-  div("numbers", Object.entries(numbers).map(([name, value]) => div("", html("b", {}, figure(value)), name.replaceAll("_", " "))));
+// The numbers of an event that its sentence leaves out.
+export function numbersView({ numbers, says }) {
+  const unsaid = Object.entries(numbers).filter(([name, value]) => !says.includes(`{${name}}`) && !Number.isNaN(value));
+  return (
+    unsaid.length > 0 &&
+    div(
+      "numbers",
+      unsaid.map(([name, value]) => div("", html("b", {}, figure(value)), name.replaceAll("_", " "))),
+    )
+  );
+}
+
+const KEYS = { Space: "play", "← →": "step", C: "next change", S: "next stage", "/": "find", "Ctrl + wheel": "zoom" };
+
+export const keysView = () =>
+  div(
+    "keys",
+    Object.entries(KEYS).map(([key, does]) => span("", html("kbd", {}, key), does)),
+  );

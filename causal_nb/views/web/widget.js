@@ -28,7 +28,8 @@ function render({ model, el }) {
     waiting.get(message.id)?.(packed ? { ...message.answer, packed } : message.answer);
     waiting.delete(message.id);
   };
-  const follow = () => mounted?.player && mounted.player.step !== model.get("step") && mounted.player.jump(model.get("step"));
+  const follow = () =>
+    mounted?.player && mounted.player.step !== model.get("step") && mounted.player.jump(model.get("step"));
   model.on("msg:custom", onMessage);
   model.on("change:step", follow);
   style.textContent = PAGE_STYLE;
