@@ -47,7 +47,7 @@ def conclude(run: Run, gains: Gains, dag: Graph) -> None:
     draw_class(run, dag, weighed)
 
 
-def weigh(run: Run, gains: Gains, dag: Graph) -> dict[Pair, int]:
+def weigh(run: Run, gains: Gains, dag: Graph, passed_over: Reason = PASSED_OVER) -> dict[Pair, int]:
     """Returns the step at which each pair was weighed. A gap is weighed as an arrow that follows the DAG's order."""
     steps, scores, allows = {}, gains.scores, run.knowledge.allows
     ancestors = {node: dag.ancestors(node) for node in dag.nodes}
@@ -65,7 +65,7 @@ def weigh(run: Run, gains: Gains, dag: Graph) -> dict[Pair, int]:
             for x in sorted(x for x in wanted if child in ancestors[x]):
                 run.record(Kind.NOTE, CYCLIC, x, child)
                 wanted.remove(x)
-        gaps = gains.record(child, parents, wanted, (COST, TOO_THIN, PASSED_OVER))
+        gaps = gains.record(child, parents, wanted, (COST, TOO_THIN, passed_over))
         steps |= {pair(x, child): gaps[x] for z in dag.children(child) for x in dag.parents(z) if x in gaps}
         earlier.add(child)
     return steps

@@ -1,21 +1,24 @@
 """The default method: neighbourhoods from CLN-MB, a search over orders within them, and then the arrows."""
 
+from collections.abc import Iterable
+from math import inf
+
 from causal_nb.algorithms import cln_mb
 from causal_nb.algorithms.arrows import orient_by_shapes
+from causal_nb.algorithms.best_dag import draw_class, weigh
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.model_check import check_model
-from causal_nb.algorithms.order_search import arrows, search
-from causal_nb.algorithms.orders import Order
-from causal_nb.algorithms.orientation import meek
+from causal_nb.algorithms.order_search import search, search_again
+from causal_nb.algorithms.orders import Candidates, Order
 from causal_nb.events import Kind, Reason, Stage
-from causal_nb.graph import Graph, Pair, colliders, pair
+from causal_nb.graph import Graph, Pair
 from causal_nb.run import Run
 from causal_nb.run.information import Information
-from causal_nb.run.known import apply_knowledge
-from causal_nb.run.scoring import Scores
+from causal_nb.run.scoring import Scores, choose_score
+from causal_nb.stats.filling import Filling
 
-PARTNERS = 8
-NEAREST = 16
+NEAREST, PARTNERS = 16, 8
+FILLINGS = 2
 
 NEIGHBOURHOODS = Stage(
     "neighbourhoods",
@@ -29,31 +32,19 @@ REFINE = Stage(
     "refine",
     "Step 2: refine",
     "Look for the graph with the best score: one that fits the data well with few edges.",
-    """search the orders of the nodes for the best graph  # search
-for numbers, check that straight lines fit, or search again  # model
+    """if labels are missing, draw them from the graph so far; do so again after one search  # notice filled
+search the orders of the nodes for the best graph  # search
+check the model against that graph, and search again if another fits better  # model
 weigh each edge: what the score would lose without it  # gain
-weigh each gap between candidates: what an edge there would cost  # cost""",
+weigh each gap: what an edge there would cost  # cost""",
 )
-COLLIDERS = Stage(
-    "colliders",
-    "Colliders",
-    "Two parents with no edge between them make a collider, which every graph with the same independences shares.",
-    """for each X → Z ← Y in the best graph, with X and Y not adjacent:
-    draw both arrows  # collider""",
+CANDIDATES = Reason("candidates", "The candidate parents of {a}: {nodes}.")
+OWN_TEST = Reason("notice", "Your test chose the candidates for each column's parents. A score decided the edges.")
+NEAR_MISS = Reason(
+    "cost", "A near miss: {a} would add {cost} to the fit of {b}{given}, but the best order left it out."
 )
-CANDIDATES = Reason(
-    "candidates",
-    "The candidate parents of {a}: {nodes}.",
-    outside="{b} was not near {a} in the first skeleton, and adding it to the parents of {a} would not raise the score.",
-)
-GAIN = Reason("gain", "Knowing {a} helps to predict {b}{given}: without this edge the score would fall by {gain}.")
-COST = Reason("cost", "{a} adds too little about {b}{given}: an edge would lower the score by {cost}.")
-TOO_THIN = Reason("cost", "There are too few rows to weigh {a} as one more parent of {b}{given}.")
-COLLIDER = Reason(
-    "collider",
-    "Point {a} → {b}: in the best graph found, {a} and {0} are both parents of {b} and have no edge, "
-    "so {b} is their common effect.",
-)
+FILLS = Reason("notice", "To score graphs on the same rows, missing cells were drawn from the rest of their row.")
+FILLED = Reason("filled", "Draw each missing cell from what the graph so far says, given the rest of its row.")
 
 
 @method(
@@ -65,14 +56,7 @@ COLLIDER = Reason(
 )
 def discover(run: Run) -> None:
     order, weighed = best_graph(run)
-    with run.stage(COLLIDERS):
-        for x, z, y in colliders(Graph(run.names, arrows(order))):
-            for cause, other in (x, y), (y, x):
-                if not run.graph.has_arrow(cause, z):
-                    evidence = [weighed[ends] for ends in (pair(cause, z), pair(other, z), (x, y)) if ends in weighed]
-                    run.orient(cause, z, COLLIDER, evidence, [other])
-    apply_knowledge(run)
-    meek(run)
+    draw_class(run, Graph(run.names, order.arrows), weighed)
     orient_by_shapes(run, order.scores.score)
 
 
@@ -82,24 +66,46 @@ def learn_skeleton(run: Run) -> None:
 
 
 def best_graph(run: Run) -> tuple[Order, dict[Pair, int]]:
-    """The best order found, and the step at which each pair of candidates was weighed."""
+    """The best order found, and the steps at which its edges and gaps were weighed."""
+    labels = run.table.kind == "categorical"
     with run.stage(NEIGHBOURHOODS):
         scores, alpha = Scores(run), run.alpha
-        final = run.table.kind == "categorical"  # with numbers, `check_model` has the last word
-        run.record(Kind.NOTE, Reason("notice" if final else "first-model", scores.says), source=scores.name)
-        if scores.score.test and run.test_choice is None:
+        run.record(Kind.NOTE, Reason("notice" if labels else "first-model", scores.says), source=scores.name)
+        if run.test_choice is not None:
+            run.record(Kind.NOTE, OWN_TEST)
+        elif scores.score.test:
             run.test = scores.score.test
         information = Information(run)
         cln_mb.skeleton(run, information, delta_ci=0.01, max_order=1, radius=2)
         run.alpha = alpha
-        order = Order(scores, first_order(run))
-        order.offer({node: candidates(run, information, node) + sorted(scores.required[node]) for node in run.names})
+        near = {node: candidates(run, information, node) + sorted(scores.required[node]) for node in run.names}
         for node in run.names:
-            run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=order.search[node].candidates)
+            run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=list(dict.fromkeys(near[node])))
     with run.stage(REFINE):
-        search(run, order)
+        order = Order(scores, first_order(run))
+        if labels and not run.table.complete:
+            order = search_with_gaps(run, order, information, near)
+        else:
+            order.offer(near)
+            search(run, order)
         order = check_model(run, order)
-        return order, weigh(run, order)
+        return order, weigh(run, order.gains, Graph(run.names, order.arrows), NEAR_MISS)
+
+
+def search_with_gaps(run: Run, order: Order, information: Information, near: Candidates) -> Order:
+    """Fill in the missing labels and search, in turn. The first draws follow the skeleton's strongest edges."""
+    run.record(Kind.NOTE, FILLS)
+    filling, parents = Filling(run.table, run.seed), dict[str, Iterable[str]]()
+    for node in run.names:
+        earlier = [other for other in run.graph.neighbours(node) if order.place[other] < order.place[node]]
+        ranked = sorted(earlier, key=lambda other: -information.between(node, other))[:2]
+        parents[node] = ranked if order.scores(node, ranked) > -inf else ()
+    for turn in range(FILLINGS):
+        run.record(Kind.NOTE, FILLED)
+        order = search_again(
+            run, order, choose_score(filling.draw(order.parents if turn else parents)), None if turn else near
+        )
+    return order
 
 
 def candidates(run: Run, information: Information, node: str) -> list[str]:
@@ -121,20 +127,3 @@ def first_order(run: Run) -> list[str]:
         return max(tier_of.get(each, 0) for each in (node, *earlier)), len(earlier)
 
     return sorted(outwards, key=rank)
-
-
-def weigh(run: Run, order: Order) -> dict[Pair, int]:
-    steps, scores = {}, order.scores
-    for child in run.names:
-        parents, search = order.parents[child], order.search[child]
-        score = scores(child, parents)
-        for other, grown in zip(search.candidates, search.grown(parents)):
-            if other in parents:
-                reason, numbers = GAIN, {"gain": score - scores(child, parents - {other})}
-            elif other in order.before[child] and run.knowledge.allows(other, child) and grown <= score:
-                reason, numbers = (COST, {"cost": score - grown}) if grown > -float("inf") else (TOO_THIN, {})
-            else:
-                continue
-            given = sorted(parents - {other})
-            steps[pair(other, child)] = run.record(Kind.SCORE, reason, other, child, given, (), scores.name, **numbers)
-    return steps

@@ -1,11 +1,10 @@
 """For a table with numbers in it: do straight lines fit the graph that was found with them?"""
 
-from causal_nb.algorithms.order_search import arrows, search
+from causal_nb.algorithms.order_search import search_again
 from causal_nb.algorithms.orders import Order
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph
 from causal_nb.run import Run
-from causal_nb.run.scoring import Scores
 from causal_nb.stats.continuous_score import ShapedScore
 from causal_nb.stats.noise import by_chance
 
@@ -39,17 +38,14 @@ def check_model(run: Run, order: Order) -> Order:
     with run.stage(CHECK):
         score = choose_model(run, order, lines)
         if score is not lines:
-            candidates = {node: order.search[node].candidates for node in run.names}
-            order = Order(Scores(run, score), order.nodes)
-            order.offer(candidates)
-            search(run, order)
+            order = search_again(run, order, score)
         for node in run.names:
             drop_unneeded(run, order, score, node)
     return order
 
 
 def choose_model(run: Run, order: Order, lines: ShapedScore) -> ShapedScore:
-    dag, index_of, gains = Graph(run.names, arrows(order)), run.trace.index_of, []
+    dag, index_of, gains = Graph(run.names, order.arrows), run.trace.index_of, []
     ancestors = {node: dag.ancestors(node) for node in run.names}
     for node in run.names:
         # Under a model that fits, a node's noise is independent of all but its descendants.

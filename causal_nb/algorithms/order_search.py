@@ -1,116 +1,127 @@
-"""A search over node orders: BOSS (Andrews et al., NeurIPS 2023) among candidates, with tucks to escape dead ends."""
+"""A search over node orders: BOSS (Andrews et al., NeurIPS 2023) among candidates, with tucks to leave dead ends."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from causal_nb.algorithms.orders import Order
+from causal_nb.algorithms.orders import Candidates, Order, Passing
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Pair, pair
 from causal_nb.run import Run
-from causal_nb.run.scoring import TIE
+from causal_nb.run.scoring import TIE, Parents, Scores
+from causal_nb.stats.local_score import LocalScore
 
 WIDEN_BY = 3
+PATIENCE = 1
 
 SEARCH = Stage(
     "search",
     "Search the orders",
     "Put the columns in a row, causes first. Each takes the parents that score best among the candidates before it.",
-    """line the nodes up; each takes its best parents among earlier candidates  # first-order
+    """line the nodes up; each takes its best parents among earlier candidates  # line-up
 until nothing gains:
-    move each node to the place where the total score is highest  # move
-    turn each edge round, let the nodes near it move, and keep that if it gains  # turn
-    give each node the outsiders that would add most to its score  # widen
+    slide each node to the place where the total score is highest  # move
+    offer each node the outsiders that would add most to its score  # widen
+    turn each edge round, let the nodes near it slide, and keep that if it gains  # turn
 whenever parents change, redraw the edges  # chosen dropped""",
 )
-FIRST = Reason("first-order", "Start from an order that follows the skeleton outwards: {nodes}.", aside=True)
-MOVE = Reason("move", "Moving {a} past {b} in the order raised the score by {rise}.", aside=True)
-TURN = Reason(
-    "turn", "Putting {a} before {b}, and letting the nodes near them move, raised the score by {rise}.", aside=True
+LINE_UP = Reason("line-up", "Each node took its best parents in the order {nodes}.", aside=True)
+MOVE = Reason("move", "Sliding {a} past {b} in the order raised the score by {rise}.", aside=True)
+TURN = Reason("turn", "Putting {a} before {b}, and letting others follow, raised the score by {rise}.", aside=True)
+WIDEN = Reason("widen", "The candidates of {a} grew by {nodes}, which would add to its score.", aside=True)
+CHOSEN = Reason("chosen", "Add {a} – {b}: with {a} earlier in the order, it is among the best parents for {b}.")
+DROPPED = Reason(
+    "dropped", "Remove {a} – {b}: with {a} earlier in the order, {b} scores better without it as a parent."
 )
-WIDEN = Reason("widen", "Offering {a} more candidates ({nodes}) raised the score by {rise}.", aside=True)
-CHOSEN = Reason("chosen", "Add {a} – {b}: in this order, {a} is among the parents that explain {b} best.")
-DROPPED = Reason("dropped", "Remove {a} – {b}: in this order, {b} scores better without {a} as a parent.")
 
 
 def search(run: Run, order: Order) -> None:
-    """Improve the order until no move, turn or new candidate gains. The run's graph follows its skeleton."""
+    """Improve the order until no slide, new candidate or turn gains. The run's graph follows its skeleton."""
     with run.stage(SEARCH):
-        redraw(run, order, run.names, run.record(Kind.NOTE, FIRST, nodes=order.nodes))
-        waiting, widened = list(run.names), {}  # type: ignore[var-annotated]
+        redraw(run, order, run.names, run.record(Kind.NOTE, LINE_UP, nodes=order.nodes))
+        waiting, tried = run.names, dict[Pair, list[Parents]]()
         while waiting:
             for node, past, rise, changed in settle(order, waiting):
                 redraw(run, order, changed, run.record(Kind.NOTE, MOVE, node, past, rise=rise))
-            waiting = widen(run, order, widened) or turn_edges(run, order)
+            waiting = widen(run, order) or turn_edges(run, order, tried)
+
+
+def search_again(run: Run, order: Order, score: LocalScore, candidates: Candidates | None = None) -> Order:
+    """Carry on under another score, by default among the same candidates."""
+    new = Order(Scores(run, score), order.nodes, order.parents)
+    new.offer(candidates or {node: order.search[node].candidates for node in run.names})
+    search(run, new)
+    return new
 
 
 def settle(order: Order, nodes: Iterable[str]) -> Iterator[tuple[str, str, float, list[str]]]:
-    """Move each node to its best place, and then those that this disturbs. Yields each move as it is made."""
+    """Slide each node to its best place, and then those that this disturbs. Yields each move as it is made."""
     waiting = deque(nodes)
     while waiting:
-        node, best, bar = waiting.popleft(), [], TIE
-        for passed in order.slide(node, forward=False), order.slide(node, forward=True):
-            for count, (gain, *_) in enumerate(passed, 1):
-                if gain > bar:
-                    best, bar = passed[:count], gain + TIE
+        node, best, bar = waiting.popleft(), list[Passing](), TIE
+        for forward in False, True:
+            passed, last, falls = [], 0.0, 0
+            for passing in order.slide(node, forward):
+                passed.append(passing)
+                if passing.gain > bar:
+                    best, bar = passed.copy(), passing.gain + TIE
+                falls += passing.gain < last - 1
+                if falls >= PATIENCE:
+                    break
+                last = passing.gain
         if best:
             changed = order.move(node, best)
             waiting += [other for other in around(order, changed) if other not in waiting and other != node]
-            yield node, best[-1][1], best[-1][0], changed
+            yield node, best[-1].other, best[-1].gain, changed
 
 
-def around(order: Order, nodes: list[str]) -> list[str]:
-    return sorted(set(nodes).union(*(order.parents[node] for node in nodes)))
+def widen(run: Run, order: Order) -> list[str]:
+    """Offer each node the outsiders that add most to its parents. Returns the nodes with new candidates."""
+    changed = set()
+    for node in run.names:
+        ranked = sorted(order.gains(node, order.parents[node]), key=lambda offer: -offer[1])
+        if best := [other for other, _ in ranked if other not in order.search[node].candidates][:WIDEN_BY]:
+            changed.update(new := order.offer({node: best}))
+            redraw(run, order, new, run.record(Kind.NOTE, WIDEN, node, nodes=best))
+    return sorted(changed)
 
 
-def tuck(order: Order, parent: str, child: str) -> list[str]:
-    """Put the child just before its parent, and with it its ancestors in between (Lam et al., UAI 2022)."""
-    moving, changed = [child], []
-    for node in moving:
-        moving += [x for x in order.parents[node] if order.place[x] > order.place[parent] and x not in moving]
-    if any(parent in order.scores.required[node] for node in moving):
-        return []
-    for node in sorted(moving, key=order.place.__getitem__):
-        changed += order.place_before(node, parent)
-    return changed
+def turn_edges(run: Run, order: Order, tried: dict[Pair, list[Parents]]) -> list[str]:
+    """Try each edge the other way round, unless that was tried with the same families near it.
 
-
-def turn_edges(run: Run, order: Order) -> list[str]:
-    """Try each edge the other way round. Returns the nodes whose parents changed for the better."""
-    improved: list[str] = []
-    for parent, child in arrows(order):
-        if parent not in order.parents[child]:
+    Returns the nodes that a successful turn disturbed.
+    """
+    disturbed = set()
+    for parent, child in order.arrows:
+        families = [order.parents[node] for node in around(order, [parent, child])]
+        if parent not in order.parents[child] or tried.get((parent, child)) == families:
             continue
-        total, order.history = order.total, []
+        tried[parent, child], total, order.history = families, order.total, []
         changed = around(order, tuck(order, parent, child))
         for *_, more in settle(order, [node for node in changed if node not in (parent, child)] + [parent, child]):
             changed += more
         if order.total > total + TIE:
             redraw(run, order, changed, run.record(Kind.NOTE, TURN, child, parent, rise=order.total - total))
-            improved += changed
+            disturbed.update(changed)
         else:
             order.undo()
         run.tick()
-    return sorted(set(improved))
+    return sorted(disturbed)
 
 
-def widen(run: Run, order: Order, widened: dict) -> list[str]:
-    """Offer each node the outsiders that add most to its parents. Returns the nodes with new candidates."""
-    changed = []
-    for node in run.names:
-        parents, inside = order.parents[node], {node, *order.search[node].candidates}
-        if widened.get(node) == parents:
-            continue
-        widened[node], outsiders = parents, [other for other in run.names if other not in inside]
-        bar, total = order.scores(node, parents), order.total
-        ranked = sorted(zip(order.scores.grown(node, parents, outsiders), outsiders), key=lambda entry: -entry[0])
-        if best := [other for value, other in ranked[:WIDEN_BY] if value > bar]:
-            changed += (new := order.offer({node: best}))
-            redraw(run, order, new, run.record(Kind.NOTE, WIDEN, node, nodes=best, rise=order.total - total))
-    return sorted(set(changed))
+def tuck(order: Order, parent: str, child: str) -> list[str]:
+    """Put the child just before its parent, and with it its ancestors in between (Lam et al., UAI 2022)."""
+    moving = [child]
+    for node in moving:
+        moving += [x for x in order.parents[node] if order.place[x] > order.place[parent] and x not in moving]
+    if any(parent in order.scores.required[node] for node in moving):
+        return []
+    return [
+        changed for node in sorted(moving, key=order.place.__getitem__) for changed in order.put_before(node, parent)
+    ]
 
 
-def arrows(order: Order) -> list[Pair]:
-    return sorted((parent, child) for child, parents in order.parents.items() for parent in parents)
+def around(order: Order, nodes: list[str]) -> list[str]:
+    return sorted(set(nodes).union(*(order.parents[node] for node in nodes)))
 
 
 def redraw(run: Run, order: Order, nodes: Iterable[str], because: int) -> None:

@@ -1,8 +1,8 @@
 """Scores for categorical tables."""
 
 from collections.abc import Sequence
-from functools import cache
-from math import log
+from functools import cache, lru_cache
+from math import log, prod
 
 import numpy as np
 from scipy.special import gammaln
@@ -12,7 +12,13 @@ from causal_nb.stats.local_score import LocalScore
 from causal_nb.table import Table
 
 CELLS_PER_ROW = 32  # a table with more cells than this for each row of data is too thin to judge
-TABULATED = 256  # counts below this have their log-gamma looked up
+TABULATED = 8192  # counts up to this have their terms looked up
+CACHED_CELLS = 1 << 13  # whose terms fit in the processor's cache
+
+# Seven priors for a row of probabilities: how many cases of each level it imagines, and how far those lean from
+# equal shares to the column's own. Small strengths expect the parents to all but decide; large ones, to matter little.
+STRENGTH = np.array([0.05, 0.2, 0.8, 3.2, 1, 6, 36])
+LEAN = np.array([0, 0, 0, 0, 0.8, 0.8, 0.8])
 
 
 class CountScore(LocalScore):
@@ -27,7 +33,7 @@ class CountScore(LocalScore):
     def __init__(self, table: Table):
         super().__init__(table)
         self.tally = FamilyTally(table)
-        self.largest = max(CELLS_PER_ROW * table.rows, 1 << 16)
+        self.largest = min(max(CELLS_PER_ROW * table.rows, 1 << 16), 1 << 20)
         self._chained = cache(self._chain)
 
     def fit(self, child: int, tables: Families, settings: np.ndarray, parents: int) -> np.ndarray:
@@ -40,29 +46,28 @@ class CountScore(LocalScore):
     def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
         if not self.table.complete:
             return super().grown(child, parents, extras)
-        levels, columns, scores = self.tally.levels, np.array(extras, int), np.full(len(extras), -np.inf)
-        settings = levels[list(parents)].prod(dtype=float) * levels[columns]
-        fitting = np.flatnonzero(self._supported(child, settings))
+        columns, scores = np.array(extras, int), np.full(len(extras), -np.inf)
+        settings = self._settings(parents) * self.tally.levels[columns]
+        fitting = (settings <= self.largest / self.tally.levels[child]).nonzero()[0]
         for at, tables in self.tally.grown(child, parents, columns[fitting]) if len(fitting) else ():
             scores[fitting[at]] = self.fit(child, tables, settings[fitting[at]], len(parents) + 1)
         return scores
 
-    def _supported(self, child: int, settings: np.ndarray) -> np.ndarray:
-        return settings * self.tally.levels[child] <= self.largest
+    def _settings(self, parents: tuple[int, ...]) -> float:
+        return prod(map(self.tally.levels.item, parents), start=1.0)
 
     def _whole(self, child: int, parents: tuple[int, ...]) -> float:
-        settings = self.tally.levels[list(parents)].prod(dtype=float, keepdims=True)
-        if not self._supported(child, settings)[0]:
+        if (settings := self._settings(parents)) > self.largest / self.tally.levels[child]:
             return -np.inf
-        return self.fit(child, self.tally.family(child, parents), settings, len(parents)).item()
+        return self.fit(child, self.tally.family(child, parents), np.array([settings]), len(parents)).item()
 
     def _chain(self, child: int, parents: tuple[int, ...]) -> float:
-        if not parents or (whole := self._whole(child, parents)) == -np.inf:
-            return self._whole(child, parents)
-        before, levels = parents[:-1], self.tally.levels
-        _, tables = next(self.tally.grown(child, before, np.array(parents[-1:])))
-        merged = Families(tables.counts.reshape(levels[parents[-1]], -1, levels[child]).sum(axis=0), tables.starts)
-        without = self.fit(child, merged, levels[list(before)].prod(dtype=float, keepdims=True), len(before)).item()
+        if (whole := self._whole(child, parents)) == -np.inf or not parents:
+            return whole
+        before = parents[:-1]
+        _, (counts, starts) = next(self.tally.grown(child, before, np.array(parents[-1:])))
+        merged = Families(counts.sum(axis=2, keepdims=True), starts)
+        without = self.fit(child, merged, np.array([self._settings(before)]), len(before)).item()
         return self._chained(child, before) + whole - without
 
 
@@ -72,14 +77,10 @@ class DiscreteBic(CountScore):
     name = "bic"
     says = "The BIC rewards fit, and charges ½ ln(rows) for each free probability in a column's table."
 
-    def __init__(self, table: Table, penalty: float = 1):
-        super().__init__(table)
-        self.cost = penalty * log(table.rows) / 2
-
     def fit(self, child: int, tables: Families, settings: np.ndarray, parents: int) -> np.ndarray:
         n_log_n, counts = self.tally.n_log_n, tables.counts
-        likelihood = tables.total(n_log_n[counts].sum(axis=1) - n_log_n[counts.sum(axis=1)])
-        return likelihood - self.cost * settings * (counts.shape[1] - 1)
+        likelihoods = n_log_n.take(counts).sum(axis=(0, 1)) - n_log_n.take(counts.sum(axis=1)).sum(axis=0)
+        return np.add.reduceat(likelihoods, tables.starts) - log(self.table.rows) / 2 * settings * (counts.shape[1] - 1)
 
 
 class BDeu(CountScore):
@@ -90,47 +91,74 @@ class BDeu(CountScore):
 
     def fit(self, child: int, tables: Families, settings: np.ndarray, parents: int) -> np.ndarray:
         counts = tables.counts
-        per_row = (1 / settings).repeat(np.diff(tables.starts, append=len(counts)))
-        per_cell = per_row[:, None] / counts.shape[1]
+        per_row = (1 / settings).repeat(np.diff(tables.starts, append=counts.shape[2]))
+        per_cell = per_row / counts.shape[1]
         cells = (gammaln(per_cell + counts) - gammaln(per_cell)).sum(axis=1)
-        return tables.total(cells + gammaln(per_row) - gammaln(per_row + counts.sum(axis=1)))
+        rows = cells + gammaln(per_row) - gammaln(per_row + counts.sum(axis=1))
+        return np.add.reduceat(rows.sum(axis=0), tables.starts)
 
 
 class Dirichlet(CountScore):
-    """The marginal likelihood averaged over Dirichlet priors, from nearly deterministic rows to nearly equal ones."""
+    """The marginal likelihood averaged over seven Dirichlet priors, less ln(columns) for each parent."""
 
     name = "dirichlet"
     says = (
-        "Every column is categorical, so each gets a table of probabilities by its parents. The score is the chance "
-        "of the data, averaged over priors that expect strong effects and weak ones, less a cost for each parent."
+        "Every column is categorical, so each is modelled as a table of probabilities by its parents. The score "
+        "is the log chance of the data, allowing for strong effects and weak ones, less a cost for each parent."
     )
-    strengths = np.geomspace(0.05, 50, 7)
 
     def __init__(self, table: Table):
         super().__init__(table)
         self.cost = log(len(table.names))
-        self._priors = cache(self._prior)
-
-    def _prior(self, child: int) -> tuple[np.ndarray, np.ndarray]:
-        """Imagined counts [level and then their sum, prior], and ln Γ(imagined + n) − ln Γ(imagined) for small n."""
-        seen = self.tally.family(child, ()).counts[0]
-        imagined = (1 + len(seen) * seen / seen.sum())[:, None] / 2 * self.strengths
-        imagined = np.vstack([imagined, imagined.sum(axis=0)])
-        rising = gammaln(imagined[:, None] + np.arange(TABULATED)[:, None]) - gammaln(imagined[:, None])
-        rising[-1] *= -1
-        return imagined, rising.reshape(-1, imagined.shape[1])
+        self._terms = lru_cache((1 << 20) // min(table.rows, 2 * TABULATED))(self._tabulate)
+        self._prior_costs = cache(self._tabulate_costs)
 
     def fit(self, child: int, tables: Families, settings: np.ndarray, parents: int) -> np.ndarray:
-        (imagined, rising), levels = self._priors(child), tables.counts.shape[1]
-        counts = np.column_stack([tables.counts, tables.counts @ np.ones(levels, int)]).ravel()
-        first = tables.starts * (levels + 1)
-        used = counts > 0
-        used[first] = True  # so that no table is empty
-        at = np.flatnonzero(used)
-        counts, level = counts[at], at % (levels + 1)
-        terms = rising.take(level * TABULATED + np.minimum(counts, TABULATED - 1), axis=0)
-        if len(large := np.flatnonzero(counts >= TABULATED)):
-            prior, sign = imagined[level[large]], np.where(level[large] == levels, -1, 1)[:, None]
-            terms[large] += sign * (gammaln(prior + counts[large, None]) - gammaln(prior + (TABULATED - 1)))
-        chances = np.add.reduceat(terms, at.searchsorted(first))
-        return np.logaddexp.reduce(chances, axis=1) - log(imagined.shape[1]) - self.cost * parents
+        strata, levels, width = tables.counts.shape
+        step = max(1, CACHED_CELLS // (levels * width))
+        by_level = sum(self._summed(child, tables.counts[start : start + step]) for start in range(0, strata, step))
+        sums = np.add.reduceat(by_level, tables.starts)
+        chances = sums[:, :-1] - self._prior_costs(levels).take(sums[:, -1].astype(int), axis=0, mode="clip")
+        return np.logaddexp.reduce(chances, axis=1) - self.cost * parents
+
+    def _summed(self, child: int, counts: np.ndarray) -> np.ndarray:
+        """For each place on the last axis: the log chance under each prior, and then how many settings occur."""
+        (imagined, starts, terms), width = self._terms(child), counts.shape[2]
+        counts = np.concatenate([counts, counts.sum(axis=1, keepdims=True)], axis=1)
+        if self.table.rows <= TABULATED:
+            found = terms.take((counts + starts).ravel(), axis=0)
+        else:
+            found = terms.take((np.minimum(counts, TABULATED) + starts).ravel(), axis=0)
+            large = (counts.ravel() > TABULATED).nonzero()[0]
+            level = large // width % len(imagined)
+            more = gammaln(imagined[level] + counts.ravel()[large, None]) - gammaln(imagined[level] + TABULATED)
+            found[large, :-1] += np.where(level[:, None] == len(imagined) - 1, -more, more)
+        found = found.reshape(-1, width * terms.shape[1])
+        return (np.ones(len(found)) @ found).reshape(width, -1)
+
+    def _tabulate(self, child: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The imagined counts a of each level and of their sum; where each one's terms start; and those terms.
+
+        A count n adds ln Γ(a + n) − ln Γ(a) under each prior, and a setting's total takes as much away.
+        """
+        seen = self.tally.family(child, ()).counts.ravel()
+        imagined = STRENGTH * (1 - LEAN + LEAN * len(seen) * seen[:, None] / max(seen.sum(), 1))
+        imagined = np.vstack([imagined, imagined.sum(axis=0)])
+        lengths = np.minimum(np.append(seen, seen.sum()), TABULATED) + 1
+        starts, terms = lengths.cumsum() - lengths, np.zeros((lengths.sum(), len(STRENGTH) + 1))
+        for prior, start, length in zip(imagined, starts, lengths):
+            terms[start + 1 : start + length, :-1] = np.log(prior[:, None] + np.arange(length - 1)).cumsum(axis=1).T
+        terms[starts[-1] :] *= -1
+        terms[starts[-1] + 1 :, -1] = 1
+        return imagined, starts[:, None], terms
+
+    def _tabulate_costs(self, levels: int) -> np.ndarray:
+        """What each prior costs, by how many settings occur.
+
+        One that leans to the column's own shares has fitted them, so it pays the BIC's price for the rows that
+        inform them. Otherwise it would favour whichever end of an edge has the more lopsided shares.
+        """
+        rows, total = self.table.rows, STRENGTH * levels
+        settings = np.maximum(np.arange(min(rows, TABULATED) + 1), 1)[:, None]
+        informing = rows * (total + 1) / (rows / settings + total)
+        return log(len(STRENGTH)) + (levels - 1) / 2 * np.log1p(LEAN * informing / levels)

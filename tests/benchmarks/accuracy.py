@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
-import andrey  # noqa: F401  (loaded once, so that no peer's time includes it)
 import categorical_cases
 import numpy as np
 import pandas as pd
@@ -63,6 +62,7 @@ def main():
     parser.add_argument("--limit", type=float, default=300, help="seconds that a peer may take on a case")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
+    peers.warm_up()
     families, runners = [], dict(peers.PEERS)
     if options.kind != "continuous":
         families += categorical_cases.families(options.reference, options.networks)

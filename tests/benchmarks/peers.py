@@ -11,7 +11,7 @@ from hashlib import sha256
 
 import pandas as pd
 
-from causal_nb import Graph
+from causal_nb import Graph, datasets
 
 TABU = """library(bnlearn)
 data <- read.csv(file("stdin"), colClasses = "factor")
@@ -49,6 +49,13 @@ PEERS = {
     "tabu bic": partial(tabu, "bic"),
     "tabu bde": partial(tabu, "bde"),
 }
+
+
+def warm_up():
+    """Load what andrey loads on its first call, so that no case's time includes it."""
+    for name in "andrey pc", "andrey boss":
+        with warnings.catch_warnings(action="ignore"):
+            PEERS[name](datasets.network("asia").sample(1000))
 
 
 def _write(peer, frame, path):
