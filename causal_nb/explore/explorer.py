@@ -36,6 +36,7 @@ class Explorer(WithStill, widgets.VBox):
             control.layout.margin = "2px 10px 2px 0"
         row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap", "align_items": "center"})
         super().__init__([row, self.status, widgets.HBox(self.players, layout={"grid_gap": "8px"})])
+        self.add_class("cnb-explorer")
         self._say(rerun(**self._values()))
         for control in controls.values():
             control.observe(self._update, "value")
@@ -85,7 +86,7 @@ def menu(label: str, options: Iterable[str], value: object) -> widgets.Dropdown:
 def slider(label: str, options: Iterable[float], value: float) -> widgets.SelectionSlider:
     """A slider over some values, and the given one."""
     steps = [(f"{step:g}", step) for step in sorted({*options, value})]
-    layout = {"width": f"{150 + 7 * len(label)}px"}
+    layout = {"width": f"{165 + 7 * len(label)}px"}
     return widgets.SelectionSlider(
         description=label, options=steps, value=value, continuous_update=False, style=SNUG, layout=layout
     )

@@ -15,6 +15,7 @@ from causal_nb.views.placement import place
 
 LINE_LENGTH = 18  # characters; a longer name takes two lines, and then loses its middle
 BENDS = np.array([0, *(side * bow for bow in (0.07, 0.14, 0.22, 0.3, 0.4, 0.5, 0.65, 0.8) for side in (1, -1))])
+MOST_BENT = 1500  # edges that are bowed round the nodes in their way
 MARGIN = 14
 
 

@@ -13,7 +13,7 @@ from causal_nb.events import Form, Kind
 from causal_nb.graph import Graph
 from causal_nb.trace import LINKS, NUMBERS, A, B, Trace
 from causal_nb.views.explain import Explainer
-from causal_nb.views.layout import Layout
+from causal_nb.views.layout import MOST_BENT, Layout
 from causal_nb.views.marks import mistakes, shown_frequencies
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 WEB = Path(__file__).parent / "web"
 IMPORT = re.compile(r'^import [^;]* from "\./(\w+\.js)";\n', re.MULTILINE)
-MOST_BENT = 1500  # edges that are bowed round the nodes in their way
 NOTHING = Form(Kind.NOTE, "nothing", "This run recorded no steps.")
 
 

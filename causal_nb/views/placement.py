@@ -5,7 +5,7 @@ Layered layouts are the custom for DAGs, but at 200 nodes they come out ten time
 
 import numpy as np
 
-ASPECT, ROOM, GAP = 1.4, 2.1, 20  # the page's shape, its area over the nodes' own, and the least space between two
+ASPECT, ROOM, GAP = 1.4, 2, 20  # the page's shape, its area over the nodes' own, and the least space between two
 MOST_VISITS, CANDIDATES, GRAVITY = 1500, 40, 0.15
 OVERLAP, THROUGH, CROSSING, UPWARD, SIDEWAYS = 80, 14, 3, 7, 3  # what each flaw costs, in row-long edges
 
@@ -16,7 +16,7 @@ def place(sizes: np.ndarray, ends: np.ndarray, arrows: int) -> np.ndarray:
     pitch = np.array([sizes[:, 0].mean() + 1.5 * GAP, sizes[:, 1].max() + (46 if count <= 15 else 27)])
     cells = count * (ROOM if count > 15 else 2.5)
     rows = max(2, round((cells * pitch[0] / pitch[1] / ASPECT) ** 0.5))
-    rows = max(rows, min(_depth(count, ends[:arrows]), max(6, round(1.25 * rows))))
+    rows = max(rows, min(_depth(count, ends[:arrows]), max(6, round(1.05 * rows))))
     page = np.array([max(2, cells / rows - 1) * pitch[0], (rows - 1) * pitch[1]])
     ranks = _stress(count, ends, arrows, rng).argsort(axis=0).argsort(axis=0) / count
     step = np.array([pitch[0] / 4, pitch[1]])

@@ -11,7 +11,7 @@ from causal_nb.views.evidence import charts, grounds
 from causal_nb.views.layout import lay_out
 from causal_nb.views.moments import About, find_step, nodes_of
 from causal_nb.views.payload import pack, script, source, styles, why_of
-from causal_nb.views.stills import Still, plot_evidence
+from causal_nb.views.stills import Still, plot_evidence, plot_step
 
 if TYPE_CHECKING:
     from causal_nb.result import Result
@@ -67,24 +67,26 @@ class Player(WithStill, anywidget.AnyWidget):
         first = result.trace.steps(about=nodes_of(result.trace, about))[:1].tolist() if self._about else []
         self.truth, self.like = (None if graph is None else graph_of(graph) for graph in (truth, like))
         self.result, self._asked, self._paths, self._runs = result, asked, paths, self._runs + 1
+        self._layout = lay_out(result.graph, self.like or self.truth)
         self.step = asked if asked is not None else first[0] if first else 0
         if self._opened:
             self.send({"id": "run"}, [self.packed()])
 
     def still(self) -> Still:
         """The step that was asked for, or else the final graph."""
+        trace, table = self.result.trace, self.result.table
         if self.mode == "chart":
-            return plot_evidence(self.result.trace, self.result.table, self.step, self.include_rows)
-        final = self.mode == "full" and self._asked == len(self.result.trace) - 1
-        step = None if self._asked is None or final else self.step
-        return self.result.plot(step, truth=self.truth, like=self.like, include_rows=self.include_rows)
+            return plot_evidence(trace, table, self.step, self.include_rows)
+        if self._asked is None or (self.mode == "full" and self._asked == len(trace) - 1):
+            return self.result.plot(truth=self.truth, like=self.like)
+        return plot_step(trace, table, self._asked, self._layout, self.truth, self.include_rows, paths=self._paths)
 
     def packed(self) -> bytes:
         result, start = self.result, max(0, min(self.step, len(self.result.trace) - 1))
         basis = grounds(result.trace, start) if len(result.trace) else None
         ready = {basis.step: charts(result.table, basis, True)} if basis else {}
         state = {"mode": self.mode, "start": start, "about": self._about, "charts": ready, "run": self._runs}
-        return pack(result, lay_out(result.graph, self.like or self.truth), self.truth, paths=self._paths, **state)
+        return pack(result, self._layout, self.truth, paths=self._paths, **state)
 
     def _answer(self, _: object, question: dict, buffers: list) -> None:
         result, want = self.result, question.get("want")

@@ -90,7 +90,7 @@ class ShowsRun:
             still.caption = title or result.summary
             return still
         layout = lay_out(result.graph, guide or true)
-        return stills.plot_step(result.trace, result.table, step, layout, true, include_rows)
+        return stills.plot_step(result.trace, result.table, step, layout, true, include_rows, title)
 
     def to_html(
         self, path: "str | PathLike[str]", include_rows: bool = False, *, truth: object = None, title: str = ""

@@ -30,8 +30,8 @@ FARM = [
 
 def scenes():
     """Each picture's name, its run and its step."""
-    result = cnb.pc(cnb.datasets.network("asia").sample(5000))
-    yield "test", result, result.trace.steps("test", key="independent", about=["bronc", "lung"])[0]
+    result = cnb.pc(cnb.datasets.network("sachs").sample(5000))
+    yield "test", result, [t.step for t in result.trace.find("test", key="independent") if len(t.nodes) == 1][0]
     result = cnb.cln_mb(cnb.datasets.network("alarm").sample(5000))
     yield "neighbourhood", result, result.trace.steps("neighbourhood", key="radius", about=["HR"])[-1]
     farm = cnb.datasets.simulate(FARM, "additive", noise="uniform")
@@ -43,7 +43,7 @@ if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         page = open_page(playwright.chromium.launch(executable_path=find_chromium(playwright)), device_scale_factor=1.5)
-        page.set_viewport_size({"width": 1120, "height": 720})
+        page.set_viewport_size({"width": 1200, "height": 720})
         for name, result, step in scenes():
             page.goto(result.to_html(Path(folder, f"{name}.html"), include_rows=True).as_uri())
             page.locator(".player").wait_for()

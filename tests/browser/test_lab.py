@@ -52,6 +52,14 @@ def test_two_players_step_apart_and_keep_their_keys(notebook, result):
     expect(notebook.locator(".jp-Cell")).to_have_count(1 + len(CELLS))
 
 
+def test_a_player_fills_the_screen_and_comes_back(notebook):
+    first = cell(notebook, "first").locator(".player")
+    first.get_by_label("Full screen").click()
+    expect(first).to_have_css("width", "1280px")
+    notebook.keyboard.press("f")
+    expect(first).not_to_have_css("width", "1280px")
+
+
 def test_the_step_links_both_ways(notebook):
     second, box = cell(notebook, "second").locator(".player"), cell(notebook, "linked").locator("input")
     box.fill("7")
@@ -107,3 +115,14 @@ def test_an_upload_runs_and_the_saved_notebook_keeps_only_stills(notebook, lab, 
     assert len(json.dumps(saved["cells"][1])) < 40_000
     assert notebook.problems == []
     assert [url for url in notebook.requests if not url.startswith((lab.url, "data:", "blob:"))] == []
+
+
+def test_a_reloaded_page_plays_on_and_a_restarted_kernel_leaves_the_still(page, lab):
+    lab.run(page, lab.write("again.ipynb", SETUP, "result.play(5)"))
+    expect(page.locator(".player")).to_have_attribute("data-step", "5")
+    lab.command(page, "docmanager:save")
+    lab.open(page, "again.ipynb")
+    expect(page.locator(".player .counts")).to_be_visible()
+    page.evaluate("async () => { await jupyterapp.shell.currentWidget.sessionContext.shutdown() }")
+    lab.open(page, "again.ipynb")
+    expect(page.locator(".jp-OutputArea img")).to_be_visible()

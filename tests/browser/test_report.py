@@ -144,7 +144,7 @@ def test_peeling_shows_fits_and_layers(page, show):
 
 def test_find_zoom_and_pan(page, show):
     graph = cnb.datasets.random_dag(200)
-    show(cnb.cln_mb(cnb.datasets.simulate(graph).sample(300), max_order=0))
+    show(cnb.af(cnb.datasets.simulate(graph, "categorical").sample(50), graph))
     small = node(page, "x124").bounding_box()["width"]
     page.get_by_label("Find a node").fill("x123")
     page.keyboard.press("Enter")
@@ -181,7 +181,7 @@ def test_every_step_of_every_method_matches_python(page, show):
     tables = {"continuous": "non-gaussian", "categorical": "categorical"}
     for name, method in catalogue().items():
         table = cnb.datasets.simulate(DAG, tables[next(kind for kind in tables if kind in method.tables)]).sample(120)
-        result = cnb.discover(table, name, time_limit=2)
+        result = cnb.discover(table, name, time_limit=0.5)
         show(result, include_rows=True)
         sweep(page, result)
 

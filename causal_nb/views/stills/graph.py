@@ -12,12 +12,12 @@ from matplotlib.lines import Line2D
 
 from causal_nb.graph import Graph, Pair, pair
 from causal_nb.metrics import compare
-from causal_nb.views.layout import Layout, lay_out
+from causal_nb.views.layout import MOST_BENT, Layout, lay_out
 from causal_nb.views.marks import shown_frequencies
 from causal_nb.views.stills import paper
 from causal_nb.views.stills.paper import BLUE, FAINT, INK, LINE, ORANGE, PIXEL, PURPLE, SOFT, Still, write
 
-MOST_BENT, MOST_FAINT = 1500, 2500
+MOST_FAINT, CORNER = 2500, 12
 
 
 class Stroke(NamedTuple):
@@ -124,7 +124,7 @@ def draw_graph(
     looks = [ROLES[roles.get(name, "")] for name in layout.names]
     turn = np.linspace(0, 2 * np.pi, 32, endpoint=False) + np.pi / 32
     rim = np.column_stack([np.cos(turn), np.sin(turn)])
-    boxes = layout.centres[:, None] + np.sign(rim) * (layout.sizes[:, None] / 2 - 11) + 11 * rim
+    boxes = layout.centres[:, None] + np.sign(rim) * (layout.sizes[:, None] / 2 - CORNER) + CORNER * rim
     fills, outlines, _ = zip(*looks)
     axes.add_collection(PolyCollection(list(boxes), facecolors=fills, edgecolors=outlines, lw=scale * PIXEL, zorder=3))
     for name, lines, (x, y), look in zip(layout.names, layout.labels, layout.centres, looks):
@@ -144,7 +144,10 @@ def _draw_edges(axes: Axes, graph: Graph, layout: Layout, strokes: Mapping[Pair,
     for centre, size in zip((first, second), layout.sizes[ends.T]):
         out = control - centre
         out /= np.hypot(*out.T)[:, None]
-        tips.append((centre + out / (np.abs(out) / (size / 2 + 1.5)).max(axis=1, keepdims=True), out))
+        rim = 1 / (np.abs(out) / (size / 2)).max(axis=1, keepdims=True)
+        for _ in range(3):  # in to the rounded corner
+            rim -= np.hypot(*np.maximum(0, rim * np.abs(out) - size / 2 + CORNER).T)[:, None] - CORNER - 1
+        tips.append((centre + rim * out, out))
     heads, colours = [], []
     for at, ((a, b), stroke) in enumerate(strokes.items()):
         if graph.has_arrow(a, b) or graph.has_arrow(b, a):

@@ -45,7 +45,7 @@ class Still(Figure):
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from")
             self.savefig(drawn, format="tiff", dpi=min(150, 160_000 / max(self.pixels)), facecolor="white")
-        Image.open(drawn).convert("RGB").quantize(128, Image.Quantize.MEDIANCUT).save(packed, "png")
+        Image.open(drawn).convert("RGB").quantize(200, Image.Quantize.MAXCOVERAGE).save(packed, "png")
         return packed.getvalue()
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict, dict]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from textwrap import fill
 
 from causal_nb.events import Event, Kind
@@ -29,24 +30,40 @@ def plot_evidence(trace: Trace, table: Table, step: int, include_rows: bool = Fa
     return still
 
 
-def plot_step(trace: Trace, table: Table, step: int, layout: Layout, truth: Graph | None, include_rows: bool) -> Still:
+def plot_step(
+    trace: Trace,
+    table: Table,
+    step: int,
+    layout: Layout,
+    truth: Graph | None,
+    include_rows: bool,
+    title: str = "",
+    paths: list[dict] | None = None,
+) -> Still:
+    """`paths` are those between a tested pair, as d-separation judges them."""
     event, graph = trace.event(step), trace.replay(step)
     parts, (_, _, wide, high) = _parts(trace, table, event, graph, include_rows), layout.box
+    if lines := [(["blocked", "open"][p["open"]], fill(f"{p['route']}: {p['why']}", 58)) for p in paths or ()]:
+        parts.append((views.lines_height(lines), partial(views.draw_lines, lines=lines)))
     scale = min(1.15, (620 if parts else 1000) / wide)
     left = max(wide * scale, 260 if parts else 520) + 30
     width = left + (evidence.WIDTH + 10) * bool(parts)
-    words = fill(str(event), int(width / 7.9))
+    stages = _stages(trace, step - (event.kind == Kind.END))  # a stage's end is best told by what the stage does
+    sentence = title or str(stages[-1] if event.kind == Kind.END and stages else event)
+    words = fill(sentence, int(width / 7.9))
     top, height = 58 + 17 * words.count("\n"), max(high * scale, sum(height for height, _ in parts))
     still = Still(width, top + height + (8 if truth is None else 30), f"step {step}: {event}")
     asked = int((trace.steps(Kind.TEST) <= step).sum())
     where = [
-        " › ".join(stage.title for stage in _stages(trace, step)),
+        " › ".join(stage.title for stage in stages),
         f"step {step}",
         f"tests asked: {asked:,}" * bool(asked),
     ]
     still.write(12, 8, "  ·  ".join(filter(None, where)), 10.5, color=SOFT)
     still.write(12, 26, words, 13.5)
     strokes, roles = _lighting(trace, event, graph)
+    if paths is not None:
+        strokes = {pair(*ends): Stroke(BLUE, 2.8) for p in paths if p["open"] for ends in pairwise(p["nodes"])}
     wrong, key = ({}, {}) if truth is None else mark_mistakes(graph, truth)
     draw_graph(still, (10, top, left - 30, height), graph, layout, wrong | strokes, roles)
     draw_key(still, key)

@@ -59,7 +59,7 @@ function drawCounts({ x, y, given, levels: [down, across], strata, hidden }) {
       span("swatch more", "more"),
       span("swatch fewer", "fewer"),
     ),
-    div("strata roomy", strata.map(table)),
+    div("strata roomy large", strata.map(table)),
     left.length > 0 && div("hint", `Not shown: ${left.join(" and ")}.`),
   );
 }
@@ -154,7 +154,7 @@ function drawNull(source, statistic, df, p, alpha) {
   const xs = range(121).map((at) => (right * Math.max(at, 1.5)) / 120);
   const heights = xs.map((x) => (normal ? density(x) : density(Math.sqrt(x)) / Math.sqrt(x)));
   const [across, tallest] = [(x) => 2 + ((width - 10) * x) / right, Math.max(...heights)];
-  const area = `M2,${floor}${xs.map((x, at) => `L${across(x)},${floor - (38 * heights[at]) / tallest}`).join("")}V${floor}z`;
+  const area = `M${across(xs[0])},${floor}${xs.map((x, at) => `L${across(x)},${floor - (38 * heights[at]) / tallest}`).join("")}V${floor}z`;
   const [at, edge] = [across(Math.min(seen, right)), across(critical)];
   const text = (x, y, anchor, words, look) => svg("text", { x, y, "text-anchor": anchor, class: look }, words);
   const shape = normal ? "normal" : `${scaled ? "scaled " : ""}χ², ${figure(df)} df`;

@@ -54,7 +54,7 @@ const ICONS = {
   plus: "M12 6v12M6 12h12",
   minus: "M6 12h12",
   fit: "M5 9V5h4M15 5h4v4M19 15v4h-4M9 19H5v-4",
-  close: "M7 7l10 10M17 7L7 17",
+  expand: "M14 5h5v5M19 5l-5.5 5.5M10 19H5v-5M5 19l5.5-5.5",
   theme: "M19 14.5A8 8 0 0 1 9.5 5a7.5 7.5 0 1 0 9.5 9.5z",
 };
 

@@ -43,11 +43,11 @@ export class Evidence {
     this.fit();
   }
 
-  // Tables of counts shrink, in two steps, until they fit.
+  // Tables of counts shrink, until they fit.
   fit() {
     const [strata, scroll] = [this.element.querySelector(".strata"), this.element.firstChild];
-    for (const look of strata ? ["strata", "strata tight"] : []) {
-      if (scroll.scrollHeight > scroll.clientHeight) strata.className = look;
+    for (const look of strata ? ["strata roomy", "strata", "strata tight"] : []) {
+      if (scroll.scrollHeight > scroll.clientHeight || scroll.scrollWidth > scroll.clientWidth) strata.className = look;
     }
   }
 

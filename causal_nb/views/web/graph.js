@@ -3,6 +3,7 @@
 import { clamp, div, iconButton, svg } from "./dom.js";
 import { BACKWARD, FORWARD } from "./trace.js";
 
+const CORNER = 12;
 const MOST_FAINT = 1000; // of a crowded graph's edges; beyond this only the lit nodes' are drawn
 
 export class GraphView {
@@ -35,7 +36,7 @@ export class GraphView {
       "g",
       { class: "node", "data-name": name, style: `--x:${x}px;--y:${y}px`, onclick },
       svg("title", {}, name),
-      svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 12 }),
+      svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: CORNER }),
       lines.map((line, row) => svg("text", { y: 4.5 + 15 * (row - (lines.length - 1) / 2) }, line)),
       svg("text", { class: "badge", x: width / 2 + 1, y: height / 2 + 5 }),
     );
@@ -70,6 +71,7 @@ export class GraphView {
     // From afar, lit nodes grow so that their names can still be read.
     this.world.style.setProperty("--boost", scale < 0.62 ? 0.74 / scale : 1);
     this.world.style.setProperty("--thick", Math.max(1, 0.6 / scale));
+    this.world.classList.toggle("small", scale < 0.8);
     this.world.classList.toggle("distant", scale < 0.3);
   }
 
@@ -160,9 +162,15 @@ export class GraphView {
       const [[x, y], [across, down]] = [trace.centres[node], trace.sizes[node]];
       const length = Math.hypot(cx - x, cy - y) || 1;
       const [dx, dy] = [(cx - x) / length, (cy - y) / length];
-      const rim = 1 / Math.max(Math.abs(dx) / (across / 2 + 1), Math.abs(dy) / (down / 2 + 1));
+      const outside = (out) =>
+        Math.hypot(
+          Math.max(0, out * Math.abs(dx) - across / 2 + CORNER),
+          Math.max(0, out * Math.abs(dy) - down / 2 + CORNER),
+        ) - CORNER;
+      let rim = 1 / Math.max(Math.abs(dx) / (across / 2), Math.abs(dy) / (down / 2));
+      for (let turn = 0; turn < 3; turn++) rim -= outside(rim) - 1; // in to the rounded corner
       const point = (out, aside = 0) => [x + (rim + out) * dx - aside * dy, y + (rim + out) * dy + aside * dx];
-      if (mark !== (side ? FORWARD : BACKWARD)) return point(-1);
+      if (mark !== (side ? FORWARD : BACKWARD)) return point(-0.5);
       const size = /lit|extra|reversed/.test(look) ? 12.5 : 9.5;
       head = `M${point(0)}L${point(size, 0.42 * size)}L${point(size, -0.42 * size)}z`;
       return point(0.8 * size);

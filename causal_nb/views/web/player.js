@@ -41,6 +41,7 @@ export class Player {
         this.tally,
         this.finder(),
         iconButton("theme", "Light or dark", host.onTheme),
+        document.fullscreenEnabled && iconButton("expand", "Full screen (F)", () => this.expand()),
       ),
       this.sentence,
       div("middle", div("left", this.graph.element, this.key), div("side", this.evidence.element, this.notes.element)),
@@ -130,6 +131,7 @@ export class Player {
       s: () => this.skip(stageStarts, way),
       "+": () => this.graph.zoom(1.4),
       "-": () => this.graph.zoom(1 / 1.4),
+      f: () => this.expand(),
       0: () => this.graph.fit(),
       "/": () => this.element.querySelector(".find").focus(),
       escape: () => (this.picked.length ? this.pick([]) : this.filter([])),
@@ -211,6 +213,11 @@ export class Player {
     if (this.step >= 0) this.go(this.only && !steps.includes(this.step) ? steps[0] : this.step);
   }
 
+  expand() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else if (document.fullscreenEnabled) this.element.getRootNode().host.requestFullscreen();
+  }
+
   // What depends on sizes can be settled only once the player is on the page.
   settle() {
     this.graph.fit();
@@ -253,9 +260,7 @@ export class Player {
     this.graph.draw(light);
     const entries = [...light.key].map(([look, words]) => span("entry", span(look), words));
     const clicking =
-      this.trace.mode === "click"
-        ? "Click a node to hold it fixed, or to let it go."
-        : "Click an edge, or two nodes, to ask why.";
+      this.trace.mode === "click" ? "Click a node to hold or free it." : "Click an edge, or two nodes, to ask why.";
     const hint = this.graph.crowded ? "With so many edges, only those of the lit nodes stand out." : clicking;
     refill(this.key, entries, (entries.length < 2 || this.trace.mode === "click") && span("", hint));
   }

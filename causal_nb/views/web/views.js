@@ -256,7 +256,15 @@ export function numbersView({ numbers, says }) {
   );
 }
 
-const KEYS = { Space: "play", "← →": "step", C: "next change", S: "next stage", "/": "find", "Ctrl + wheel": "zoom" };
+const KEYS = {
+  Space: "play",
+  "← →": "step",
+  C: "next change",
+  S: "next stage",
+  "/": "find",
+  F: "full screen",
+  "Ctrl + wheel": "zoom",
+};
 
 export const keysView = () =>
   div(

@@ -1,10 +1,11 @@
 // The notebook's side of the widget. The player and the run come by message, so a notebook stores neither.
 
 // The still that follows a player is for readers with no kernel: hide it while the player is there.
-// Under an explorer's controls, the player is shorter.
+// Under an explorer's controls, the player is shorter, and the sliders get more room.
 const PAGE_STYLE = `.jp-OutputArea-child:has(.jp-OutputArea-output > .cnb-with-still .cnb-live) + .jp-OutputArea-child,
 .jp-OutputArea-child:has(.jp-OutputArea-output > .cnb-with-still.cnb-live) + .jp-OutputArea-child { display: none }
-.widget-vbox .cnb-live { --height: clamp(480px, 100vh - 240px, 680px) }`;
+.cnb-explorer .cnb-live { --height: clamp(540px, 100vh - 240px, 680px) }
+.cnb-explorer .widget-hslider .widget-readout { min-width: 42px }`;
 
 function render({ model, el }) {
   const [holder, style, waiting] = [document.createElement("div"), document.createElement("style"), new Map()];
