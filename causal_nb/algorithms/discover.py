@@ -1,24 +1,22 @@
 """The default method: neighbourhoods from CLN-MB, a search over orders within them, and then the arrows."""
 
-from collections.abc import Iterable
-from math import inf
+from collections.abc import Mapping
 
 from causal_nb.algorithms import cln_mb
 from causal_nb.algorithms.arrows import orient_by_shapes
 from causal_nb.algorithms.best_dag import draw_class, weigh
 from causal_nb.algorithms.catalogue import method
+from causal_nb.algorithms.label_models import search_with_gaps, try_sums
 from causal_nb.algorithms.model_check import check_model
-from causal_nb.algorithms.order_search import search, search_again
-from causal_nb.algorithms.orders import Candidates, Order
+from causal_nb.algorithms.order_search import search
+from causal_nb.algorithms.orders import Order
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.run import Run
 from causal_nb.run.information import Information
-from causal_nb.run.scoring import Scores, choose_score
-from causal_nb.stats.filling import Filling
+from causal_nb.run.scoring import Scores
 
 NEAREST, PARTNERS = 16, 8
-FILLINGS = 2
 
 NEIGHBOURHOODS = Stage(
     "neighbourhoods",
@@ -32,8 +30,7 @@ REFINE = Stage(
     "refine",
     "Step 2: refine",
     "Look for the graph with the best score: one that fits the data well with few edges.",
-    """if labels are missing, draw them from the graph so far; do so again after one search  # notice filled
-search the orders of the nodes for the best graph  # search
+    """search the orders of the nodes for the best graph  # search gaps
 check the model against that graph, and search again if another fits better  # model
 weigh each edge: what the score would lose without it  # gain
 weigh each gap: what an edge there would cost  # cost""",
@@ -43,8 +40,6 @@ OWN_TEST = Reason("notice", "Your test chose the candidates for each column's pa
 NEAR_MISS = Reason(
     "cost", "A near miss: {a} would add {cost} to the fit of {b}{given}, but the best order left it out."
 )
-FILLS = Reason("notice", "To score graphs on the same rows, missing cells were drawn from the rest of their row.")
-FILLED = Reason("filled", "Draw each missing cell from what the graph so far says, given the rest of its row.")
 
 
 @method(
@@ -78,52 +73,34 @@ def best_graph(run: Run) -> tuple[Order, dict[Pair, int]]:
         information = Information(run)
         cln_mb.skeleton(run, information, delta_ci=0.01, max_order=1, radius=2)
         run.alpha = alpha
-        near = {node: candidates(run, information, node) + sorted(scores.required[node]) for node in run.names}
+        near = {node: candidates(run, information, node) for node in run.names}
         for node in run.names:
-            run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=list(dict.fromkeys(near[node])))
+            run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=near[node])
     with run.stage(REFINE):
-        order = Order(scores, first_order(run))
+        order = Order(scores, first_order(run, information, near))
         if labels and not run.table.complete:
             order = search_with_gaps(run, order, information, near)
         else:
             order.offer(near)
             search(run, order)
-        order = check_model(run, order)
+        order = try_sums(run, order) if labels else check_model(run, order)
         return order, weigh(run, order.gains, Graph(run.names, order.arrows), NEAR_MISS)
-
-
-def search_with_gaps(run: Run, order: Order, information: Information, near: Candidates) -> Order:
-    """Fill in the missing labels and search, in turn. The first draws follow the skeleton's strongest edges."""
-    run.record(Kind.NOTE, FILLS)
-    filling, parents = Filling(run.table, run.seed), dict[str, Iterable[str]]()
-    for node in run.names:
-        earlier = [other for other in run.graph.neighbours(node) if order.place[other] < order.place[node]]
-        ranked = sorted(earlier, key=lambda other: -information.between(node, other))[:2]
-        parents[node] = ranked if order.scores(node, ranked) > -inf else ()
-    for turn in range(FILLINGS):
-        run.record(Kind.NOTE, FILLED)
-        order = search_again(
-            run, order, choose_score(filling.draw(order.parents if turn else parents)), None if turn else near
-        )
-    return order
 
 
 def candidates(run: Run, information: Information, node: str) -> list[str]:
     distance = run.graph.distances(node, 2)
     near = sorted(distance, key=lambda other: (distance[other], -information.between(node, other)))
-    return near[:NEAREST] + information.partners(node, PARTNERS)
+    required = sorted(cause for cause, effect in run.knowledge.required if effect == node)
+    return list(dict.fromkeys(near[:NEAREST] + information.partners(node, PARTNERS) + required))
 
 
-def first_order(run: Run) -> list[str]:
-    """Outwards from the best-linked node of each piece of the skeleton, as far as the knowledge lets it."""
-    outwards: dict[str, None] = {}
-    for node in sorted(run.names, key=lambda node: -len(run.graph.neighbours(node))):
-        if node not in outwards:
-            outwards |= dict.fromkeys([node, *run.graph.distances(node)])
+def first_order(run: Run, information: Information, near: Mapping[str, list[str]]) -> list[str]:
+    """The nodes that tell most about their candidates come first, as far as the knowledge lets them."""
     required, tier_of = Graph(run.names, run.knowledge.required), run.knowledge.tier_of
 
-    def rank(node: str) -> tuple[int, int]:
+    def rank(node: str) -> tuple[int, int, float]:
         earlier = required.ancestors(node)
-        return max(tier_of.get(each, 0) for each in (node, *earlier)), len(earlier)
+        told = sum(information.between(node, other) for other in near[node])
+        return max(tier_of.get(each, 0) for each in (node, *earlier)), len(earlier), -told
 
-    return sorted(outwards, key=rank)
+    return sorted(run.names, key=rank)

@@ -125,7 +125,8 @@ class Order:
 
     def move(self, node: str, passed: list[Passing], place: int | None = None) -> list[str]:
         """Make a slide that was tried, to just past the last node or to `place`. Returns those with new parents."""
-        changes = {each.other: each.their_parents for each in passed} | {node: each.own_parents for each in passed[-1:]}
+        changes = {each.other: each.their_parents for each in passed}
+        changes[node] = passed[-1].own_parents if passed else self.parents[node]
         old = {other: self.parents[other] for other in changes if changes[other] != self.parents[other]}
         self.history.append((node, self.place[node], old))
         self._put(node, self.place[passed[-1].other] if place is None else place)

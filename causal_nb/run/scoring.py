@@ -60,7 +60,7 @@ class Scores:
         """The child's score under each set of parents, in one batch."""
         seen, sets = self._known[child], [frozenset(parents) for parents in parent_sets]
         if new := [parents for parents in dict.fromkeys(sets) if parents not in seen]:
-            found = self.score(self.index_of[child], [self._numbered(parents) for parents in new])
+            found = self.score(self.index_of[child], [self.numbered(parents) for parents in new])
             for parents, value in zip(new, found.round(DIGITS).tolist()):
                 seen[parents] = value if self._allowed(child, parents) else -inf
             self.run.tick()
@@ -71,7 +71,7 @@ class Scores:
         chosen, seen = frozenset(parents), self._known[child]
         if not extras or not self._allowed(child, chosen):
             return [-inf] * len(extras)
-        found = self.score.grown(self.index_of[child], self._numbered(chosen), [self.index_of[x] for x in extras])
+        found = self.score.grown(self.index_of[child], self.numbered(chosen), [self.index_of[x] for x in extras])
         values = found.round(DIGITS).tolist()
         if self.run.knowledge:
             values = [value if self._allowed(child, [extra]) else -inf for extra, value in zip(extras, values)]
@@ -80,9 +80,9 @@ class Scores:
 
     def _worth(self, child: str, parents: Parents) -> float:
         """What a family is worth to a search over orders: its score, and what the shape of its noise adds."""
-        return self(child, parents) + round(self.score.shape(self.index_of[child], self._numbered(parents)), DIGITS)
+        return self(child, parents) + round(self.score.shape(self.index_of[child], self.numbered(parents)), DIGITS)
 
-    def _numbered(self, parents: Parents) -> tuple[int, ...]:
+    def numbered(self, parents: Parents) -> tuple[int, ...]:
         return tuple(sorted(map(self.index_of.__getitem__, parents)))
 
     def _allowed(self, child: str, parents: Iterable[str]) -> bool:
