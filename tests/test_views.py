@@ -88,6 +88,12 @@ def test_evidence_ignores_row_order(include_rows):
         )
 
 
+def test_a_scatter_does_not_depend_on_the_units():
+    table = cnb.datasets.simulate(DAG).sample(300)
+    plain, scaled = (evidence(rows, "a", "d", ["c"]) for rows in (table, table * [1e200, 1, 1e200, 1e-200]))
+    assert [(chart["note"], chart["dots"]) for chart in plain] == [(chart["note"], chart["dots"]) for chart in scaled]
+
+
 def test_a_report_holds_no_rows_unless_asked(tmp_path):
     table = cnb.datasets.simulate(DAG).sample(400)
     table["town"] = np.where(table["d"] > 0, "north", "south")

@@ -103,9 +103,8 @@ def upload(table: object = None, method: str = "discover") -> Explorer:
     def rerun(file: tuple, method: str) -> str:
         if file:
             with TemporaryDirectory() as folder:
-                (path := Path(folder, f"upload{''.join(Path(file[0]['name']).suffixes)}")).write_bytes(
-                    file[0]["content"]
-                )
+                path = Path(folder, Path(file[0]["name"]).name)
+                path.write_bytes(file[0]["content"])
                 chooser.value = ()  # or the file would be saved with the notebook's widgets
                 read = read_table(path)
             current.clear()

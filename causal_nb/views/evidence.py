@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from causal_nb.events import Event, Kind, figure, listing
+from causal_nb.stats.samples import standardise
 from causal_nb.table import Column, Table
 from causal_nb.trace import Trace
 
@@ -94,7 +95,7 @@ def _basis(given: list[Column], curved: bool) -> np.ndarray:
         if column.categorical:
             features += [column.values == level for level in range(1, len(column.levels))]
         else:
-            values = (column.values - column.values.mean()) / (column.values.std() or 1)
+            values = standardise(column.values)
             knots = np.quantile(values, np.linspace(0.1, 0.9, 7)) if curved else []
             features += [values, *(np.maximum(values - knot, 0) for knot in knots)]
     return np.column_stack(features)
@@ -112,9 +113,9 @@ def _scatter(title: str, x: str, y: str, across: Column, up: np.ndarray, include
         place, up = kept.searchsorted(across.values[inside]), up[inside]
         chart = cloud(place, up, include_rows, (np.bincount(place, up) / np.bincount(place))[place], len(kept))
         return chart | {"title": title, "x": x, "y": y, "levels": [across.levels[at] for at in kept], "note": ""}
-    centred, spreads = across.values - across.values.mean(), across.values.std() * up.std()
-    r = float(centred @ (up - up.mean()) / len(up) / spreads) if spreads > 0 else 0
-    line = up.mean() + r * up.std() * centred / (across.values.std() or 1)
+    standard = standardise(across.values)
+    r = float(np.mean(standard * standardise(up)))
+    line = up.mean() + np.mean(standard * (up - up.mean())) * standard
     return cloud(across.values, up, include_rows, line) | {"title": title, "x": x, "y": y, "note": f"r = {r:.2f}"}
 
 
@@ -124,13 +125,14 @@ def _fits(part: dict[str, Column], event: Event, given: list[str], include_rows:
 
     a, b, score, found = str(event.a), str(event.b), event.numbers.get("score", 0), []
     blocking = [Variable(part[name].values, part[name].categorical) for name in given]
+    adjusted = ", adjusted" * bool(given)
     curved, robust = (bool(event.numbers.get(name, 1)) for name in ("curved", "robust"))
     for cause, effect, cost, lead in ((a, b, "cost_ab", score), (b, a, "cost_ba", -score)):
         x, y, fitted, residual = fit_pair(part[cause].values, part[effect].values, blocking, curved, robust)
         note = f"cost {figure(event.numbers[cost])}" if np.isfinite(event.numbers.get(cost, np.nan)) else ""
         words = {"x": cause, "leads": bool(lead > 0) if event.numbers.get("decided", 1) else None}
-        fit = {"title": f"If {cause} → {effect}", "y": effect, "note": ""}
-        rest = {"title": "What that fit leaves over", "y": "residual", "note": note}
+        fit = {"title": f"If {cause} → {effect}", "y": effect + adjusted, "note": ""}
+        rest = {"title": "What that fit leaves over", "x": cause + adjusted, "y": "residual", "note": note}
         found.append(cloud(part[cause].values, y, include_rows, fitted) | words | fit)
         found.append(cloud(x, residual, include_rows, 0 * x) | words | rest)
     return found
@@ -171,4 +173,4 @@ def span(values: np.ndarray) -> list[float]:
     low, high = np.sort(values)[[len(values) // 200, -1 - len(values) // 200]]
     unit = 10 ** np.floor(np.log10((high - low) or 1)) / 2
     pad = (high - low) * 0.04 + unit / 100
-    return [float(f"{end * unit:.12g}") for end in (np.floor((low - pad) / unit), np.ceil((high + pad) / unit))]
+    return [float(f"{end * unit:.15g}") for end in (np.floor((low - pad) / unit), np.ceil((high + pad) / unit))]

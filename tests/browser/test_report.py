@@ -144,7 +144,7 @@ def test_peeling_shows_fits_and_layers(page, show):
 
 def test_find_zoom_and_pan(page, show):
     graph = cnb.datasets.random_dag(200)
-    show(cnb.af(cnb.datasets.simulate(graph, "categorical").sample(50), graph))
+    show(cnb.discover(cnb.Oracle(graph), lambda run: [run.orient(*arrow) for arrow in sorted(graph.directed)]))
     small = node(page, "x124").bounding_box()["width"]
     page.get_by_label("Find a node").fill("x123")
     page.keyboard.press("Enter")

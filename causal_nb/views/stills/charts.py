@@ -86,7 +86,7 @@ def _draw_cloud(still: Still, left: float, top: float, chart: Chart) -> None:
     axes.plot(*np.array(chart["curve"]).reshape(-1, 2).T, color=ORANGE, lw=1.6, **means)
     axes.set(xlim=(0, 1000), ylim=(0, 1000))
     write(axes, 980, 975, chart["note"], 10, ha="right", va="top", bbox={"fc": "white", "ec": "none", "pad": 1})
-    write(axes, -60, 500, cut(chart["y"], 14), 10, rotation=90, color=SOFT)
+    write(axes, -60, 500, cut(chart["y"], 16), 10, rotation=90, color=SOFT)
     write(axes, 500, -160 if "levels" in chart else -85, cut(chart["x"], 20), 10, color=SOFT)
     for place, level in enumerate(levels := chart.get("levels", [])):
         write(axes, 1000 * (place + 0.5) / len(levels), -60, cut(level, 32 // len(levels)), 9, color=SOFT)

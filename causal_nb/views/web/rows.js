@@ -108,7 +108,7 @@ function scatterChart(title, x, y) {
     const [low, high] = [quantile(values, 0.005), quantile(values, 0.995)];
     const [unit, pad] = [10 ** Math.floor(Math.log10(high - low || 1)) / 2, (high - low) * 0.04 || 0.1];
     return [Math.floor((low - pad) / unit), Math.ceil((high + pad) / unit)].map((end) =>
-      Number((end * unit).toPrecision(12)),
+      Number((end * unit).toPrecision(15)),
     );
   };
   const limits = [kept ? [-0.5, kept.length - 0.5] : limitsOf(across), limitsOf(y.values)];
