@@ -13,7 +13,8 @@ from causal_nb.graph import Graph, extend_to_dag
 from causal_nb.launch import TABLE_OPTIONS, check_options, take_table
 from causal_nb.metrics import graph_of
 from causal_nb.run import Run
-from causal_nb.stats.choose import TestChoice, flexible_test
+from causal_nb.stats.choose import TestChoice
+from causal_nb.stats.prediction import Prediction
 from causal_nb.table import Table
 
 PRINTED = 20
@@ -58,12 +59,12 @@ def check(table: object, graph: object, alpha: float = 0.05, test: TestChoice = 
     check_options(options | {"alpha": alpha}, ["alpha", *TABLE_OPTIONS], "check")
     whole, (dag, notes) = take_table(table, options), _dag_of(graph_of(graph))
     run = Run(Table({node: whole[whole.name(node)] for node in dag.nodes}), options.get("test", test))
-    if run.test_choice is None:  # a straight-line test would contradict a true graph whose effects are curved
-        run.test = flexible_test(run.table)
     try:
         order = list(TopologicalSorter({node: dag.parents(node) for node in dag.nodes}).static_order())
     except CycleError as error:
         raise DataError(f"Only an acyclic graph can be checked, but this has {' → '.join(error.args[1])}.") from None
+    if run.test_choice is None:  # a straight-line test would contradict a true graph whose effects are curved
+        run.test = Prediction(run.table, order)
     run.ask((x, y, dag.parents(y)) for at, y in enumerate(order) for x in order[:at] if not dag.adjacent(x, y))
     tests = run.trace.tests
     tests["adjusted_p"] = holm(tests["p_value"].where(tests["independent"].notna()).to_numpy())

@@ -8,7 +8,6 @@ import numpy as np
 from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph
 from causal_nb.stats.answers import Answers, Test
-from causal_nb.stats.continuous_score import default_score
 from causal_nb.stats.oracle import Oracle, OracleTest
 from causal_nb.table import Table
 
@@ -33,11 +32,6 @@ def choose_test(table: Table, test: TestChoice = None) -> Test:
     return getattr(import_module(f"causal_nb.stats.{module}"), name)(table)
 
 
-def flexible_test(table: Table) -> Test:
-    """A likelihood ratio that follows curves where the table shows them."""
-    return choose_test(table) if table.kind == "categorical" or not table.rows else default_score(table).test
-
-
 class FunctionTest(Test):
     """A user's `test(x, y, given)`, called on the complete rows: two vectors and a rows-by-|given| matrix.
 
@@ -59,9 +53,7 @@ class FunctionTest(Test):
         x, y, *given = (self.table[name].values[rows].copy() for name in names)
         answer = self.function(x, y, np.column_stack(given) if given else np.empty((len(x), 0)))
         statistic, p_value = answer[:2] if isinstance(answer, tuple) else (np.nan, answer)
-        if p_value is not None and (
-            np.ndim(p_value) or np.asarray(p_value).dtype.kind not in "fiu" or not _fits(p_value)
-        ):
+        if p_value is not None and not _is_p_value(np.asarray(p_value)):
             raise DataError(
                 f"The test {self.name!r} returned {answer!r} for {names[0]!r} and {names[1]!r}. "
                 "Return a p-value between 0 and 1, or (statistic, p-value)."
@@ -72,5 +64,5 @@ class FunctionTest(Test):
         return choose_test(self.table).information()
 
 
-def _fits(p_value: float) -> bool:
-    return bool(np.isnan(p_value) or 0 <= p_value <= 1)
+def _is_p_value(value: np.ndarray) -> bool:
+    return value.ndim == 0 and value.dtype.kind in "fiu" and not (value < 0 or value > 1)

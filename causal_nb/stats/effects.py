@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from causal_nb.stats.arrays import groups
-from causal_nb.stats.choose import flexible_test
 from causal_nb.stats.gaussian import NO_VARIANCE, CovarianceTest, eliminate
+from causal_nb.stats.prediction import Prediction
 from causal_nb.table import Column, Table
 
 TRUTH_VALUES = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}
@@ -38,7 +38,7 @@ def quantities(column: Column) -> np.ndarray | None:
 
 
 def effects(table: Table, questions: Sequence[tuple[str, str, Sequence[str]]]) -> tuple[np.ndarray, np.ndarray]:
-    """The strength and sign of each (x, y, given).
+    """The strength and sign of each (cause, effect, given).
 
     Strength is √(1 − exp(−2 I)) for the conditional mutual information I, less its small-sample bias: the size of
     the partial correlation where effects are linear. A sign needs two ordered ends, and a trend that carries at
@@ -49,11 +49,11 @@ def effects(table: Table, questions: Sequence[tuple[str, str, Sequence[str]]]) -
         return strength, sign
     index = {name: place for place, name in enumerate(table.names)}
     ordered = np.array([not column.categorical or quantities(column) is not None for column in table.columns.values()])
-    rows = [[*sorted((index[x], index[y])), *sorted(index[name] for name in given)] for x, y, given in questions]
-    test, trend = flexible_test(table), Trend(table)
+    rows = [[index[x], index[y], *sorted(index[name] for name in given)] for x, y, given in questions]
+    test, trend = Prediction(table, table.names), Trend(table)
     for at in groups(np.array([len(row) for row in rows])):
         columns = np.array([rows[place] for place in at])
-        answers = test(columns[:, 0], columns[:, 1], columns[:, 2:])
+        answers = test.directed(columns[:, 0], columns[:, 1], columns[:, 2:])
         information = np.maximum(answers.statistic - answers.df, 0) / (2 * np.maximum(answers.rows, 1))
         strength[at] = np.sqrt(-np.expm1(-2 * information))
         if (signed := ordered[columns[:, :2]].all(axis=1)).any():

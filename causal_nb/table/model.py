@@ -77,6 +77,18 @@ class Table:
         gaps = [self[name].present for name in names if not self[name].complete]
         return np.flatnonzero(np.logical_and.reduce(gaps)) if gaps else slice(None)
 
+    def count_complete(self, columns: np.ndarray) -> np.ndarray:
+        """For each row of column numbers, how many of the table's rows have a value in them all."""
+        if self.complete:
+            return np.full(len(columns), self.rows)
+        blocks = np.array_split(columns, columns.size * self.rows // 10**8 + 1)
+        shared = (np.bitwise_and.reduce(self._present_bits[block], axis=1) for block in blocks)
+        return np.concatenate([np.bitwise_count(bits).sum(axis=1, dtype=int) for bits in shared])
+
+    @cached_property
+    def _present_bits(self) -> np.ndarray:
+        return np.array([np.packbits(column.present) for column in self.columns.values()])
+
     def take(self, rows: np.ndarray | slice) -> "Table":
         """The same columns, with the same kinds and levels, on some of the rows."""
         columns = {name: replace(column, values=column.values[rows]) for name, column in self.columns.items()}

@@ -24,12 +24,13 @@ def edge_table(explainer: Explainer, table: Table) -> pd.DataFrame:
         test = (weakest.numbers["p_value"], weakest.nodes) if weakest else (np.nan, None)
         gain, margin = _latest(events, "gain"), _latest(changes if directed else [], "margin")
         rows.append((source, target, directed, *test, gain, margin, changes[0].key if changes else "not-separated"))
-        held = {*graph.parents(target), *(() if directed else graph.parents(source))} - {source}
-        questions.append((source, target, sorted(held)))
+        held = sorted({*graph.parents(target), *(() if directed else graph.parents(source))} - {source})
+        questions += [(source, target, held), (source, target, held) if directed else (target, source, held)]
     edges = pd.DataFrame(rows, columns=list(TYPES)).astype(TYPES)
-    strength, sign = effects(table, questions)
-    edges.insert(3, "strength", strength)
-    edges.insert(4, "sign", pd.array(sign, dtype="Int8"))
+    strength, sign = (found.reshape(-1, 2) for found in effects(table, questions))
+    stronger = np.arange(len(edges)), strength.argmax(axis=1)  # an undirected edge is measured both ways
+    edges.insert(3, "strength", strength[stronger])
+    edges.insert(4, "sign", pd.array(sign[stronger], dtype="Int8"))
     if len(seen := frequency_table(explainer.trace, graph).set_index(["a", "b"])):
         both_ways = pd.concat([seen, seen.swaplevel().assign(forward=seen["backward"].to_numpy())])
         found = both_ways.loc[list(zip(edges["source"], edges["target"]))]

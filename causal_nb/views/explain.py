@@ -58,6 +58,7 @@ class Explainer:
         for event in trace.find(Kind.NEIGHBOURHOOD):
             if event.form.outside:
                 self._rings.setdefault(event.a, {})[event.key] = event
+        self._blankets = trace.find(Kind.NEIGHBOURHOOD, key="blanket")
         self._ambiguous = trace.find(Kind.NOTE, key="ambiguous")
         self._undirected = [note for note in trace.find(Kind.NOTE, key="undirected") if note.a is None][-1:]
         self._given = bool(trace.find(Kind.BEGIN, key="given"))
@@ -103,6 +104,8 @@ class Explainer:
             lines += self._chain(weakest)
         settled = bool(lines)
         lines += self._findings(events, Kind.SCORE, Kind.NOTE, Kind.REJECT, skip="screened-in" if settled else "")
+        if blankets := [drawn for drawn in self._blankets if drawn.a in (a, b) and {a, b} & set(drawn.nodes)]:
+            lines += self._findings(events, Kind.PROPOSE)[:3] + [Line(0, blankets[-1].step, str(blankets[-1]))]
         if not settled:
             lines += self._tested(tests)
             for near, far in ((a, b), (b, a)):
