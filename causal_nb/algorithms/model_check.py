@@ -58,7 +58,7 @@ def choose_model(run: Run, order: Order, lines: ShapedScore) -> ShapedScore:
     clearly = lines.price + by_chance(lines.shapes.rows)
     ranks = by_ranks > by_curves + clearly
     by_curves = by_both if ranks else by_curves
-    score = ShapedScore(run.table, ranks, by_curves > clearly, lines) if ranks or by_curves > clearly else lines
+    score = type(lines)(run.table, ranks, by_curves > clearly, lines) if ranks or by_curves > clearly else lines
     notice = Reason("notice", f"{score.says} {WHY[score.name]}")
     run.record(Kind.NOTE, notice, source=score.name, ranks=by_ranks, curves=by_curves)
     return score

@@ -2,35 +2,58 @@
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from causal_nb.events import Kind, Reason
 from causal_nb.run.asking import Run
 from causal_nb.run.directions import Judgement
-from causal_nb.stats.continuous_score import K, ShapedScore
+from causal_nb.stats.continuous_score import ShapedScore
 from causal_nb.stats.noise import Noise, likeliest
+from causal_nb.stats.samples import standardise
 
 LEAD = 4  # nats: the data must be over 50 times as likely one way as the other
-LOG = []
 
 FAVOURS = (
-    "The shapes of the data favour {a} → {b}{given}. Its log likelihood is {score} above that of the reverse "
+    "The shapes of the data favour {a} → {b}{given}: its log likelihood is {score} above that of the reverse "
     "({z} standard errors), thanks to "
 )
 CANNOT = "The shapes of the data cannot tell {a} → {b} from {b} → {a}{given}: "
+LEADS = CANNOT + "the better leads by {score} in log likelihood, "
 VERDICTS = {
     "curve": FAVOURS + "a curved effect.",
-    "spread": FAVOURS + "the way that the spread of {b} changes with {a}.",
+    "spread": FAVOURS + "the way that the spread of {b} changes.",
     "noise": FAVOURS + "noise that is not Gaussian.",
     "categories": CANNOT + "both are categories, and a table of counts fits equally well either way round.",
-    "category": CANNOT
-    + "one is a category. Groups that shift a number look just like a number that sets the odds of each group.",
+    "category": CANNOT + "one is a category, and groups that shift a number look like a number that picks the group.",
     "codes": CANNOT + "one has a few whole numbers that may be codes. Declare it continuous if they are amounts.",
     "rows": CANNOT + "too few rows are complete.",
     "gaussian": CANNOT + "a straight line with Gaussian noise fits, and that fits equally well either way round.",
-    "close": CANNOT + "the better leads by {score} in log likelihood, and an arrow needs {needed}.",
-    "ranks": CANNOT + "the better leads by {score} in log likelihood, but that may come from the scales that they were "
-    "measured on. Against the reverse fitted to their ranks, its lead is {on_ranks}.",
+    "close": LEADS + "and an arrow needs {needed}.",
+    "misfit": LEADS + "but even its two noises are unusual in the same rows, so an arrow needs {needed}.",
+    "ranks": LEADS + "but skewed scales can do that. Against the reverse fitted to ranks, the lead is {on_ranks}.",
 }
+
+
+class Model(NamedTuple):
+    """One direction: the cause given the blocking set, and the effect given that and the cause."""
+
+    cause: Noise
+    effect: Noise
+
+    @property
+    def likelihood(self) -> float:
+        return self.cause.likelihood + self.effect.likelihood
+
+    @property
+    def misfit(self) -> bool:
+        """Whether the two noises, which ought to be independent, are surprising in the same rows (at the 5% level)."""
+        cause, effect = (standardise(noise.surprises - noise.log_spread) for noise in self)
+        return bool(cause @ effect > 1.64 * len(cause) ** 0.5)
+
+    def error(self, other: "Model") -> float:
+        """The standard error of the gap between two log likelihoods (Vuong, Econometrica 1989)."""
+        gaps = self.cause.surprises + self.effect.surprises - other.cause.surprises - other.effect.surprises
+        return max(float(gaps.std()) * len(gaps) ** 0.5, 1e-9)
 
 
 class ShapeJudge:
@@ -38,9 +61,7 @@ class ShapeJudge:
 
     def __init__(self, run: Run, score: ShapedScore):
         self.run, self.shapes = run, score.shapes
-        self.bend_fee = (
-            0 if score.flexible else K["lp"] * score.price
-        )  # where lines fit the table, a curve is less likely
+        self.fee = 0 if score.flexible else score.price  # where lines fit the table, anything else is less likely
         self._verdict, self._noise = cache(self._weigh), lru_cache(256)(self._fit)
 
     def can_judge(self, node: str) -> bool:
@@ -53,8 +74,7 @@ class ShapeJudge:
         for x, y, blocking in questions:
             given = tuple(sorted(blocking))
             a, b, key, numbers = self._verdict(*sorted((x, y)), given)
-            decided = VERDICTS[key].startswith(FAVOURS)
-            reason = Reason("direction", VERDICTS[key], aside=aside)
+            reason, decided = Reason("direction", VERDICTS[key], aside=aside), VERDICTS[key].startswith(FAVOURS)
             step = self.run.record(Kind.SCORE, reason, a, b, given, (), "shapes", decided=decided, **numbers)
             found.append(Judgement(step, decided * numbers["score"] * (1 if a == x else -1), False))
         return found
@@ -65,56 +85,34 @@ class ShapeJudge:
         if not (self.can_judge(x) and self.can_judge(y)):
             labelled = self.run.table[x].categorical + self.run.table[y].categorical
             return x, y, ("codes", "category", "categories")[labelled], {"score": 0}
-        first, second, *held = (self.run.trace.index_of[name] for name in (x, y, *given))
-        gappy = tuple(at for at in sorted((first, second, *held)) if not self.shapes.columns[at].complete)
-        rows, count = self.shapes.complete((first, second, *held))
+        first, second, *held = columns = [self.run.trace.index_of[name] for name in (x, y, *given)]
+        rows, count = self.shapes.complete(columns)
         if not count:
             return x, y, "rows", {"score": 0}
+        gappy = tuple(at for at in sorted(columns) if not self.shapes.columns[at].complete)
 
-        def model(cause: int, effect: int, ranks: bool = False) -> tuple[float, Noise, Noise]:
+        def model(cause: int, effect: int, ranks: bool = False) -> Model:
             own = self._noise(cause, tuple(held), gappy, ranks)
-            joint = self._noise(effect, tuple(sorted((*held, cause))), gappy, ranks)
-            return own.likelihood + joint.likelihood, own, joint
+            return Model(own, self._noise(effect, tuple(sorted((*held, cause))), gappy, ranks))
 
-        forward, backward = model(first, second), model(second, first)
-        if round(backward[0] - forward[0], 4) > 0:
-            x, y, first, second, forward, backward = y, x, second, first, backward, forward
-        (ahead, cause, effect), (behind, *reverse) = forward, backward
-        lead = abs(round(ahead - behind, 4))
-        numbers = {"score": lead, "curved": float(effect.curved)}
+        better, worse = model(first, second), model(second, first)
+        lead = round(better.likelihood - worse.likelihood, 4)
+        if lead < 0:
+            x, y, first, second, better, worse, lead = y, x, second, first, worse, better, -lead
+        numbers = {"score": lead, "curved": float(better.effect.curved)}
         if not lead:
             return x, y, "gaussian", numbers
-        gaps = cause.surprises + effect.surprises - reverse[0].surprises - reverse[1].surprises
-        error = float(gaps.std()) * count**0.5
-        numbers |= {"z": lead / error, "needed": max(K["thr"], K["z"] * error)}
-        rival = model(second, first, ranks=True)[0] + sum(self.shapes.rescaling(at, rows) for at in (first, second))
-        LOG.append(
-            (
-                x,
-                y,
-                len(given),
-                lead,
-                ahead - rival,
-                error,
-                count,
-                sum(n.shape > 0 for n in (cause, effect, *reverse)),
-                effect.curved,
-                not isinstance(effect.log_spread, float),
-                gaps,
-            )
-        )
+        error, misfit = better.error(worse), better.misfit
+        numbers |= {"z": lead / error, "needed": max(LEAD, error * (2 if misfit else 1))}
         if lead < numbers["needed"]:
-            return x, y, "close", numbers
-        numbers["on_ranks"] = ahead - rival
-        if numbers["on_ranks"] < K["thr"]:
+            return x, y, "misfit" if misfit else "close", numbers
+        rescaling = self.shapes.rescaling(first, rows) + self.shapes.rescaling(second, rows)
+        numbers["on_ranks"] = better.likelihood - model(second, first, ranks=True).likelihood - rescaling
+        if numbers["on_ranks"] < LEAD:
             return x, y, "ranks", numbers
-        return (
-            x,
-            y,
-            "curve" if effect.curved else "noise" if isinstance(effect.log_spread, float) else "spread",
-            numbers,
-        )
+        steady = isinstance(better.effect.log_spread, float)
+        return x, y, "curve" if better.effect.curved else "noise" if steady else "spread", numbers
 
     def _fit(self, child: int, parents: tuple[int, ...], gappy: tuple[int, ...], ranks: bool) -> Noise:
         fits = self.shapes.fits(child, parents, self.shapes.complete(gappy)[0], ranks, flexible=True)
-        return likeliest(fits.straight, fits.best.less(self.bend_fee))
+        return likeliest(fits.straight, fits.best.less(self.fee))

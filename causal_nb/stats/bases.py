@@ -37,7 +37,8 @@ class Basis:
             self.levels = np.unique(seen)[1:] if seen[0] < seen[-1] else seen[:1]
             pilot = self._plain(np.unique(seen))
         else:
-            self.centre, self.spread = seen.mean(), seen.std() or 1.0
+            self.centre, self.spread = seen.mean(), (seen[-1] - seen[0]) or 1.0
+            self.spread *= ((seen - self.centre) / self.spread).std() or 1.0  # in two steps, lest squares overflow
             if bends:
                 reach = min(-ndtri(3 / (len(seen) + 9)), 3)  # knots go far into the tails, where a line would miss most
                 places = (ndtr(np.linspace(-reach, reach, bends + 2)) * (len(seen) - 1)).round().astype(int)

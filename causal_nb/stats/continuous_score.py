@@ -12,8 +12,6 @@ from causal_nb.stats.gram_score import BasisRatio, GramScore, Regressions
 from causal_nb.stats.shapes import Rows, Shapes
 from causal_nb.table import Table
 
-K = dict(price=1.0, low=1.0, thr=4, z=1.0, lp=1.0)
-
 
 class GaussianBic(GramScore):
     """−(n/2)(1 + ln σ̂²) − (penalty/2)(|parents| + 1) ln n for a linear fit (Schwarz, Ann. Statist. 1978)."""
@@ -52,9 +50,7 @@ class ShapedScore(GramScore):
             f"Each column is taken as a sum of {'lines or curves' if flexible else 'straight lines'} in its parents, "
             f"plus noise of any shape{' and spread' * flexible}{', with numbers replaced by their ranks' * ranks}."
         )
-        self.price = K["price"] * (
-            log(table.rows) / 2 + log(columns)
-        )  # the BIC's, and more for having many parents to choose from
+        self.price = log(table.rows) / 2 + log(columns)  # the BIC's, and more for each parent that might be picked
         widest = 5000 if table.complete else 1000  # features: the Gram matrix grows with their square
         bends = min(round(table.rows**0.25), 8, max(widest // columns - 1, 2))
         scaled = Table({name: ranked(column) for name, column in table.columns.items()}) if ranks else table
@@ -65,13 +61,15 @@ class ShapedScore(GramScore):
         self.test = BasisRatio(table, *fits)
         # A spline is never quite the true curve, and with very many rows its error would pass for further edges.
         rows = self.shapes.rows if flexible else table.rows
-        super().__init__(table, fits[: 1 + flexible], [K["low"] * c for c in costs[: 1 + flexible]], rows)
+        super().__init__(table, fits[: 1 + flexible], costs[: 1 + flexible], rows)
+        # Each coefficient uses up a row, and the next gains that much more by chance.
+        self.surcharge *= rows / np.maximum(rows - 2 - np.arange(len(self.surcharge)) / 2, 1)
 
     def shape(self, child: int, parents: tuple[int, ...]) -> float:
         rows, count = self.shapes.complete((child, *parents))
         shape = self._beyond_gaussian(child, parents, rows, careful=False) * self.shapes.rows / count if count else 0.0
         if self.rows > self.shapes.rows:  # weigh the fit as the shape is weighed: by the rows of the sample
-            gain = self.base[child] - self.rows / 2 * self.fits[0].left(child, parents)
+            gain = self(child, [parents]).item() + sum(map(self.costs[0][child].item, parents))
             shape -= (1 - self.shapes.rows / self.rows) * gain
         return shape
 
@@ -85,7 +83,7 @@ class ShapedScore(GramScore):
         (rows, count), scores = self.shapes.complete((child, *parents)), self(child, sets)
         if count:
             scores += [self._beyond_gaussian(child, each, rows, careful=True) for each in sets]
-        return (scores[0] - scores[1:] - (1 - K["low"]) * self.shapes.costs[0][child, list(parents)]).tolist()
+        return (scores[0] - scores[1:]).tolist()
 
     def gains(self, child: int, parents: tuple[int, ...], outsiders: Sequence[int]) -> Gains:
         """Try a family on ranks and with curves. A curve may also bring in one of the `outsiders`, as |x| would."""
@@ -120,4 +118,7 @@ def _costs(table: Table, fit: Regressions, price: float) -> np.ndarray:
 
 def default_score(table: Table) -> ShapedScore:
     """The score that `discover` starts with on a table with numbers in it: straight lines, and noise of any shape."""
-    return ShapedScore(table)
+    from causal_nb.stats.mixed_score import MixedScore  # which builds on this module
+
+    several = sum(column.categorical for column in table.columns.values()) > 1
+    return MixedScore(table) if several else ShapedScore(table)

@@ -80,34 +80,31 @@ class Regressions:
 class GramScore(LocalScore):
     """The Gaussian log likelihood that the parents add, less their costs, under the best of some `fits`.
 
-    `costs` holds a matrix [child, parent] for each fit.
+    `costs` holds a matrix [child, parent] for each fit. They are multiplied by `surcharge[coefficients]`, which
+    is infinite where the rows are too few.
     """
 
     def __init__(self, table: Table, fits: Sequence[Regressions], costs: Sequence[np.ndarray], rows: int):
         super().__init__(table)
         self.fits, self.costs, self.rows = fits, costs, rows
         self.base = [rows / 2 * fits[0].left(child, ()) for child in range(len(table.names))]
-
-    def fitted(self, child: int, parents: Sequence[int]) -> list[float]:
-        """The score under each fit; -inf where the coefficients are too many for the rows."""
-        return [
-            self.base[child] - self.rows / 2 * fit.left(child, parents) - sum(map(costs[child].item, parents))
-            if 2 * sum(map(fit.widths.item, parents)) < self.rows
-            else -np.inf
-            for fit, costs in zip(self.fits, self.costs)
-        ]
+        self.surcharge = np.where(2 * np.arange(len(fits[-1].gram) + 1) < rows, 1, np.inf)
 
     def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
-        return np.array([max(self.fitted(child, parents)) for parents in parent_sets])
+        def loss(fit: Regressions, costs: np.ndarray, parents: tuple[int, ...]) -> float:
+            cost = sum(map(costs[child].item, parents)) * self.surcharge.item(sum(map(fit.widths.item, parents)))
+            return self.rows / 2 * fit.left(child, parents) + cost
+
+        losses = [min(loss(*each, parents) for each in zip(self.fits, self.costs)) for parents in parent_sets]
+        return self.base[child] - np.array(losses)
 
     def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
-        best, others = np.full(len(extras), -np.inf), np.array(extras, int)
+        losses, others = np.full(len(extras), np.inf), np.array(extras, int)
         for fit, costs in zip(self.fits, self.costs) if len(extras) else ():
-            held = self.base[child] - sum(map(costs[child].item, parents))
-            scores = held - self.rows / 2 * fit.grown(child, parents, others) - costs[child][others]
-            supported = fit.widths[others] < self.rows / 2 - sum(map(fit.widths.item, parents))
-            np.maximum(best, scores, out=best, where=supported)
-        return best
+            cost = sum(map(costs[child].item, parents)) + costs[child][others]
+            cost *= self.surcharge[sum(map(fit.widths.item, parents)) :][fit.widths[others]]
+            np.minimum(losses, self.rows / 2 * fit.grown(child, parents, others) + cost, out=losses)
+        return self.base[child] - losses
 
 
 class BasisRatio(Test):
@@ -119,9 +116,13 @@ class BasisRatio(Test):
     def __init__(self, table: Table, lines: Regressions, curves: Regressions):
         super().__init__(table)
         self.lines, self.curves = lines, curves
+        self._present = np.array([np.packbits(column.present) for column in table.columns.values()])
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
-        rows, tried = self.table.rows, []
+        columns, tried = np.column_stack([x, y, given]), []
+        rows = np.full(len(x), self.table.rows)
+        if not self.table.complete:  # the Gram matrix draws on every row, but only complete ones count as evidence
+            rows = np.bitwise_count(np.bitwise_and.reduce(self._present[columns], axis=1)).sum(axis=1, dtype=int)
         for fit, cause, effect in (self.lines, x, y), (self.curves, x, y), (self.curves, y, x):
             gains = (rows - fit.widths[given].sum(axis=1)) * fit.gains(effect, given, cause)
             tried.append((np.maximum(gains, 0), fit.widths[cause] * fit.straight[effect]))
@@ -129,9 +130,9 @@ class BasisRatio(Test):
         statistic, df = np.array(tried).transpose(1, 0, 2)
         p_values = chdtrc(df, statistic)
         best = np.lexsort((df - statistic, p_values), axis=0)[0], np.arange(len(x))
-        used = self.lines.widths[np.column_stack([x, y, given])].sum(axis=1)
+        used = self.lines.widths[columns].sum(axis=1)
         p_value = np.minimum(p_values[best] * len(tried), 1)
-        return Answers(statistic[best], df[best], p_value, np.full(len(x), rows), rows > 2 * used)
+        return Answers(statistic[best], df[best], p_value, rows, rows > 2 * used)
 
     def information(self) -> np.ndarray:
         everyone = np.arange(len(self.table.names))

@@ -108,17 +108,27 @@ class LeastSquares:
         return even._replace(log_spread=logs).less(logs.sum() + len(self.features) + SPREAD_FEE)
 
 
-def discriminant(codes: np.ndarray, features: np.ndarray) -> Noise:
-    """What the features add to the log likelihood of a category, by linear discriminant analysis."""
-    members = codes == np.flatnonzero(np.bincount(codes))[:, None]
-    features, shares = features - features.mean(axis=1, keepdims=True), members.mean(axis=1)
-    centres = features @ members.T / members.sum(axis=1)
-    total = features @ features.T / len(codes) + 1e-6 * np.eye(len(features))
-    within = total - (centres * shares) @ centres.T
-    slopes = np.linalg.solve(within, centres)
-    odds = slopes.T @ features + (np.log(shares) - (slopes * centres).sum(axis=0) / 2)[:, None]
-    odds = np.exp(odds - odds.max(axis=0))
-    logs = np.log(np.maximum((odds * members).sum(axis=0) / odds.sum(axis=0), 1 / len(codes)))
-    likelihood = float(logs.sum() - len(codes) * shares @ np.log(shares))
-    gaussian = len(codes) / 2 * (np.linalg.slogdet(total)[1] - np.linalg.slogdet(within)[1])
-    return Noise(logs, likelihood, likelihood - gaussian)
+def discriminant(codes: np.ndarray, numbers: np.ndarray, labels: np.ndarray, strata: np.ndarray) -> Noise:
+    """What some `numbers` add to the log likelihood of a category, beyond its shares in each stratum.
+
+    By Bayes' rule, taking them as Gaussian about a sum of shifts by the category and by the strata's `labels`.
+    """
+    rows, members = len(codes), codes == np.flatnonzero(np.bincount(codes))[:, None]
+    if not len(numbers):
+        return Noise(np.zeros(rows), 0.0, 0.0)
+    shares = np.array([np.bincount(strata, member) for member in members]) + members.mean(axis=1, keepdims=True)
+    prior = (shares / shares.sum(axis=0)).take(strata, axis=1)
+    known = np.vstack([np.ones(rows), labels])
+    both = np.vstack([members, numbers])
+    both -= np.linalg.solve(known @ known.T + 1e-7 * np.eye(len(known)), known @ both.T).T @ known
+    groups, numbers = both[: len(members)], both[len(members) :]
+    shifts = np.linalg.solve(groups @ groups.T + 1e-7 * np.eye(len(groups)), groups @ numbers.T)
+    noise, ridge = numbers - shifts.T @ groups, 1e-6 * np.eye(len(numbers))
+    within = noise @ noise.T / rows + ridge
+    slopes = np.linalg.solve(within, shifts.T).T
+    odds = slopes @ (noise + shifts.T @ members) - (slopes * shifts).sum(axis=1, keepdims=True) / 2
+    odds = prior * np.exp(odds - odds.max(axis=0))
+    ratios = (odds * members).sum(axis=0) / odds.sum(axis=0) / (prior * members).sum(axis=0)
+    logs = np.log(np.maximum(ratios, 1 / rows))
+    gaussian = rows / 2 * (np.linalg.slogdet(numbers @ numbers.T / rows + ridge)[1] - np.linalg.slogdet(within)[1])
+    return Noise(logs, float(logs.sum()), float(logs.sum() - gaussian))

@@ -8,7 +8,7 @@ import numpy as np
 
 from causal_nb.stats.bases import Basis, ranked
 from causal_nb.stats.noise import LeastSquares, Noise, discriminant, likeliest
-from causal_nb.stats.samples import shuffled
+from causal_nb.stats.samples import shuffled, standardise
 from causal_nb.table import Column, Table
 
 MOST_ROWS = 10_000
@@ -53,13 +53,15 @@ class Shapes:
     ) -> Fits:
         """Fit a family on these rows. A `careful` fit refines the coefficients of least squares."""
         gaussians, found, column = [], [], self.columns[child]
+        labels = [at for at in parents if self.columns[at].categorical] if column.categorical else []
+        parents = [at for at in parents if at not in labels]  # a table already accounts for a category's labels
         for curved in (False, True) if flexible and parents else (False,):
-            blocks = [self._curves(at, ranks, self.bends) if curved else self._lines(at, ranks, 0) for at in parents]
-            features = np.concatenate([np.empty((0, self.rows)), *blocks])[:, rows]
+            features = self._stacked(parents, rows, ranks, curved)
             if curved and 4 * len(features) > features.shape[1]:
                 break
             if column.categorical:
-                noises = [plain := discriminant(column.values[rows], features)]
+                held = self._stacked(labels, rows, ranks, False)
+                noises = [plain := discriminant(column.values[rows], features, held, self._strata(labels)[rows])]
             else:
                 fit = LeastSquares(self._lines(child, ranks, 0)[0, rows], features)
                 plain, noises = fit.noise, [fit.sharpened() if careful else fit.noise]
@@ -76,6 +78,18 @@ class Shapes:
         values, ranks = (Noise.of(self._lines(column, ranks, 0)[0, rows]) for ranks in (False, True))
         return values.likelihood - ranks.likelihood
 
+    def _stacked(self, columns: Sequence[int], rows: Rows, ranks: bool, curved: bool) -> np.ndarray:
+        blocks = [self._curves(at, ranks, self.bends) if curved else self._lines(at, ranks, 0) for at in columns]
+        return np.concatenate([np.empty((0, self.rows)), *blocks])[:, rows]
+
+    def _strata(self, labels: Sequence[int]) -> np.ndarray:
+        strata = np.zeros(self.rows, int)
+        for column in map(self.columns.__getitem__, labels):
+            strata = strata * (len(column.levels) + 1) + column.values + 1
+            if strata.max() > self.rows:
+                strata = np.unique(strata, return_inverse=True)[1]
+        return strata
+
     def _features(self, at: int, ranks: bool, bends: int) -> np.ndarray:
         return Basis(ranked(self.columns[at]) if ranks else self.columns[at], bends)(slice(None))
 
@@ -84,8 +98,9 @@ def _unitless(column: Column, digits: int) -> np.ndarray:
     """The same whatever the units, rounding error included."""
     if column.categorical:
         return column.values
-    seen = column.values[column.present]
-    return ((column.values - seen.mean()) / (seen.std() or 1)).round(digits) + 0.0  # no −0
+    values = np.full(len(column.values), np.nan)
+    values[column.present] = standardise(column.values[column.present]).round(digits) + 0.0  # no −0
+    return values
 
 
 def _blurred(values: np.ndarray, seed: int) -> np.ndarray:

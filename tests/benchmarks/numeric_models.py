@@ -109,6 +109,7 @@ class Model(NamedTuple):
     spread: float = 0
     labels: float = 0
     labels_first: bool = False  # no number causes a category: the conditional Gaussian model
+    tables: bool = False  # categorical parents act through a full table, not one at a time
     shared_scale: bool = False  # whole rows are scaled at random: a multivariate t
     shape: Callable = datasets.random_dag
 
@@ -138,6 +139,9 @@ class Model(NamedTuple):
     def label(self, rng, parents, rows):
         levels = rng.integers(2, 5)
         odds = rng.gumbel(size=(rows, levels)) + rng.normal(0, 0.3, levels)
+        if self.tables and (labels := [x for x in parents if x.dtype.kind == "i"]):
+            odds += np.log(rng.dirichlet(np.full(levels, 0.7), [4] * len(labels)))[tuple(labels)]
+            parents = [x for x in parents if x.dtype.kind == "f"]
         for x in parents:
             pull = unit(x)[:, None] * unit(rng.normal(size=levels))
             odds += rng.uniform(0.5, 1.2) * (pull if x.dtype.kind == "f" else unit(rng.normal(size=(levels, 5))).T[x])
@@ -156,6 +160,18 @@ def disguised(table, graph, rng):
 def ecoli70(rows, seed):
     model = datasets.network("ecoli70")
     return disguised(model.sample(rows, seed), model.graph, np.random.default_rng(seed))
+
+
+def alarm_with_readings(rows, seed):
+    """ALARM, and six numbers that are each shifted by two of its columns."""
+    rng, model = np.random.default_rng(seed), datasets.network("alarm")
+    table = model.sample(rows, seed).apply(lambda column: pd.factorize(column)[0])
+    arrows = sorted(model.graph.directed)
+    for reading in "abcdef":
+        causes = rng.choice(model.graph.nodes, 2, replace=False).tolist()
+        table[reading] = Model(0, 0).number(rng, [table[cause].to_numpy() for cause in causes], rows)
+        arrows += [(cause, reading) for cause in causes]
+    return disguised(table, Graph(directed=arrows), rng)
 
 
 # family → its models. In "gaussian" and "distorted" nothing beyond the equivalence class can be known.
@@ -200,6 +216,8 @@ FAMILIES = {
         "non-gaussian": Model(20, 2, noises=OTHER, labels=0.3),
         "curves": Model(15, 2, "half", labels=0.3),
         "mostly-labels": Model(20, 3, labels=0.8),
+        "tables": Model(20, 3, labels=0.7, labels_first=True, tables=True),
+        "alarm": alarm_with_readings,
     },
     "distorted": {
         **{lens: Model(15, 2, lens=lens) for lens in ("exp", "cube", "rounded", "any", "outliers", "floor")},
