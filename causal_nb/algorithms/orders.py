@@ -10,6 +10,7 @@ from causal_nb.run.gains import Gains
 from causal_nb.run.scoring import TIE, Parents, Scores
 
 Candidates = Mapping[str, Iterable[str]]
+BATCHES, BATCHES_PER_NODE = 15_000, 200  # several times what any but the densest graph needs
 SWAPPED_UP_TO = 2  # parents; with more, swaps cost much time and seldom help
 
 
@@ -80,12 +81,25 @@ class Order:
         self.search = {node: ParentSearch(scores, node) for node in nodes}
         self.before: dict[str, set[str]] = {node: set() for node in nodes}  # the candidates that come earlier
         self.parents = dict(parents or scores.required)
+        self.children: dict[str, set[str]] = {node: set() for node in nodes}
+        for parent, child in self.arrows:
+            self.children[parent].add(child)
         self.total = 0.0  # the score gained so far
         self.history: list[tuple[str, int, dict[str, Parents]]] = []  # each move's node, old place and old parents
 
     @property
     def arrows(self) -> list[Pair]:
         return sorted((parent, child) for child, parents in self.parents.items() for parent in parents)
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether the search has used up its work, counted so that the result does not depend on the machine."""
+        return self.scores.batches > BATCHES + BATCHES_PER_NODE * len(self.nodes)
+
+    def around(self, nodes: Iterable[str]) -> list[str]:
+        """These nodes, their parents and their children."""
+        found = set(nodes)
+        return sorted(found.union(*map(self.parents.__getitem__, found), *map(self.children.__getitem__, found)))
 
     def offer(self, candidates: Candidates) -> list[str]:
         """Make these nodes candidates of each other. Returns the nodes whose candidates changed."""
@@ -139,6 +153,25 @@ class Order:
         between = sum(self.place[earlier] >= self.place[other] for earlier in self.before[node])
         return self.move(node, list(islice(self.slide(node, False), between)), self.place[other])
 
+    def rearrange(self, nodes: list[str], parents: Mapping[str, Parents] | None = None) -> list[str]:
+        """Take up this order, with required parents pulled forward, and these parents or else the best.
+
+        Returns the nodes whose parents changed.
+        """
+        placed: dict[str, None] = {}
+        waiting = nodes[::-1]
+        while waiting:
+            if required := self.scores.required[waiting[-1]].difference(placed):
+                waiting += sorted(required)
+            else:
+                placed[waiting.pop()] = None
+        self.nodes, old = list(placed), self.parents.copy()
+        self.place = {node: place for place, node in enumerate(placed)}
+        for node, place in self.place.items():
+            before = self.before[node] = {other for other in self.search[node].candidates if self.place[other] < place}
+            self._set(node, parents[node] if parents else self.search[node].climb(old[node] & before, before))
+        return [node for node in self.nodes if self.parents[node] != old[node]]
+
     def undo(self) -> None:
         """Take back every move in the history."""
         while self.history:
@@ -150,6 +183,8 @@ class Order:
     def _set(self, node: str, parents: Parents) -> None:
         if parents != self.parents[node]:
             self.total += self.scores.worth(node, parents) - self.scores.worth(node, self.parents[node])
+            for parent in parents ^ self.parents[node]:
+                self.children[parent] ^= {node}
             self.parents[node] = parents
 
     def _put(self, node: str, place: int) -> None:

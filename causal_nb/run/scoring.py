@@ -49,6 +49,7 @@ class Scores:
         for cause, effect in run.knowledge.required:
             self.required[effect] |= {cause}
         self._known: dict[str, dict[Parents, float]] = {node: {} for node in run.names}
+        self.batches = 0  # of `grown`: a measure of a search's work
         self.worth = cache(self._worth)
 
     def __call__(self, child: str, parents: Iterable[str] = ()) -> float:
@@ -72,6 +73,7 @@ class Scores:
         if not extras or not self._allowed(child, chosen):
             return [-inf] * len(extras)
         found = self.score.grown(self.index_of[child], self.numbered(chosen), [self.index_of[x] for x in extras])
+        self.batches += 1
         values = found.round(DIGITS).tolist()
         if self.run.knowledge:
             values = [value if self._allowed(child, [extra]) else -inf for extra, value in zip(extras, values)]
