@@ -35,7 +35,7 @@ SRMB = Stage(
 for the first share k of them:
     add X if T is in the first blanket of X  # won-back""",
 )
-GROW = Reason("grow", "{b} joins the blanket of {a}: no outsider tells more about {a}. So far: {nodes}.")
+GROW = Reason("grow", "{b} joins the blanket of {a}: no other candidate tells more about {a}. So far: {nodes}.")
 SHRINK = Reason("shrink", "{b} leaves the blanket of {a}: the other members make it needless. Left: {nodes}.")
 WON_BACK = Reason("won-back", "{b} joins the blanket of {a} after all: the search round {b} found {a}.")
 
