@@ -17,6 +17,7 @@ from causal_nb.views.evidence import FEWEST_IN_BIN, charts
 from causal_nb.views.layout import labels_of, lay_out
 from causal_nb.views.marks import mistakes
 from causal_nb.views.payload import script
+from causal_nb.views.stills.views import ring_roles
 
 DAG = [("a", "c"), ("b", "c"), ("c", "d")]
 
@@ -153,6 +154,12 @@ def test_stills_of_each_view_say_what_the_trace_says(alarm):
     ]:
         assert wanted in words(result.plot(view=view, about=about))
     assert "1 missing" in words(cnb.plot_graph(DAG[:2], truth=DAG))
+
+
+def test_a_blanket_found_before_its_edges_still_tells_neighbours_from_spouses():
+    result = cnb.markov_blanket(cnb.Oracle(cnb.Graph(directed=DAG)), "a", method="iamb")
+    blanket = result.trace.find("neighbourhood", key="blanket", about=["a"])[-1]
+    assert ring_roles(result.trace, blanket) == {"c": (1, "near"), "b": (2, "spouse")}
 
 
 def test_every_step_of_awkward_runs_can_be_drawn():

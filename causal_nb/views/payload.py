@@ -75,7 +75,7 @@ def pack(result: "Result", layout: Layout, truth: Graph | None, **more: Any) -> 
         "sizes": layout.sizes.tolist(),
         "box": layout.box,
         "bends": _bends(trace, layout, final + [(index[a], index[b]) for a, b, *_ in shown]),
-        "finalEdges": len(result.graph.edges),
+        "finalEdges": [index[a] * len(index) + index[b] for a, b in result.graph.edges],
         "mistakes": None if truth is None else [m._asdict() | {"a": index[m.a], "b": index[m.b]} for m in wrong],
         "unseen": [] if truth is None else [node for node in truth.nodes if node not in index],
         "frequencies": [(index[a], index[b], *shares) for a, b, *shares in shown],

@@ -132,6 +132,14 @@ def test_neighbourhoods_and_mistakes(page, show, alarm, alarm_rows):
     expect(page.locator(".matrix")).to_be_visible()
 
 
+def test_a_blanket_found_before_its_edges_still_tells_neighbours_from_spouses(page, show):
+    result = cnb.markov_blanket(cnb.Oracle(cnb.Graph(directed=DAG)), "a", method="iamb")
+    show(result)
+    go(page, result.trace.steps("neighbourhood", key="blanket", about=["a"])[-1])
+    expect(page.locator(".rings .near title")).to_have_text(["c"])
+    expect(page.locator(".rings .spouse title")).to_have_text(["b"])
+
+
 def test_peeling_shows_fits_and_layers(page, show):
     network = cnb.datasets.simulate(DAG, "non-gaussian")
     result = cnb.af(network.sample(600), network.graph.skeleton(), "likelihood")

@@ -33,6 +33,7 @@ ROLES = {  # a node's fill, outline and text
     "focus": (BLUE, BLUE, "white"),
     "given": (paper.GOLD, INK, INK),
     "near": (paper.PALE_BLUE, BLUE, INK),
+    "member": (paper.PALE_BLUE, BLUE, INK),
     "far": (paper.PALER_BLUE, paper.PALE_BLUE, INK),
     "spouse": (paper.PALE_PURPLE, PURPLE, INK),
     "peeled": ("#4a556b", "#4a556b", "white"),
@@ -60,7 +61,7 @@ def plot_graph(
         strokes |= wrong
     _, _, width, height = layout.box
     scale, above = min(1.15, 2200 / width), 32 * bool(title)
-    across = max(width * scale, (500 if shares else 400) * bool(key), 9.5 * len(title), 160)
+    across = max(width * scale, (500 if shares else 470) * bool(key), 9.5 * len(title), 160)
     still = Still(across, height * scale + above + 30 * bool(key), title or repr(graph))
     still.write(across / 2, 9, title, 14, ha="center", weight="bold")
     draw_graph(still, (0, above, across, height * scale), graph, layout, strokes)

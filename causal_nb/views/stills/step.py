@@ -88,7 +88,7 @@ def _stages(trace: Trace, step: int) -> list[Event]:
 def _parts(trace: Trace, table: Table, event: Event, graph: Graph | None, include_rows: bool) -> list[Part]:
     parts: list[Part] = []
     if graph is not None and event.kind == Kind.NEIGHBOURHOOD and event.a:
-        return [(views.RINGS_HEIGHT, partial(views.draw_rings, event=event, members=views.ring_roles(event, graph)))]
+        return [(views.RINGS_HEIGHT, partial(views.draw_rings, event=event, members=views.ring_roles(trace, event)))]
     basis, screened = grounds(trace, event.step), any(form.fields == ("mi", "cut") for form in trace.forms)
     if screened and (event.key == "screen" or (basis and basis.form.fields == ("mi", "cut"))):
         return [(views.MATRIX_HEIGHT, partial(views.draw_matrix, trace=trace))]
@@ -112,7 +112,7 @@ def _lighting(trace: Trace, event: Event, graph: Graph) -> tuple[dict[Pair, Stro
         if graph.adjacent(*ends) and trace.steps(Kind.ADD, about=ends).max() == joining.step:
             strokes[ends] = Stroke(ORANGE, 1.4, dashed=True)
     if event.kind == Kind.NEIGHBOURHOOD and event.a:
-        members = {node: role for node, (_, role) in views.ring_roles(event, graph).items()}
+        members = {node: role for node, (_, role) in views.ring_roles(trace, event).items()}
         roles = dict.fromkeys(graph.nodes, "dim") | members
     elif event.kind != Kind.CONNECT:
         conditioning = event.kind == Kind.TEST or is_direction(event)

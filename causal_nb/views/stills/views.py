@@ -8,7 +8,6 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Circle
 
 from causal_nb.events import Event, Kind, listing
-from causal_nb.graph import Graph
 from causal_nb.trace import A, B, Trace
 from causal_nb.views.stills import paper
 from causal_nb.views.stills.charts import WIDTH, cut
@@ -44,13 +43,14 @@ def draw_matrix(still: Still, left: float, top: float, trace: Trace) -> None:
         write(axes, at, count - 0.5, cut(name, 11) + " ", size, va="top", rotation=90, color=SOFT)
 
 
-def ring_roles(event: Event, graph: Graph) -> dict[str, tuple[int, str]]:
+def ring_roles(trace: Trace, event: Event) -> dict[str, tuple[int, str]]:
     """The ring and the role of each member of a neighbourhood. A blanket's outer ring is its spouses."""
-    distance = graph.distances(str(event.a))
-    if event.key == "blanket":
+    # Some methods find a blanket before they draw its edges, so a blanket is read against the final graph.
+    distance = trace.replay(None if event.key == "blanket" else event.step).distances(str(event.a))
+    if event.key == "blanket" and 1 in map(distance.get, event.nodes):
         return {node: (1, "near") if distance.get(node) == 1 else (2, "spouse") for node in event.nodes}
     if event.key != "radius":
-        return dict.fromkeys(event.nodes, (1, "near"))
+        return dict.fromkeys(event.nodes, (1, "member"))
     return {node: (distance.get(node, 1), "near" if distance.get(node, 1) == 1 else "far") for node in event.nodes}
 
 
@@ -60,7 +60,8 @@ def draw_rings(still: Still, left: float, top: float, event: Event, members: Map
     for ring in range(rings, 0, -1):
         nodes, radius = [node for node in members if members[node][0] == ring], (ring + 0.15) / (rings + 0.15)
         axes.add_patch(Circle((0, 0), radius, fc=(*to_rgb(BLUE), 0.06), ec=paper.PALE_BLUE, ls="--"))
-        name = {"blanket": ["neighbours", "spouses"][ring > 1], "radius": f"distance {ring}"}.get(event.key, "")
+        kinds = {"near": "neighbours", "spouse": "spouses", "member": "members"}
+        name = f"distance {ring}" if event.key == "radius" else "".join({kinds[members[node][1]] for node in nodes})
         more = f" ({len(nodes) - MOST_ON_RING} more)" if len(nodes) > MOST_ON_RING else ""
         write(axes, 0, radius + 0.05, name + more, 10, color=BLUE)
         for at, node in enumerate(shown := nodes[:MOST_ON_RING]):
@@ -85,7 +86,7 @@ def peeling_lines(trace: Trace, step: int) -> list[tuple[str, str]]:
         events = [trace.event(at) for at in steps[(steps >= start) & (steps < end)].tolist()]
         peeled, put_up = ([str(e.a) for e in events if e.kind == kind] for kind in (Kind.PEEL, Kind.PROPOSE))
         if start == starts[-1]:
-            lines += [("Candidates", listing(put_up))] * bool(put_up)
+            lines += [("Candidates", listing(put_up))] * bool(set(put_up) - set(peeled))
             lines += [(e.kind.title(), str(e)) for e in events if e.kind in (Kind.REJECT, Kind.STALL)][:4]
         stalled = " (after a stall)" * any(event.kind == Kind.STALL for event in events)
         lines += [(f"Layer {number}", listing(peeled) + stalled)] * bool(peeled)

@@ -106,7 +106,7 @@ export class GraphView {
     }
     this.roles = roles;
 
-    this.crowded = trace.edges.length > Math.max(60, 4 * trace.size, 1.2 * trace.finalEdges);
+    this.crowded = trace.edges.length > Math.max(60, 4 * trace.size, 1.2 * trace.finalEdges.size);
     const near = this.crowded
       ? focus.flatMap((node) => trace.neighbours(node).map((other) => trace.pair(node, other)))
       : [];

@@ -59,7 +59,7 @@ function lightRings(trace, event, { roles, badges, key }) {
     if (event.key === "radius") badges.set(node, ring);
     const words = { near: "1 step away", far: "further, within the radius" };
     if (event.key === "radius") key.set(`chip ${role}`, words[role]);
-    if (event.key === "blanket") key.set(`chip ${role}`, role === "near" ? "neighbour" : role);
+    if (trace.tellsSpouses(event)) key.set(`chip ${role}`, role === "near" ? "neighbour" : role);
   }
 }
 

@@ -40,6 +40,7 @@ class Trace {
     for (const starts of [this.linksAt, this.numbersAt])
       for (let at = 1; at < starts.length; at++) starts[at] += starts[at - 1];
     this.size = this.names.length;
+    this.finalEdges = new Set(this.finalEdges);
     this.changes = this.steps((form) => CHANGES.includes(form.kind));
     this.tests = this.steps((form) => form.kind === "test");
     this.neighbourhoods = this.steps((form) => form.kind === "neighbourhood");
@@ -172,6 +173,15 @@ class Trace {
     return range(this.size).filter((other) => this.mark(node, other));
   }
 
+  // Some methods find a blanket before they draw its edges, so a blanket is read against the final graph.
+  linked(event, a, b) {
+    return event.key === "blanket" ? this.finalEdges.has(this.pair(a, b)) : this.mark(a, b) !== NONE;
+  }
+
+  tellsSpouses(event) {
+    return event.key === "blanket" && event.nodes.some((node) => this.linked(event, event.a, node));
+  }
+
   // The ring and the role of each member of a neighbourhood. A blanket's outer ring is its spouses.
   rings(event) {
     const [members, found] = [new Set(event.nodes), new Map()];
@@ -180,8 +190,9 @@ class Trace {
       ring = [...members].filter((node) => !found.has(node) && ring.some((near) => this.mark(near, node)));
       for (const node of ring) found.set(node, { ring: distance, role: distance === 1 ? "near" : "far" });
     }
+    const sorted = this.tellsSpouses(event);
     for (const node of members) {
-      const spouse = event.key === "blanket" && !this.mark(event.a, node);
+      const spouse = sorted && !this.linked(event, event.a, node);
       if (!found.has(node)) found.set(node, spouse ? { ring: 2, role: "spouse" } : { ring: 1, role: "near" });
     }
     return found;

@@ -118,7 +118,7 @@ export function ringsView(player, event) {
     new Map([[event.a, 0], ...members.map(([node, { ring }]) => [node, ring])]),
   ];
   const inward = (node) =>
-    [...spots.keys()].filter((near) => ringOf.get(near) === ringOf.get(node) - 1 && trace.mark(near, node));
+    [...spots.keys()].filter((near) => ringOf.get(near) === ringOf.get(node) - 1 && trace.linked(event, near, node));
   const rings = range(count).map((inner) => {
     const [nodes, reach] = [members.filter(([, { ring }]) => ring === inner + 1), (inner + 1.1) / (count + 0.1)];
     const turn = ([node]) => turns.get(inward(node)[0]) ?? 0;
@@ -132,7 +132,8 @@ export function ringsView(player, event) {
       spots.set(node, [side * wide * reach * Math.sqrt(1 - y * y), high * reach * y]);
       turns.set(node, at);
     });
-    const name = { blanket: inner ? "spouses" : "neighbours", radius: `distance ${inner + 1}` }[event.key] ?? "members";
+    const kinds = trace.tellsSpouses(event) ? ["neighbours", "spouses"] : ["members"];
+    const name = event.key === "radius" ? `distance ${inner + 1}` : kinds[inner];
     const words = nodes.length > shown.length ? `${name}: ${shown.length} of ${nodes.length}` : name;
     return [
       svg("ellipse", { rx: wide * reach, ry: high * reach }),
