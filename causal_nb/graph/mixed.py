@@ -52,7 +52,8 @@ class Graph:
     @property
     def undirected(self) -> set[Pair]:
         """The edges without an arrow, each once."""
-        return {(a, b) for a, b in self.edges if self.is_undirected(a, b)}
+        parents = self._parents
+        return {(a, b) for a, up in parents.items() for b in self._adjacent[a] - up if a < b and a not in parents[b]}
 
     def adjacent(self, a: str, b: str) -> bool:
         return b in self._adjacent[a]

@@ -48,7 +48,9 @@ class Cache:
         if self.numbering.count > len(self.step):
             self._grow(self.numbering.count - len(new), 8 * self.numbering.count + 4096)
         if len(new):
-            x, y, given, at = x[new], y[new], given.take(new, axis=0), slice(slots[new[0]], self.numbering.count)
+            at = slice(slots[new[0]], self.numbering.count)
+            if len(new) < len(keys):
+                x, y, given = x[new], y[new], given.take(new, axis=0)
             statistic, df, p_value, rows, reliable = self.test(np.minimum(x, y), np.maximum(x, y), given)
             for field, values in enumerate((statistic, df, p_value, self.alpha, rows)):
                 self.numbers[at, field] = values

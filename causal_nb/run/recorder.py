@@ -12,7 +12,7 @@ from causal_nb.graph import Graph, Pair
 from causal_nb.knowledge import Knowledge
 from causal_nb.trace import Trace
 
-Because = int | Sequence[int]  # the steps that are an event's evidence
+Because = int | tuple[int, ...] | list[int]  # the steps that are an event's evidence
 
 CONNECTED = Reason("connected", "Start with an edge between every pair: none has been ruled out yet.")
 REQUIRED = Reason("required", "Your knowledge requires an edge between {a} and {b}.")
@@ -60,7 +60,7 @@ class Recorder:
     def _add(
         self, form: Form, a: str | None, b: str | None, nodes: Sequence[str], because: Because, numbers: dict
     ) -> int:
-        evidence = because if isinstance(because, Sequence) else (because,)
+        evidence = because if isinstance(because, (tuple, list)) else (because,)
         step = self.trace.add(form, a, b, nodes, evidence, numbers.values())
         self._show(step)
         return step

@@ -1,14 +1,13 @@
 """Tests that come from one covariance matrix: Fisher's z, and the likelihood ratio for mixed columns."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
 from causal_nb.stats.answers import Answers, Test
 from causal_nb.stats.arrays import groups, spread
-from causal_nb.table import Column
+from causal_nb.table import Column, Table
 
 NO_VARIANCE = 1e-10  # of a standardised feature: what is left is rounding
 
@@ -33,50 +32,51 @@ class CovarianceTest(Test):
         """A column's features, one a row: its numbers, or an indicator of each level but the first."""
         return column.values == np.arange(1, len(column.levels))[:, None] if column.categorical else column.values[None]
 
-    @cached_property
-    def features(self) -> np.ndarray:
-        blocks = [self.encode(column) for column in self.table.columns.values()]
+    def __init__(self, table: Table):
+        super().__init__(table)
+        blocks = [self.encode(column) for column in table.columns.values()]
         self.widths = np.array([len(block) for block in blocks])
         self.first = self.widths.cumsum() - self.widths
-        features, count = np.concatenate(blocks, dtype=float), np.array([self.table.rows])
-        if not self.table.complete:
-            self.present = np.array([column.present for column in self.table.columns.values()])
+        features = np.concatenate(blocks, dtype=float)
+        if table.complete:
+            features -= features.mean(axis=1, keepdims=True)
+            products = features @ features.T
+            scale = _reciprocal(np.sqrt(products.diagonal()))
+            self.covariance = products * scale * scale[:, None]
+        else:  # each question has its own complete rows, and so its own covariances
+            self.present = np.array([column.present for column in table.columns.values()])
             gaps = ~self.present.repeat(self.widths, axis=0)
-            features[gaps], count = 0, np.maximum(self.table.rows - gaps.sum(axis=1), 1)
-        features -= (features.sum(axis=1) / count)[:, None]
-        if not self.table.complete:
+            features[gaps], count = 0, np.maximum(table.rows - gaps.sum(axis=1, keepdims=True), 1)
+            features -= features.sum(axis=1, keepdims=True) / count
             features[gaps] = 0
-        spreads = np.sqrt(np.einsum("ij,ij->i", features, features) / count)
-        features *= 1 / np.where(spreads > 0, spreads, 1)[:, None]
-        return features
-
-    @cached_property
-    def covariance(self) -> np.ndarray:
-        return self.features @ self.features.T / self.table.rows
+            self.features = features * _reciprocal(np.linalg.norm(features, axis=1, keepdims=True) / np.sqrt(count))
 
     def blocks(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For rows of (x, y, *given): the questions of each shape, their stacked covariances and their rows."""
-        self.features  # noqa: B018  (sets the widths)
-        widths = self.widths[columns]
-        one_each = len(self.features) == len(self.widths)
-        shapes = (widths[:, 0] << 40) + (widths[:, 1] << 20) + widths.sum(axis=1)
-        for group in [np.arange(len(columns))] if one_each else groups(shapes):
-            width = int(widths[group[:1]].sum()) or 1
-            step = max(1, (1 << 17) // (width * (width if self.table.complete else self.table.rows // 4)))
+        for group, picked in self._by_shape(columns):
+            width = picked.shape[1]
+            step = max(1, (1 << 16) // (width * (width if self.table.complete else self.table.rows // 4 + 1)))
             for start in range(0, len(group), step):
-                at = group[start : start + step]
-                picked = columns[at]
-                if not one_each:
-                    owner, offset = spread(widths[at].ravel())
-                    picked = (self.first[picked.ravel()][owner] + offset).reshape(len(at), width)
-                yield at, *self._covariances(columns[at], picked)
+                at, features = group[start : start + step], picked[start : start + step]
+                yield at, *(self._shared(features) if self.table.complete else self._own(columns[at], features))
                 self.tick()
 
-    def _covariances(self, columns: np.ndarray, picked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        if self.table.complete:
-            picked = np.ascontiguousarray(picked.T)
-            stack = self.covariance.take(picked[:, None] * len(self.covariance) + picked)
-            return stack, np.full(len(columns), self.table.rows)
+    def _by_shape(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Questions whose x, y and set are equally wide, and the numbers of their features."""
+        if self.widths.max() == 1:
+            yield np.arange(len(columns)), columns
+            return
+        widths = self.widths[columns]
+        for group in groups((widths[:, 0] << 40) + (widths[:, 1] << 20) + widths.sum(axis=1)):
+            owner, offset = spread(widths[group].ravel())
+            yield group, (self.first[columns[group].ravel()][owner] + offset).reshape(len(group), -1)
+
+    def _shared(self, picked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        picked = np.ascontiguousarray(picked.T)
+        stack = self.covariance.take((picked * len(self.covariance))[:, None] + picked)
+        return stack, np.full(picked.shape[1], self.table.rows)
+
+    def _own(self, columns: np.ndarray, picked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         usable = self.present[columns].all(axis=1)
         features, rows = self.features[picked], usable.sum(axis=1)
         features *= usable[:, None]
@@ -84,6 +84,10 @@ class CovarianceTest(Test):
         means = features.sum(axis=2, keepdims=True) / count
         stack = features @ features.transpose(0, 2, 1) / count - means * means.transpose(0, 2, 1)
         return stack.transpose(1, 2, 0), rows
+
+
+def _reciprocal(spreads: np.ndarray) -> np.ndarray:
+    return 1 / np.where(spreads > 0, spreads, 1)
 
 
 class FisherZ(CovarianceTest):
@@ -98,7 +102,7 @@ class FisherZ(CovarianceTest):
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         r, rows, size = np.empty(len(x)), np.empty(len(x)), given.shape[1]
-        for at, stack, rows[at] in self.blocks(np.column_stack([x, y, given])):
+        for at, stack, rows[at] in self.blocks(np.vstack([x, y, given.T]).T):
             ((xx, xy), (_, yy)), _ = eliminate(stack, size)
             r[at] = np.abs(xy) / np.sqrt(np.where(np.minimum(xx, yy) > NO_VARIANCE, xx * yy, np.nan))
         df = rows - size - 3
@@ -117,7 +121,7 @@ class MixedRatio(CovarianceTest):
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         statistic, df, rows, used = np.empty((4, len(x)))
-        for at, stack, rows[at] in self.blocks(np.column_stack([x, y, given])):
+        for at, stack, rows[at] in self.blocks(np.vstack([x, y, given.T]).T):
             of_x, of_y = self.widths[x[at[0]]], self.widths[y[at[0]]]
             given_z, z_pivots = eliminate(stack, len(stack) - of_x - of_y)
             given_zy, y_pivots = eliminate(given_z, of_y)
