@@ -6,6 +6,7 @@ from causal_nb.algorithms import cln_mb
 from causal_nb.algorithms.arrows import orient_by_shapes
 from causal_nb.algorithms.best_dag import draw_class, weigh
 from causal_nb.algorithms.catalogue import method
+from causal_nb.algorithms.hidden import doubt, signs_of_hidden_causes
 from causal_nb.algorithms.label_models import search_with_gaps, try_sums
 from causal_nb.algorithms.model_check import check_model
 from causal_nb.algorithms.order_search import search
@@ -52,7 +53,9 @@ NEAR_MISS = Reason(
 def discover(run: Run) -> None:
     order, weighed = best_graph(run)
     draw_class(run, Graph(run.names, order.arrows), weighed)
+    signs = signs_of_hidden_causes(run, weighed)
     orient_by_shapes(run, order.scores.score)
+    doubt(run, signs)
 
 
 def learn_skeleton(run: Run) -> None:

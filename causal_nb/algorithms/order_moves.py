@@ -9,6 +9,7 @@ from causal_nb.events import Reason
 from causal_nb.run.scoring import TIE
 
 FALL = 1  # a slide ends at a step that loses more than this: it is a turn's job to cross a dip
+TURN_ADDS = 2  # edges at most: one that needs more seldom pays
 WIDEN_BY = 3
 
 SLIDE = Reason("slide", "Sliding {a} past {b} in the order raised the score by {rise}.", aside=True)
@@ -81,12 +82,14 @@ def turns(order: Order, nodes: set[str]) -> Iterator[Move]:
     for parent, child in order.arrows:
         if nodes.isdisjoint((parent, child)) or parent not in order.parents[child] or order.exhausted:
             continue
-        total, order.history = order.total, []
-        changed = order.around(tuck(order, parent, child))
-        for move in slides(order, [node for node in changed if node not in (parent, child)] + [parent, child]):
-            changed += move.changed
+        total, edges, order.history = order.total, order.edges, []
+        changed = tuck(order, parent, child)
+        if order.edges <= edges + TURN_ADDS:
+            others = set(changed).union(*(order.parents[node] for node in changed)) - {parent, child}
+            for move in slides(order, [*sorted(others), parent, child]):
+                changed += move.changed
         if order.total > total + TIE:
-            yield Move(TURN, child, parent, order.total - total, changed)
+            yield Move(TURN, child, parent, order.total - total, order.around(changed))
         else:
             order.undo()
 

@@ -26,8 +26,8 @@ whenever parents change, redraw the edges  # chosen dropped""",
 )
 LINE_UP = Reason("line-up", "Each node took its best parents in the order {nodes}.", aside=True)
 RESTART = Reason("restart", "Shuffling {nodes} and searching again raised the score by {rise}.", aside=True)
-CHOSEN = Reason("chosen", "Add {a} – {b}: with {a} earlier in the order, it is among the best parents for {b}.")
-DROPPED = Reason("dropped", "Remove {a} – {b}: with {a} earlier in the order, {b} scores better without it.")
+CHOSEN = Reason("chosen", "Add {a} – {b}: in the order then being tried, {a} is among the best parents for {b}.")
+DROPPED = Reason("dropped", "Remove {a} – {b}: in the order then being tried, {b} scores better without {a}.")
 TOO_DENSE = Reason(
     "notice",
     "The graph is so dense that the search did not try every move. A hidden cause of many columns can make it so.",

@@ -11,45 +11,35 @@ from causal_nb.run.scoring import TIE, Parents, Scores
 
 Candidates = Mapping[str, Iterable[str]]
 BATCHES, BATCHES_PER_NODE = 15_000, 200  # several times what any but the densest graph needs
-SWAPPED_UP_TO = 2  # parents; with more, swaps cost much time and seldom help
 
 
 class ParentSearch:
-    """Finds one node's parents by adding, dropping or swapping one at a time. Remembers where each step leads."""
+    """Finds one node's parents by adding or dropping one at a time. Remembers where each step leads."""
 
     def __init__(self, scores: Scores, child: str):
         self.scores, self.child, self.required = scores, child, scores.required[child]
         self.candidates: list[str] = []
         self._grown: dict[Parents, list[float]] = {}
         self._steps: dict[Parents, list[Parents]] = {}
-        self._swaps: dict[Parents, list[Parents]] = {}
 
     def offer(self, nodes: Iterable[str]) -> None:
         self.candidates += sorted(nodes)
-        self._steps, self._swaps = {}, {}
+        self._steps = {}
 
     def climb(self, parents: Parents, allowed: set[str]) -> Parents:
         """From `parents`, take the best step among the `allowed` nodes until none gains."""
         while True:
             if parents not in self._steps:
-                self._steps[parents] = self._better(parents, self._dropped(parents), [parents])
-            better = next(filter(allowed.issuperset, self._steps[parents]), None)
-            if better is None and 0 < len(parents) <= SWAPPED_UP_TO:
-                if parents not in self._swaps:
-                    self._swaps[parents] = self._better(parents, [], self._dropped(parents))
-                better = next(filter(allowed.issuperset, self._swaps[parents]), None)
-            if better is None:
+                self._steps[parents] = self._better(parents)
+            if (better := next(filter(allowed.issuperset, self._steps[parents]), None)) is None:
                 return parents
             parents = better
 
-    def _dropped(self, parents: Parents) -> list[Parents]:
-        return [parents - {node} for node in sorted(parents - self.required)]
-
-    def _better(self, parents: Parents, sets: list[Parents], bases: list[Parents]) -> list[Parents]:
-        """Those of `sets`, and of `bases` with one candidate added, that beat `parents`: best first."""
-        bar = self.scores(self.child, parents) + TIE
-        found = [(value, each) for value, each in zip(self.scores.each(self.child, sets), sets) if value > bar]
-        for base in bases:
+    def _better(self, parents: Parents) -> list[Parents]:
+        """The sets one step away that beat `parents`, best first. An only parent may also be swapped for another."""
+        bar, fewer = self.scores(self.child, parents) + TIE, [parents - {x} for x in sorted(parents - self.required)]
+        found = [(value, each) for value, each in zip(self.scores.each(self.child, fewer), fewer) if value > bar]
+        for base in [parents, *fewer] if len(parents) == 1 else [parents]:
             found += [(value, base | {node}) for node, value in zip(self.candidates, self._grow(base)) if value > bar]
         return [each for _, each in sorted(found, key=lambda entry: -entry[0])]
 
@@ -84,7 +74,7 @@ class Order:
         self.children: dict[str, set[str]] = {node: set() for node in nodes}
         for parent, child in self.arrows:
             self.children[parent].add(child)
-        self.total = 0.0  # the score gained so far
+        self.total, self.edges = 0.0, 0  # the score and the edges gained so far
         self.history: list[tuple[str, int, dict[str, Parents]]] = []  # each move's node, old place and old parents
 
     @property
@@ -185,6 +175,7 @@ class Order:
             self.total += self.scores.worth(node, parents) - self.scores.worth(node, self.parents[node])
             for parent in parents ^ self.parents[node]:
                 self.children[parent] ^= {node}
+            self.edges += len(parents) - len(self.parents[node])
             self.parents[node] = parents
 
     def _put(self, node: str, place: int) -> None:

@@ -13,7 +13,7 @@ from causal_nb.table import Table
 
 SHARD_LEVELS = 192  # counting by this many levels at once costs little more than by a few
 BLOCK_ROWS = (1 << 15) - 1  # so that a count fits in two bytes
-KEPT_CELLS = 1 << 27  # of indicator matrices, at two bytes each
+KEPT_CELLS = 1 << 25, 1 << 27  # the least and the most, of indicator matrices, at two bytes each
 
 
 class Families(NamedTuple):
@@ -32,7 +32,7 @@ class FamilyTally(Tally):
         self._first_in_shard = self.first_mask - self.first_mask[[shard[0] for shard in self._shards]][self._shard_of]
         self._asked: dict[int, dict[int, int]] = {}  # child → each column asked about → where its levels start
         self._blocks: dict[tuple, np.ndarray] = {}
-        self._kept = 0
+        self._kept, self._room = 0, np.clip(self.rows * self.levels.sum(), *KEPT_CELLS).item()
         self._adder, self._ramp = lru_cache(128)(_adder), np.arange(len(self.levels))
 
     def family(self, child: int, parents: tuple[int, ...]) -> Families:
@@ -90,7 +90,7 @@ class FamilyTally(Tally):
             marks = [codes == np.arange(levels, dtype=codes.dtype)[:, None] for codes, levels in columns_codes]
             block = np.concatenate(marks).T.astype(np.int16, order="C")
             self._kept += block.size
-            while self._kept > KEPT_CELLS and self._blocks:
+            while self._kept > self._room and self._blocks:
                 self._kept -= self._blocks.pop(next(iter(self._blocks))).size
         self._blocks[columns, start] = block
         return block
