@@ -10,7 +10,7 @@ from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.run import Run
-from causal_nb.run.directions import Directions, Judgement
+from causal_nb.run.directions import Directions, Judge, Judgement
 from causal_nb.stats.choose import choose_test
 from causal_nb.stats.directions import DirectionChoice
 
@@ -82,7 +82,7 @@ def af(
     peel(run, judge, force=True, rounds=1 if roots_only else None)
 
 
-def peel(run: Run, judge: Directions, force: bool = False, rounds: int | None = None) -> None:
+def peel(run: Run, judge: Judge, force: bool = False, rounds: int | None = None) -> None:
     """Orient the run's undirected edges. Unless `force` is set, an edge lost in a stall keeps no arrow."""
     graph, remaining, guesses = run.graph, set(run.names), []
     with run.stage(AF):
@@ -104,14 +104,14 @@ def peel(run: Run, judge: Directions, force: bool = False, rounds: int | None = 
 
 
 def _judge(
-    run: Run, judge: Directions, pairs: Sequence[Pair], remaining: set[str], aside: bool = False
+    run: Run, judge: Judge, pairs: Sequence[Pair], remaining: set[str], aside: bool = False
 ) -> dict[Pair, Judgement]:
     """The verdict on each pair, from both ends' points of view."""
     found = judge.ask([(x, y, blocking_set(run.graph, judge, x, y, remaining)) for x, y in pairs], aside)
     return dict(zip(pairs, found)) | {(y, x): v._replace(lead=-v.lead) for (x, y), v in zip(pairs, found)}
 
 
-def blocking_set(graph: Graph, judge: Directions, x: str, y: str, remaining: set[str]) -> list[str]:
+def blocking_set(graph: Graph, judge: Judge, x: str, y: str, remaining: set[str]) -> list[str]:
     """The two ends' peeled parents, and any shared neighbour that may be a common cause but will never get an arrow."""
     parents = {parent for end in (x, y) for parent in graph.parents(end) if parent not in remaining}
     shared = set(graph.neighbours(x)) & set(graph.neighbours(y))
@@ -119,7 +119,7 @@ def blocking_set(graph: Graph, judge: Directions, x: str, y: str, remaining: set
     return sorted(parents | {node for node in silent if not graph.ancestors(node) & {x, y}})
 
 
-def _roots(run: Run, judge: Directions, verdicts: dict[Pair, Judgement], remaining: set[str]) -> dict[str, int]:
+def _roots(run: Run, judge: Judge, verdicts: dict[Pair, Judgement], remaining: set[str]) -> dict[str, int]:
     """This round's roots, each with the step that put it forward."""
     graph = run.graph
     free = [node for node in sorted(remaining) if remaining.isdisjoint(graph.parents(node))]

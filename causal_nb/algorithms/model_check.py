@@ -5,23 +5,25 @@ from causal_nb.algorithms.orders import Order
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph
 from causal_nb.run import Run
-from causal_nb.stats.continuous_score import ShapedScore
-from causal_nb.stats.noise import by_chance
+from causal_nb.stats.continuous_score import Gains, ShapedScore
+from causal_nb.stats.outlying_rows import evened_rows, row_scale_gain
 
 CHECK = Stage(
     "model",
     "Check the model",
-    "The search took effects as straight lines. See whether ranks or curves explain the same columns better.",
-    """refit each node to its parents on ranks, and with curves and a varying spread
-keep the lines unless another model clearly gains  # notice
+    "The search took effects as straight lines. See whether another model explains the same columns better.",
+    """refit each node to its parents: with curves and a varying spread, on ranks, and with a scale for each row
+keep the lines unless one of those clearly gains  # notice
 if one does, search again with it  # search
 drop each parent that does not pay its cost once the noise has its real shape  # unneeded""",
 )
 WHY = {
     "lines": "Neither curves nor ranks fitted clearly better.",
-    "curves": "That raised the log likelihood by {curves} over straight lines.",
+    "curves": "Straight lines with a constant spread fitted worse, by at least {curves} in log likelihood.",
     "ranked-lines": "Ranks raised the log likelihood by {ranks}, as they do for skewed measurements.",
-    "ranked-curves": "Ranks raised the log likelihood by {ranks}, and curves by a further {curves}.",
+    "ranked-curves": "Ranks raised the log likelihood by {ranks}, and curves by at least {curves} more.",
+    "evened": "Some rows are far out in all columns at once, so each was divided by a scale of its own. "
+    "That raised the log likelihood by {rows}.",
 }
 UNNEEDED = Reason(
     "unneeded",
@@ -36,7 +38,7 @@ def check_model(run: Run, order: Order) -> Order:
     if not isinstance(lines, ShapedScore):
         return order
     with run.stage(CHECK):
-        score = choose_model(run, order, lines)
+        score = choose_model(run, lines, refit(run, order, lines))
         if score is not lines:
             order = search_again(run, order, score)
         for node in run.names:
@@ -44,34 +46,39 @@ def check_model(run: Run, order: Order) -> Order:
     return order
 
 
-def choose_model(run: Run, order: Order, lines: ShapedScore) -> ShapedScore:
-    dag, index_of, gains = Graph(run.names, order.arrows), run.trace.index_of, []
+def refit(run: Run, order: Order, lines: ShapedScore) -> Gains:
+    """What the other models gain over the whole graph."""
+    dag, numbered, gains = Graph(run.names, order.arrows), order.scores.numbered, []
     ancestors = {node: dag.ancestors(node) for node in run.names}
-    for node in run.names:
+    for at, node in enumerate(run.names):
         # Under a model that fits, a node's noise is independent of all but its descendants.
         others = [x for x in run.names if x != node and node not in ancestors[x] and not dag.adjacent(x, node)]
-        gains.append(
-            lines.gains(index_of[node], tuple(index_of[x] for x in dag.parents(node)), [index_of[x] for x in others])
-        )
+        gains.append(lines.gains(at, numbered(order.parents[node]), numbered(frozenset(others))))
         run.tick()
-    by_ranks, by_curves, by_both = (float(sum(each)) for each in zip(*gains))
-    clearly = lines.price + by_chance(lines.shapes.rows)
-    ranks = by_ranks > by_curves + clearly
-    by_curves = by_both if ranks else by_curves
-    score = type(lines)(run.table, ranks, by_curves > clearly, lines) if ranks or by_curves > clearly else lines
-    notice = Reason("notice", f"{score.says} {WHY[score.name]}")
-    run.record(Kind.NOTE, notice, source=score.name, ranks=by_ranks, curves=by_curves)
+    return Gains(*(float(sum(each)) for each in zip(*gains)))
+
+
+def choose_model(run: Run, lines: ShapedScore, gains: Gains) -> ShapedScore:
+    by_rows, clearly = row_scale_gain(lines.shapes.columns) - gains.shape, 2 * lines.price
+    ranks = gains.ranks > gains.curves + clearly
+    by_curves = gains.ranked_curves if ranks else gains.curves
+    if by_rows > ranks * gains.ranks + by_curves + clearly:
+        score = ShapedScore(evened_rows(run.table))
+        score.evened = True
+    elif ranks or by_curves > lines.price:
+        score = type(lines)(run.table, ranks, flexible=by_curves > lines.price, first=lines)
+    else:
+        score = lines
+    notice = Reason("notice", f"{score.says} {WHY['evened' if score.evened else score.name]}")
+    run.record(Kind.NOTE, notice, source=score.name, ranks=gains.ranks, curves=by_curves, rows=by_rows)
     return score
 
 
 def drop_unneeded(run: Run, order: Order, score: ShapedScore, node: str) -> None:
-    index_of = run.trace.index_of
     while parents := sorted(order.parents[node]):
-        margins = dict(zip(parents, score.margins(index_of[node], tuple(index_of[x] for x in parents))))
+        margins = score.margins(run.trace.index_of[node], order.scores.numbered(order.parents[node]))
         run.tick()
-        losing = [
-            (margin, x) for x, margin in margins.items() if margin < 0 and not run.knowledge.requires_edge(x, node)
-        ]
+        losing = [(m, x) for m, x in zip(margins, parents) if m < 0 and not run.knowledge.requires_edge(x, node)]
         if not losing:
             return
         margin, parent = min(losing)

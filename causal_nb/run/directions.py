@@ -1,7 +1,7 @@
 """The door to a direction method: it asks about pairs, remembers the verdicts and records them."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -34,6 +34,14 @@ class Judgement(NamedTuple):
     step: int
     lead: float  # of x → y over y → x, as asked; 0 where the method cannot tell
     guess: bool  # the pair looks linear-Gaussian, so that the lead is noise
+
+
+class Judge(Protocol):
+    """Whatever can answer AF's questions."""
+
+    def can_judge(self, node: str) -> bool: ...
+
+    def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]], aside: bool = False) -> list[Judgement]: ...
 
 
 class Directions:

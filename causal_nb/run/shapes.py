@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from math import log
 from typing import NamedTuple
 
 from causal_nb.events import Kind, Reason
@@ -27,6 +28,7 @@ VERDICTS = {
     "category": CANNOT + "one is a category, and groups that shift a number look like a number that picks the group.",
     "codes": CANNOT + "one has a few whole numbers that may be codes. Declare it continuous if they are amounts.",
     "rows": CANNOT + "too few rows are complete.",
+    "evened": CANNOT + "the heavy tails belong to whole rows, and say nothing of what causes what.",
     "gaussian": CANNOT + "a straight line with Gaussian noise fits, and that fits equally well either way round.",
     "close": LEADS + "and an arrow needs {needed}.",
     "misfit": LEADS + "but even its two noises are unusual in the same rows, so an arrow needs {needed}.",
@@ -60,7 +62,7 @@ class ShapeJudge:
     """Answers AF's questions with the likelihood that ranked the orders, and abstains unless the lead is clear."""
 
     def __init__(self, run: Run, score: ShapedScore):
-        self.run, self.shapes = run, score.shapes
+        self.run, self.shapes, self.evened = run, score.shapes, score.evened
         self.fee = 0 if score.flexible else score.price  # where lines fit the table, anything else is less likely
         self._verdict, self._noise = cache(self._weigh), lru_cache(256)(self._fit)
 
@@ -85,6 +87,8 @@ class ShapeJudge:
         if not (self.can_judge(x) and self.can_judge(y)):
             labelled = self.run.table[x].categorical + self.run.table[y].categorical
             return x, y, ("codes", "category", "categories")[labelled], {"score": 0}
+        if self.evened:
+            return x, y, "evened", {"score": 0}
         first, second, *held = columns = [self.run.trace.index_of[name] for name in (x, y, *given)]
         rows, count = self.shapes.complete(columns)
         if not count:
@@ -103,8 +107,10 @@ class ShapeJudge:
         if not lead:
             return x, y, "gaussian", numbers
         error, misfit = better.error(worse), better.misfit
-        numbers |= {"z": lead / error, "needed": max(LEAD, error * (2 if misfit else 1))}
-        if lead < numbers["needed"]:
+        lone = sum(noise.shape > 0 for noise in (*better, *worse)) < 2  # among many columns, chance makes one look odd
+        needed = max(LEAD + lone * log(len(self.run.names)), error * (2 if misfit else 1))
+        numbers |= {"z": lead / error, "needed": needed}
+        if lead < needed:
             return x, y, "misfit" if misfit else "close", numbers
         rescaling = self.shapes.rescaling(first, rows) + self.shapes.rescaling(second, rows)
         numbers["on_ranks"] = better.likelihood - model(second, first, ranks=True).likelihood - rescaling

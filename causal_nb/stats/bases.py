@@ -76,12 +76,14 @@ def gram_matrix(bases: Sequence[Basis], tick: Callable[[], None] = lambda: None)
             tick()
             yield np.concatenate([basis(slice(start, start + step)) for basis in bases])
 
-    means, gram, precision = np.zeros(width), np.zeros((width, width)), np.eye(width if _gaps(bases) else 0)
-    for _ in range(20 if _gaps(bases) else 1):
+    gaps = not all(basis.column.complete for basis in bases)
+    means, gram = np.zeros(width), np.zeros((width, width))
+    precision: np.ndarray = np.eye(width if gaps else 0)
+    for _ in range(20 if gaps else 1):
         before, gram, shift = gram, np.zeros((width, width)), np.zeros(width)
         for features in chunks():
             features -= means[:, None]
-            if _gaps(bases):
+            if gaps:
                 _fill(features, precision, gram)
             gram += features @ features.T
             shift += features.sum(axis=1) / rows
@@ -89,14 +91,10 @@ def gram_matrix(bases: Sequence[Basis], tick: Callable[[], None] = lambda: None)
         gram -= np.outer(shift, shift)
         gram.flat[:: width + 1] += RIDGE
         means += shift
-        if not _gaps(bases) or np.abs(gram - before).max() < 0.01 / np.sqrt(rows):
+        if not gaps or np.abs(gram - before).max() < 0.01 / np.sqrt(rows):
             break
         precision = np.linalg.inv(gram + np.eye(width) * (1e-7 + min(1, 0.1 * (width / rows) ** 2)))
     return gram
-
-
-def _gaps(bases: Sequence[Basis]) -> bool:
-    return not all(basis.column.complete for basis in bases)
 
 
 def _fill(features: np.ndarray, precision: np.ndarray, gram: np.ndarray) -> None:

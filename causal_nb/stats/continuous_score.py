@@ -9,6 +9,7 @@ from scipy.special import chdtrc, chdtri
 
 from causal_nb.stats.bases import ranked
 from causal_nb.stats.gram_score import BasisRatio, GramScore, Regressions
+from causal_nb.stats.noise import Noise, by_chance, likeliest
 from causal_nb.stats.shapes import Rows, Shapes
 from causal_nb.table import Table
 
@@ -27,8 +28,9 @@ class GaussianBic(GramScore):
 
 
 class Gains(NamedTuple):
-    """What other models would add to the log likelihood of a family that was found with straight lines."""
+    """What other models would add to the log likelihood of a family that was found with lines, beyond chance."""
 
+    shape: float  # what the noise's shape added to the lines themselves
     ranks: float
     curves: float
     ranked_curves: float  # beyond what ranks add
@@ -41,6 +43,7 @@ class ShapedScore(GramScore):
     """
 
     test: BasisRatio
+    evened = False  # whether each row of its table has been divided by a scale of its own
 
     def __init__(self, table: Table, ranks: bool = False, flexible: bool = False, first: "ShapedScore | None" = None):
         """`first` is a score on the same table's own values, whose work this one may share."""
@@ -51,7 +54,7 @@ class ShapedScore(GramScore):
             f"plus noise of any shape{' and spread' * flexible}{', with numbers replaced by their ranks' * ranks}."
         )
         self.price = log(table.rows) / 2 + log(columns)  # the BIC's, and more for each parent that might be picked
-        widest = 5000 if table.complete else 1000  # features: the Gram matrix grows with their square
+        widest = 4000 if table.complete else 1000  # features: the Gram matrix grows with their square
         bends = min(round(table.rows**0.25), 8, max(widest // columns - 1, 2))
         scaled = Table({name: ranked(column) for name, column in table.columns.items()}) if ranks else table
         self.curves: Regressions = first.curves if first and not ranks else Regressions.of(scaled, bends)
@@ -94,15 +97,17 @@ class ShapedScore(GramScore):
                 families.append((*parents, outsiders[worth.argmax()]))
         rows, count = shapes.complete((child, *families[-1]))
         if not (count and families[-1]):
-            return Gains(0, 0, 0)
+            return Gains(shapes.fits(child, (), rows, False, False).straight.shape if count else 0, 0, 0, 0)
 
-        def best(ranks: bool) -> tuple[float, float]:
+        def best(ranks: bool) -> tuple[Noise, float]:
             fits = [shapes.fits(child, each, rows, ranks, flexible=True) for each in families]
-            lines = max(fit.straight.likelihood for fit in fits)
-            return lines, max(max(fit.best.likelihood for fit in fits) - lines - self.price, 0)
+            lines, bent = likeliest(*(fit.straight for fit in fits)), likeliest(*(fit.best for fit in fits))
+            chance = by_chance(count) + 1.5 * abs(lines.shape) ** 0.5  # sharp noise magnifies any error in the slopes
+            return lines, max(bent.likelihood - lines.likelihood - self.price - chance, 0)
 
-        (lines, curves), (ranked_lines, ranked_curves) = best(False), best(True)
-        return Gains(ranked_lines + shapes.rescaling(child, rows) - lines, curves, ranked_curves)
+        (lines, curves), (ranks, ranked_curves) = best(False), best(True)
+        by_ranks = ranks.likelihood + shapes.rescaling(child, rows) - lines.likelihood
+        return Gains(lines.shape, by_ranks, curves, ranked_curves)
 
 
 def _costs(table: Table, fit: Regressions, price: float) -> np.ndarray:

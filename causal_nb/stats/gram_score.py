@@ -59,7 +59,7 @@ class Regressions:
             unknown = self.gram[others[:, :, None], others[:, None]] - known @ known.transpose(0, 2, 1)
             told = new.transpose(0, 2, 1) @ np.linalg.solve(unknown, new)
             shares[at] = 1 - told[:, 0, 0] if own == 1 else np.linalg.det(np.eye(own) - told)
-        return left + np.log(np.maximum(shares, RIDGE**own))
+        return left + np.log(np.maximum(shares, RIDGE ** min(own, 30)))
 
     def gains(self, children: np.ndarray, given: np.ndarray, extras: np.ndarray) -> np.ndarray:
         """How far each extra lowers its child's log variance, beyond its row of `given`."""
@@ -116,13 +116,10 @@ class BasisRatio(Test):
     def __init__(self, table: Table, lines: Regressions, curves: Regressions):
         super().__init__(table)
         self.lines, self.curves = lines, curves
-        self._present = np.array([np.packbits(column.present) for column in table.columns.values()])
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         columns, tried = np.column_stack([x, y, given]), []
-        rows = np.full(len(x), self.table.rows)
-        if not self.table.complete:  # the Gram matrix draws on every row, but only complete ones count as evidence
-            rows = np.bitwise_count(np.bitwise_and.reduce(self._present[columns], axis=1)).sum(axis=1, dtype=int)
+        rows = self.table.count_complete(columns)  # the Gram matrix draws on every row, but only these are evidence
         for fit, cause, effect in (self.lines, x, y), (self.curves, x, y), (self.curves, y, x):
             gains = (rows - fit.widths[given].sum(axis=1)) * fit.gains(effect, given, cause)
             tried.append((np.maximum(gains, 0), fit.widths[cause] * fit.straight[effect]))

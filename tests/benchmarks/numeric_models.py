@@ -107,6 +107,7 @@ class Model(NamedTuple):
     noises: tuple[str, ...] = GAUSSIAN
     lens: str = ""
     spread: float = 0
+    bow_tie: bool = False  # the spread grows towards both ends
     labels: float = 0
     labels_first: bool = False  # no number causes a category: the conditional Gaussian model
     tables: bool = False  # categorical parents act through a full table, not one at a time
@@ -132,7 +133,8 @@ class Model(NamedTuple):
         noise = unit(NOISES[rng.choice(self.noises)](rng, rows)) * rng.uniform(0.6, 1.2)
         numbers, labels = ([x for x in parents if x.dtype.kind == kind] for kind in "fi")
         if numbers and self.spread:
-            noise *= np.exp(self.spread * np.tanh(sum(weight(rng, 0.7) * unit(x) for x in numbers)))
+            pull = sum(weight(rng, 0.7) * unit(x) for x in numbers)
+            noise *= 0.3 + self.spread * np.abs(pull) if self.bow_tie else np.exp(self.spread * np.tanh(pull))
         shifts = sum(weight(rng, 0.5) * unit(rng.normal(size=5)[x]) for x in labels)
         return noise + shifts + (MECHANISMS[self.mechanism](rng, numbers) if numbers else 0)
 
@@ -225,6 +227,7 @@ FAMILIES = {
     },
     "varying-spread": {
         "lines": Model(15, 2, spread=0.8),
+        "bow-tie": Model(15, 2, spread=0.8, bow_tie=True),
         "curves": Model(15, 2, "half", ("gaussian", "uniform"), spread=0.8),
     },
 }
