@@ -1,13 +1,14 @@
 """The mark that a hidden common cause leaves on a graph that was found by score."""
 
 from collections.abc import Mapping
+from math import log
 
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Pair, pair
 from causal_nb.run import Run
 
 Sign = tuple[str, str, str, int]  # C, D, B, and the step of the test that separated D from B
-CANCELLED = 15  # two real paths seldom cancel so well that an edge's gain is this many times its test's statistic
+CANCELLED = 15  # two real paths seldom cancel so well that an edge gains this many times its test's surprise
 
 HIDDEN = Stage(
     "hidden",
@@ -19,7 +20,7 @@ HIDDEN = Stage(
 TWO_COLLIDERS = Reason(
     "two-colliders",
     "The evidence on {a} and {b} disagrees. The score points {0} → {2} ← {1}, but {1} and {2} are dependent only "
-    "given {0}, which points {1} → {0} ← {2}. A hidden cause of {0} and {2} would explain both, with no edge {1} – {2}.",
+    "given {0}, which points {1} → {0} ← {2}. A hidden cause of {0} and {2} explains both, with no edge {1} – {2}.",
 )
 DOUBTED = Reason("doubted", "Rub out the arrow {a} → {b}: a hidden cause could have made it.")
 SUSPECT = Reason("notice", "{a} and {b} may share a hidden cause, so their edge has no arrow.")
@@ -35,7 +36,7 @@ def signs_of_hidden_causes(run: Run, weighed: Mapping[Pair, int]) -> list[Sign]:
         for b in graph.children(d)
         if graph.has_arrow(c, b) and allows(b, c) and allows(b, d) and not run.separated(c, b)
         if (test := run.separator(d, b)) and not test.nodes and pair(d, b) in weighed
-        if run.trace.event(weighed[pair(d, b)]).numbers["gain"] > CANCELLED * (1 + test.numbers["statistic"])
+        if run.trace.event(weighed[pair(d, b)]).numbers["gain"] > CANCELLED * (1 - log(test.numbers["p_value"]))
     ]
 
 

@@ -8,7 +8,7 @@ from causal_nb.algorithms.orders import Order, Passing
 from causal_nb.events import Reason
 from causal_nb.run.scoring import TIE
 
-FALL = 1  # a slide ends at a step that loses more than this: it is a turn's job to cross a dip
+FALL = 2  # a slide ends at a step that loses more than this: it is a turn's job to cross a dip
 TURN_ADDS = 2  # edges at most: one that needs more seldom pays
 WIDEN_BY = 3
 

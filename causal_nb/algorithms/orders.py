@@ -36,10 +36,10 @@ class ParentSearch:
             parents = better
 
     def _better(self, parents: Parents) -> list[Parents]:
-        """The sets one step away that beat `parents`, best first. An only parent may also be swapped for another."""
+        """The sets one step away that beat `parents`, best first. One of up to two parents may also be swapped."""
         bar, fewer = self.scores(self.child, parents) + TIE, [parents - {x} for x in sorted(parents - self.required)]
         found = [(value, each) for value, each in zip(self.scores.each(self.child, fewer), fewer) if value > bar]
-        for base in [parents, *fewer] if len(parents) == 1 else [parents]:
+        for base in [parents, *fewer] if len(parents) <= 2 else [parents]:
             found += [(value, base | {node}) for node, value in zip(self.candidates, self._grow(base)) if value > bar]
         return [each for _, each in sorted(found, key=lambda entry: -entry[0])]
 
