@@ -64,9 +64,12 @@ def choose_model(run: Run, lines: ShapedScore, gains: Gains) -> ShapedScore:
     by_curves = gains.ranked_curves if ranks else gains.curves
     if by_rows > ranks * gains.ranks + by_curves + clearly:
         score = ShapedScore(evened_rows(run.table))
-        score.evened = True
+        score.evened = score.gaussian = True  # what shape is left is the division's doing
     elif ranks or by_curves > lines.price:
         score = type(lines)(run.table, ranks, flexible=by_curves > lines.price, first=lines)
+    elif 0 < gains.shape < clearly and run.table.kind == "continuous":  # chance, which must not steer the search
+        score = ShapedScore(run.table, first=lines)
+        score.gaussian = True
     else:
         score = lines
     notice = Reason("notice", f"{score.says} {WHY['evened' if score.evened else score.name]}")

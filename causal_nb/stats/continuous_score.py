@@ -43,6 +43,7 @@ class ShapedScore(GramScore):
     """
 
     test: BasisRatio
+    gaussian = False  # whether it ignores the noise's shape
     evened = False  # whether each row of its table has been divided by a scale of its own
 
     def __init__(self, table: Table, ranks: bool = False, flexible: bool = False, first: "ShapedScore | None" = None):
@@ -77,6 +78,8 @@ class ShapedScore(GramScore):
         return shape
 
     def _beyond_gaussian(self, child: int, parents: Sequence[int], rows: Rows, careful: bool) -> float:
+        if self.gaussian:
+            return 0.0
         fits = self.shapes.fits(child, parents, rows, self.ranks, self.flexible, careful)
         return fits.best.likelihood - fits.gaussian
 

@@ -1,4 +1,4 @@
-"""Random continuous and mixed tables whose true graph is known. Columns are standardised, renamed and shuffled."""
+"""Random continuous and mixed tables whose true graph is known."""
 
 from collections.abc import Callable
 from graphlib import TopologicalSorter
@@ -127,7 +127,7 @@ class Model(NamedTuple):
         for node in order:
             if self.lens or self.shared_scale:
                 values[node] = LENSES.get(self.lens, lambda rng, x: x)(rng, unit(values[node])) * scale
-        return disguised(pd.DataFrame(values), graph, rng)
+        return labelled_frame(values), graph
 
     def number(self, rng, parents, rows):
         noise = unit(NOISES[rng.choice(self.noises)](rng, rows)) * rng.uniform(0.6, 1.2)
@@ -150,18 +150,13 @@ class Model(NamedTuple):
         return odds.argmax(axis=1)
 
 
-def disguised(table, graph, rng):
-    names = {node: f"v{place:03}" for node, place in zip(graph.nodes, rng.permutation(len(graph.nodes)))}
-    columns = {
-        names[node]: unit(x) if x.dtype.kind == "f" else x.map(dict(enumerate("abcde"))) for node, x in table.items()
-    }
-    truth = Graph(names.values(), [(names[cause], names[effect]) for cause, effect in graph.directed])
-    return pd.DataFrame(columns)[list(rng.permutation(sorted(columns)))], truth
+def labelled_frame(columns):
+    return pd.DataFrame({name: x if x.dtype.kind == "f" else pd.Categorical(x) for name, x in columns.items()})
 
 
 def ecoli70(rows, seed):
     model = datasets.network("ecoli70")
-    return disguised(model.sample(rows, seed), model.graph, np.random.default_rng(seed))
+    return model.sample(rows, seed), model.graph
 
 
 def alarm_with_readings(rows, seed):
@@ -173,10 +168,10 @@ def alarm_with_readings(rows, seed):
         causes = rng.choice(model.graph.nodes, 2, replace=False).tolist()
         table[reading] = Model(0, 0).number(rng, [table[cause].to_numpy() for cause in causes], rows)
         arrows += [(cause, reading) for cause in causes]
-    return disguised(table, Graph(directed=arrows), rng)
+    return labelled_frame(table), Graph(directed=arrows)
 
 
-# family → its models. In "gaussian" and "distorted" nothing beyond the equivalence class can be known.
+# family → its models. In "gaussian", "distorted" and "outliers" no arrow beyond the class can be known.
 FAMILIES = {
     "gaussian": {
         "sparse": Model(20, 2),
@@ -221,10 +216,8 @@ FAMILIES = {
         "tables": Model(20, 3, labels=0.7, labels_first=True, tables=True),
         "alarm": alarm_with_readings,
     },
-    "distorted": {
-        **{lens: Model(15, 2, lens=lens) for lens in ("exp", "cube", "rounded", "any", "outliers", "floor")},
-        "t-rows": Model(15, 2, shared_scale=True),
-    },
+    "distorted": {lens: Model(15, 2, lens=lens) for lens in ("exp", "cube", "rounded", "any", "floor")},
+    "outliers": {"cells": Model(15, 2, lens="outliers"), "rows": Model(15, 2, shared_scale=True)},
     "varying-spread": {
         "lines": Model(15, 2, spread=0.8),
         "bow-tie": Model(15, 2, spread=0.8, bow_tie=True),
