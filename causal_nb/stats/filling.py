@@ -7,7 +7,8 @@ import numpy as np
 
 from causal_nb.table import Table
 
-SWEEPS = 4
+SWEEPS = 6
+IMAGINED = 0.1  # rows for each setting: few, so that draws seldom break a rule that the data always keep
 
 
 class Filling:
@@ -55,7 +56,7 @@ class Filling:
         shape = [self.levels[member] for member in members]
         cells = np.ravel_multi_index(tuple(self.codes[members]), shape)
         counts = np.bincount(np.delete(cells, gaps), minlength=int(np.prod(shape))).reshape(-1, shape[-1])
-        smoothed = counts + (counts.sum(axis=0) + 1) / (counts.sum() + shape[-1])
+        smoothed = counts + IMAGINED * (counts.sum(axis=0) + 1) / (counts.sum() + shape[-1])
         stride = int(np.prod(shape[members.index(node) + 1 :]))
         shifts = (np.arange(self.levels[node]) - self.codes[node, gaps, None].astype(int)) * stride
         return np.log((smoothed / smoothed.sum(axis=1, keepdims=True)).take(cells[gaps, None] + shifts))
