@@ -8,7 +8,7 @@ import numpy as np
 
 from causal_nb.stats.bases import Basis, ranked
 from causal_nb.stats.noise import LeastSquares, Noise, discriminant, likeliest
-from causal_nb.stats.samples import shuffled, standardise
+from causal_nb.stats.samples import shuffled
 from causal_nb.table import Column, Table
 
 MOST_ROWS = 10_000
@@ -25,16 +25,16 @@ class Fits(NamedTuple):
 
 
 class Shapes:
-    """Works on a fair sample of the rows, in an order that depends on their values alone."""
+    """Works on a fair sample of the rows, in an order that depends only on the ranks of their values."""
 
     def __init__(self, table: Table, bends: int, costs: Sequence[np.ndarray]):
         """`costs` holds a matrix [child, parent] for lines and one for curves."""
         columns = list(table.columns.values())
-        rows = shuffled([_unitless(column, 4) for column in columns])[:MOST_ROWS]
+        rows = shuffled([np.unique(column.values, return_inverse=True)[1] for column in columns])[:MOST_ROWS]
         self.columns = [
             Column(column.values[rows], column.levels)
             if column.categorical
-            else Column(_blurred(_unitless(column, 9)[rows], seed=at))
+            else Column(_blurred(_unitless(column.values[rows]), seed=at))
             for at, column in enumerate(columns)
         ]
         self.rows, self.bends, self.costs = len(rows), bends, costs
@@ -94,13 +94,13 @@ class Shapes:
         return Basis(ranked(self.columns[at]) if ranks else self.columns[at], bends)(slice(None))
 
 
-def _unitless(column: Column, digits: int) -> np.ndarray:
-    """The same whatever the units, rounding error included."""
-    if column.categorical:
-        return column.values
-    values = np.full(len(column.values), np.nan)
-    values[column.present] = standardise(column.values[column.present]).round(digits) + 0.0  # no −0
-    return values
+def _unitless(values: np.ndarray) -> np.ndarray:
+    """Distances from the median, in typical distances. They are rounded, so that what a sum left over is a tie."""
+    seen = values[~np.isnan(values)]
+    if len(np.unique(seen)) < 2:
+        return values
+    distances = np.abs(seen - np.median(seen))
+    return ((values - np.median(seen)) / np.median(distances[distances > 0])).round(9)
 
 
 def _blurred(values: np.ndarray, seed: int) -> np.ndarray:
