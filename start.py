@@ -42,7 +42,17 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["test"]:
         install("test")
         os.chdir(ROOT)
-        run("pytest", "--nbval", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadscope", *sys.argv[2:])
+        # Workers and kernels run side by side, one thread each. A progress line would count as a changed output.
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TQDM_DISABLE="1")
+        run(
+            "pytest",
+            "--nbval",
+            "--nbval-current-env",
+            "--numprocesses=auto",
+            "--maxprocesses=4",
+            "--dist=loadscope",
+            *sys.argv[2:],
+        )
     else:
         install("parquet")
         run("causal_nb", *(sys.argv[1:] or ["lab"]))

@@ -15,4 +15,4 @@ def each(job: Callable, cases: Sequence[tuple], n_jobs: int | None, progress: bo
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise DataError(f"n_jobs must be a number of workers, or -1 for one on every core, not {n_jobs!r}.")
     results = Parallel(n_jobs, return_as="generator")(delayed(job)(*case) for case in cases)
-    yield from tqdm(results, title, len(cases), leave=False, delay=2, unit="run", disable=not progress)
+    yield from tqdm(results, title, len(cases), leave=False, delay=2, unit="run") if progress else results
