@@ -35,6 +35,9 @@ COLLIDER = Reason(
     "collider",
     "Point {a} → {b}: {b} is in {inside} of the {sets} sets that separate {a} from {0}, so it is their common effect.",
 )
+CLEAR_COLLIDER = Reason(
+    "collider", "Point {a} → {b}: no set that separates {a} from {0} holds {b}, so it is their common effect."
+)
 NON_COLLIDER = Reason(
     "non-collider",
     "{0} is in {inside} of the {sets} sets that separate {a} from {b}, so it is not their common effect.",
@@ -99,8 +102,9 @@ def claim_colliders(
         sets = len(separators[x, y])
         vote = {"inside": sets - len(without), "sets": sets}
         if 2 * len(without) > sets:
+            reason = COLLIDER if vote["inside"] else CLEAR_COLLIDER
             for end, other in ((x, y), (y, x)):
-                claims.setdefault((end, z), Arrow(COLLIDER, tuple(without[:3]), (other,), vote))
+                claims.setdefault((end, z), Arrow(reason, tuple(without[:3]), (other,), vote))
         elif 2 * len(without) < sets:
             run.record(Kind.NOTE, NON_COLLIDER, x, y, [z], (), "", **vote)
         else:
