@@ -41,10 +41,10 @@ def search(run: Run, order: Order) -> None:
         follow(run, order, run.names)
         if order.exhausted:
             run.record(Kind.NOTE, TOO_DENSE)
-        random, patience = Random(run.seed), 1 if run.table.kind == "categorical" else 2  # numbers score faster
+        random = Random(run.seed)
         for tangle in tangles(run.graph):
             failures = 0
-            while failures < patience and not order.exhausted:
+            while failures < order.scores.score.restarts and not order.exhausted:
                 failures = 0 if restart(run, order, tangle, random) else failures + 1
 
 

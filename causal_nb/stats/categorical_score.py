@@ -102,6 +102,7 @@ class Dirichlet(CountScore):
     """The marginal likelihood averaged over seven Dirichlet priors, less ln(columns) for each parent."""
 
     name = "dirichlet"
+    restarts = 1
     says = (
         "Every column is categorical, so each is modelled as a table of probabilities by its parents. The score "
         "is the log chance of the data, allowing for strong effects and weak ones, less a cost for each parent."

@@ -18,6 +18,7 @@ class LocalScore:
     name = ""
     says = ""  # what it assumes and why it was chosen, in a sentence for the trace
     takes: tuple[str, ...] = ("categorical", "continuous")
+    restarts = 2  # how many may fail in a row before a search gives up: fewer for a slow score
     test: Test | None = None  # one that sees the same kinds of dependence, if the default test does not
 
     def __init__(self, table: Table):

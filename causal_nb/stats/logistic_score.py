@@ -29,6 +29,7 @@ class Sum(NamedTuple):
     chances: np.ndarray  # [setting, level of the child]
     variances: np.ndarray  # [setting, contrast × contrast] of the child
     curvature: np.ndarray  # the Cholesky factor of the log posterior's
+    unfinished: np.ndarray  # the step that was too small to take
 
 
 @cache
@@ -41,6 +42,7 @@ class TableOrSum(LocalScore):
     """The chance of the data under a full table plus that under a sum, which needs far fewer rows for each parent."""
 
     name = "table-or-sum"
+    restarts = 0
 
     def __init__(self, tables: Dirichlet):
         super().__init__(tables.table)
@@ -64,8 +66,8 @@ class TableOrSum(LocalScore):
         sums, own = np.full(len(extras), -np.inf), self._summed(child, parents)
         for at, tables in self.tally.grown(child, parents, columns[small]) if len(small) else ():
             sums[small[at]] = own - self.cost + _one_step(fit, tables)
-        for at in (sums > own - min(lead, 0) - CLOSE).nonzero()[0]:
-            sums[at] = self._summed(child, tuple(sorted((*parents, extras[at]))))
+        for close in (sums > own - min(lead, 0) - CLOSE).nonzero()[0].tolist():
+            sums[close] = self._summed(child, tuple(sorted((*parents, extras[close]))))
         return np.logaddexp(scores, sums)
 
     def _summed(self, child: int, parents: tuple[int, ...]) -> float:
@@ -90,7 +92,9 @@ def _newton(counts: np.ndarray, design: np.ndarray, settings: np.ndarray) -> Sum
     """The weights at the peak of the posterior. A step that overshoots is halved."""
     basis, sizes = contrasts(counts.shape[1]), counts.sum(axis=1, keepdims=True)
     shape = (design.shape[1], basis.shape[1])
-    weights, step, best, prior = np.zeros(shape), np.zeros(shape), -np.inf, np.eye(shape[0] * shape[1])
+    step, best, prior = np.zeros(shape), -np.inf, np.eye(shape[0] * shape[1])
+    weighted = design.T * (sizes.T / len(basis))  # the first guess: a ridge fit to the log counts
+    weights = np.linalg.solve(weighted @ design + np.eye(shape[0]), weighted @ np.log(counts + 0.3) @ basis)
     design_pairs, basis_pairs = _pairs(design), _pairs(basis)
     while True:
         odds = design @ (weights @ basis.T)
@@ -106,9 +110,8 @@ def _newton(counts: np.ndarray, design: np.ndarray, settings: np.ndarray) -> Sum
         slope = (design.T @ (counts - sizes * chances) @ basis - weights).ravel()
         step = dpotrs(curvature, slope, lower=True)[0].reshape(shape)
         if (left := slope @ step.ravel() / 2) < 0.02:
-            return Sum(
-                best + left - np.log(curvature.diagonal()).sum(), settings, design, chances, variances, curvature
-            )
+            evidence = best + left - np.log(curvature.diagonal()).sum()
+            return Sum(evidence, settings, design, chances, variances, curvature, step.ravel())
         weights += step
 
 
@@ -119,7 +122,9 @@ def _one_step(fit: Sum, tables: Families) -> np.ndarray:
     slopes = (SPREAD * counts.sum(axis=0).T - sizes.T @ fit.chances) @ contrasts(levels)
     own = SPREAD * (sizes.T @ fit.variances).reshape(width, free, free)
     shared = (fit.design[:, :, None] * fit.variances[:, None]).reshape(settings, -1).T @ sizes
-    shared = dtrtrs(fit.curvature, shared.reshape(len(fit.curvature), -1), lower=True)[0].reshape(-1, free, width).T
+    shared = shared.reshape(len(fit.curvature), -1)
+    slopes -= (fit.unfinished @ shared).reshape(free, width).T
+    shared = dtrtrs(fit.curvature, shared, lower=True)[0].reshape(-1, free, width).T
     widths, gains = np.diff(tables.starts, append=width), np.empty(len(tables.starts))
     for at in groups(widths):
         places, size = tables.starts[at, None] + np.arange(widths[at[0]]), widths[at[0]] * free
