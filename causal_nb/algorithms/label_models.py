@@ -14,6 +14,7 @@ from causal_nb.stats.filling import Filling
 from causal_nb.stats.logistic_score import TableOrSum
 
 CLEAR_LEAD = 10
+DENSE = 4  # parents a node, on average: beyond this, sums would take minutes
 
 GAPS = Stage(
     "gaps",
@@ -60,7 +61,7 @@ def search_with_gaps(run: Run, order: Order, information: Information, near: Can
 
 def try_sums(run: Run, order: Order) -> Order:
     """Sums are slow to fit, so they join only where the graph found with tables favours them, and only nearby."""
-    if not isinstance(tables := order.scores.score, Dirichlet):
+    if not isinstance(tables := order.scores.score, Dirichlet) or len(order.arrows) > DENSE * len(run.names):
         return order
     score, index_of = TableOrSum(tables), run.trace.index_of
     several = [node for node in run.names if len(order.parents[node]) > 1]

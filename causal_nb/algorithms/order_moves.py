@@ -37,7 +37,7 @@ def improve(order: Order, nodes: Iterable[str], widening: bool = True) -> Iterat
         for move in slides(order, waiting):
             touched += move.changed
             yield move
-        for move in widen(order) if widening else ():
+        for move in widen(order) if widening and not order.exhausted else ():
             wider += move.changed
             yield move
         unturned.update(order.around(touched + wider))
@@ -64,7 +64,8 @@ def slides(order: Order, nodes: Iterable[str]) -> Iterator[Move]:
                     best, bar = passed.copy(), last + TIE
         if best:
             changed = order.move(node, best)
-            waiting += [other for other in order.around(changed) if other not in waiting and other != node]
+            if not order.exhausted:
+                waiting += [other for other in order.around(changed) if other not in waiting and other != node]
             yield Move(SLIDE, node, best[-1].other, best[-1].gain, changed)
 
 

@@ -73,7 +73,7 @@ class Scores:
         if not extras or not self._allowed(child, chosen):
             return [-inf] * len(extras)
         found = self.score.grown(self.index_of[child], self.numbered(chosen), [self.index_of[x] for x in extras])
-        self.batches += 1
+        self.batches += self.score.effort
         values = found.round(DIGITS).tolist()
         if self.run.knowledge:
             values = [value if self._allowed(child, [extra]) else -inf for extra, value in zip(extras, values)]

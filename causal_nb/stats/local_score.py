@@ -19,6 +19,7 @@ class LocalScore:
     says = ""  # what it assumes and why it was chosen, in a sentence for the trace
     takes: tuple[str, ...] = ("categorical", "continuous")
     restarts = 2  # how many may fail in a row before a search gives up: fewer for a slow score
+    effort = 1  # what a batch counts for in a search's budget
     test: Test | None = None  # one that sees the same kinds of dependence, if the default test does not
 
     def __init__(self, table: Table):

@@ -42,7 +42,7 @@ class TableOrSum(LocalScore):
     """The chance of the data under a full table plus that under a sum, which needs far fewer rows for each parent."""
 
     name = "table-or-sum"
-    restarts = 0
+    restarts, effort = 0, 5
 
     def __init__(self, tables: Dirichlet):
         super().__init__(tables.table)
