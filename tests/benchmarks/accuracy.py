@@ -3,18 +3,20 @@
 import argparse
 import re
 import time
-from importlib import import_module
-from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
 import categorical_cases
+import continuous_cases
+import continuous_peers
 import numpy as np
 import pandas as pd
 import peers
 from cases import disguised
 
 import causal_nb as cnb
+
+MEASURES = {"skeleton_errors": "Skeleton errors", "shd": "SHD", "shd_class": "Class SHD"}
 
 
 def measure(family, rows, seed, runners, options):
@@ -43,7 +45,7 @@ def summary(cases):
 
 def report(cases):
     for what, part in cases.groupby("measure", sort=False):
-        print(f"\n| Family | Cases | {what}: ours / peer | Ratio | Class SHD | Ratio | Speed over BOSS |")
+        print(f"\n| Family | Cases | {MEASURES[what]}: ours / peer | Ratio | Class SHD | Ratio | Speed over BOSS |")
         print("|---" * 7 + "|")
         held_out = part[part["family"].str.endswith("*")]
         for name, group in [*part.groupby("family", sort=False), ("**Held out**", held_out), ("**All**", part)]:
@@ -63,12 +65,11 @@ def main():
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     peers.warm_up()
-    families, runners = [], dict(peers.PEERS)
+    families, runners = [], peers.PEERS | continuous_peers.PEERS
     if options.kind != "continuous":
         families += categorical_cases.families(options.reference, options.networks)
-    if options.kind != "categorical" and find_spec("continuous_cases"):
-        families += import_module("continuous_cases").FAMILIES
-        runners |= import_module("continuous_peers").PEERS
+    if options.kind != "categorical":
+        families += continuous_cases.FAMILIES
     cases = [
         measure(family, rows, seed, runners, options)
         for family in families
