@@ -12,7 +12,7 @@ IMAGINED = 0.1  # rows for each setting: few, so that draws seldom break a rule 
 
 
 class Filling:
-    """Gibbs sampling under a DAG whose tables are estimated as it goes: stochastic EM (Celeux and Diebolt 1985).
+    """Gibbs sampling under a DAG whose tables are estimated as it goes: a stochastic EM.
 
     Rows are sorted and levels ranked by how common they are, so that no draw depends on their order or labels.
     """
