@@ -52,8 +52,7 @@ class Cache:
             if len(new) < len(keys):
                 x, y, given = x[new], y[new], given.take(new, axis=0)
             statistic, df, p_value, rows, reliable = self.test(np.minimum(x, y), np.maximum(x, y), given)
-            for field, values in enumerate((statistic, df, p_value, self.alpha, rows)):
-                self.numbers[at, field] = values
+            self.numbers[at].T[:] = statistic, df, p_value, np.full(len(new), self.alpha), rows
             verdict = (p_value > self.alpha) * np.where(df == 0, DETERMINED, INDEPENDENT)
             self.verdict[at], self.step[at] = np.where(reliable & ~np.isnan(p_value), verdict, UNDECIDED), UNSEEN
             self.trace.work["computed"] += len(new)

@@ -45,7 +45,8 @@ class Prediction(Test):
         counted = self.labelled[columns].all(axis=1)
         if counted.any():
             among_labels = (self.labelled.cumsum() - 1)[columns[counted]]
-            found[:, counted] = self.counts(*np.sort(among_labels[:, :2]).T, among_labels[:, 2:])
+            x, y = np.sort(among_labels[:, :2]).T
+            found[:, counted] = self.counts(x, y, among_labels[:, 2:])
         if not counted.all():
             found[:, ~counted] = self._fitted(columns[~counted])
         return Answers(found[0], found[1], found[2], found[3], found[4] > 0)
