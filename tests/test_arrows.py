@@ -96,7 +96,7 @@ def test_a_varying_spread_does_not_reverse_the_arrow(spread):
 
 
 def test_a_short_lead_is_reported_with_its_figures():
-    x, noise = np.random.default_rng(1).laplace(size=(2, 60))
+    x, noise = np.random.default_rng(0).gumbel(size=(2, 300))
     result = discover({"x": x, "y": x + noise})
     (verdict,) = result.trace.find(cnb.Kind.SCORE, key="direction")
     assert result.graph.undirected == {("x", "y")}

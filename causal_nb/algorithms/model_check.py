@@ -1,5 +1,7 @@
 """For a table with numbers in it: do straight lines fit the graph that was found with them?"""
 
+from math import log
+
 from causal_nb.algorithms.order_search import search_again
 from causal_nb.algorithms.orders import Order
 from causal_nb.events import Kind, Reason, Stage
@@ -19,6 +21,7 @@ drop each parent that does not pay its cost once the noise has its real shape  #
 )
 WHY = {
     "lines": "Neither curves nor ranks fitted clearly better.",
+    "gaussian": "The noise looks Gaussian, and neither curves nor ranks fitted clearly better.",
     "curves": "Straight lines with a constant spread fitted worse, by at least {curves} in log likelihood.",
     "ranked-lines": "Ranks raised the log likelihood by {ranks}, as they do for skewed measurements.",
     "ranked-curves": "Ranks raised the log likelihood by {ranks}, and curves by at least {curves} more.",
@@ -67,12 +70,14 @@ def choose_model(run: Run, lines: ShapedScore, gains: Gains) -> ShapedScore:
         score.evened = score.gaussian = True  # what shape is left is the division's doing
     elif ranks or by_curves > lines.price:
         score = type(lines)(run.table, ranks, flexible=by_curves > lines.price, first=lines)
-    elif 0 < gains.shape < clearly and run.table.kind == "continuous":  # chance, which must not steer the search
-        score = ShapedScore(run.table, first=lines)
+    elif run.table.kind == "continuous" and gains.shape < clearly + log(len(run.names)):
+        score = ShapedScore(run.table, first=lines) if gains.shape else lines  # chance shapes steered the search
         score.gaussian = True
     else:
         score = lines
-    notice = Reason("notice", f"{score.says} {WHY['evened' if score.evened else score.name]}")
+    notice = Reason(
+        "notice", f"{score.says} {WHY['evened' if score.evened else 'gaussian' if score.gaussian else score.name]}"
+    )
     run.record(Kind.NOTE, notice, source=score.name, ranks=gains.ranks, curves=by_curves, rows=by_rows)
     return score
 

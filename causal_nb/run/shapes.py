@@ -62,7 +62,7 @@ class ShapeJudge:
     """Answers AF's questions with the likelihood that ranked the orders, and abstains unless the lead is clear."""
 
     def __init__(self, run: Run, score: ShapedScore):
-        self.run, self.shapes, self.evened = run, score.shapes, score.evened
+        self.run, self.score, self.shapes = run, score, score.shapes
         self.fee = 0 if score.flexible else score.price  # where lines fit the table, anything else is less likely
         self._verdict, self._noise = cache(self._weigh), lru_cache(256)(self._fit)
 
@@ -87,12 +87,12 @@ class ShapeJudge:
         if not (self.can_judge(x) and self.can_judge(y)):
             labelled = self.run.table[x].categorical + self.run.table[y].categorical
             return x, y, ("codes", "category", "categories")[labelled], {"score": 0}
-        if self.evened:
-            return x, y, "evened", {"score": 0}
         first, second, *held = columns = [self.run.trace.index_of[name] for name in (x, y, *given)]
         rows, count = self.shapes.complete(columns)
         if not count:
             return x, y, "rows", {"score": 0}
+        if self.score.gaussian:
+            return x, y, "evened" if self.score.evened else "gaussian", {"score": 0}
         gappy = tuple(at for at in sorted(columns) if not self.shapes.columns[at].complete)
 
         def model(cause: int, effect: int, ranks: bool = False) -> Model:

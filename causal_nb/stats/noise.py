@@ -21,8 +21,9 @@ def by_chance(rows: int) -> float:
 def _windows(rows: int) -> tuple[np.ndarray, np.ndarray, float]:
     """The ranks on either side of each gap, and the constant that makes the estimate unbiased on a flat density."""
     gaps = np.arange(rows - 1)
-    reach = np.minimum(max(2, round(rows**0.5 / 2)), np.minimum(gaps, gaps[::-1]) // 2)
-    return gaps - reach, gaps + 1 + reach, digamma(rows + 1) - digamma(2 * reach + 1).mean()
+    reach = np.maximum(np.minimum(round(rows**0.5 / 2), np.minimum(gaps, gaps[::-1]) // 2), 2)
+    low, high = np.maximum(gaps - reach, 0), np.minimum(gaps + 1 + reach, rows - 1)
+    return low, high, digamma(rows + 1) - digamma(high - low).mean()
 
 
 def _variance(values: np.ndarray) -> float:
