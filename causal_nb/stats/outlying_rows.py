@@ -22,7 +22,7 @@ class Student(NamedTuple):
 
 def fit_student(values: np.ndarray) -> Student:
     """A few rounds of EM on standardised values, given as [column, row]."""
-    (columns, rows), likelihoods = values.shape, []
+    (columns, rows), likelihoods = values.shape, list[float]()
     weights = np.ones(rows)
     for _ in range(6):
         centred = values - (values @ weights / weights.sum())[:, None]
