@@ -13,7 +13,8 @@ from causal_nb.algorithms import ges
 from causal_nb.algorithms.neighbours import MMPC, corrected, mmpc
 from causal_nb.datasets import random_dag, simulate
 from causal_nb.graph import extend_to_dag
-from causal_nb.graph.moves import cliques, semi_directed_path
+from causal_nb.graph.moves import cliques
+from causal_nb.graph.paths import semi_directed_path
 from causal_nb.run.lockstep import Searches
 from causal_nb.run.scoring import Scores
 

@@ -5,10 +5,12 @@ from itertools import combinations, count
 from typing import NamedTuple
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.functional import begin, notice_guesses
+from causal_nb.algorithms.given import begin
+from causal_nb.algorithms.guesses import notice_guesses
 from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair
+from causal_nb.graph.paths import reachable
 from causal_nb.run import Run
 from causal_nb.run.directions import Directions, Judge, Judgement
 from causal_nb.stats.choose import choose_test
@@ -135,7 +137,9 @@ def _roots(run: Run, judge: Judge, verdicts: dict[Pair, Judgement], remaining: s
         if not losses[node]
     }
 
-    below = {node: _may_cause(graph, node, remaining) for node in candidates if judge.can_judge(node)}
+    # A descendant lies along a path that goes against no arrow.
+    peeled, judged = set(run.names) - remaining, filter(judge.can_judge, candidates)
+    below = {node: reachable(graph, node, peeled, against_arrows=False) for node in judged}
     rivals = [
         (x, y) for x, y in combinations(below, 2) if not graph.adjacent(x, y) and (y in below[x] or x in below[y])
     ]
@@ -151,18 +155,6 @@ def _roots(run: Run, judge: Judge, verdicts: dict[Pair, Judgement], remaining: s
     root = min(free, key=lambda node: max(losses[node]).size)
     worst = max(losses[root])
     return {root: run.record(Kind.STALL, STALL, root, because=worst.step, loss=worst.size)}
-
-
-def _may_cause(graph: Graph, node: str, remaining: set[str]) -> set[str]:
-    """The remaining nodes that a path reaches without going against an arrow. No other can be a descendant."""
-    found, waiting = {node}, [node]
-    while waiting:
-        near = waiting.pop()
-        new = [far for far in graph.neighbours(near) if far in remaining and far not in found]
-        new = [far for far in new if not graph.has_arrow(far, near)]
-        found.update(new)
-        waiting += new
-    return found
 
 
 def _settle(run: Run, root: str, other: str, verdict: Judgement, proposed: int, force: bool, number: int) -> None:

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from math import inf
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.functional import begin, families, mark_guesses, notice_guesses, refuse_many_edges
+from causal_nb.algorithms.given import begin, refuse_many_edges
+from causal_nb.algorithms.guesses import mark_guesses, notice_guesses
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair
+from causal_nb.graph.paths import families, on_cycles
 from causal_nb.run import Run
 from causal_nb.run.directions import Directions
 from causal_nb.run.equations import Parents, Residuals
@@ -123,6 +125,6 @@ def bm_hsic(run: Run, skeleton: Graph | None = None, regression: str = "linear")
                 guesses += [(a, b)] if guess else []
             else:
                 run.record(Kind.CONFLICT, UNDECIDED, x, y, because=step)
-        if looped := [node for node in run.names if node in graph.ancestors(node)]:
+        if looped := on_cycles(graph):
             run.record(Kind.NOTE, CYCLE, nodes=looped)
         notice_guesses(run, guesses)

@@ -3,20 +3,19 @@
 That last step is reconstructed from the definition in Margaritis and Thrun, NIPS 1999.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from inspect import Parameter, signature
 from numbers import Real
 from typing import Any
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.sgs import largest_set, remove_separated
+from causal_nb.algorithms.members import Blankets
+from causal_nb.algorithms.separating import largest_set, remove_separated
 from causal_nb.errors import DataError, known
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, pair
 from causal_nb.run import Run
-from causal_nb.run.lockstep import Members, Plan, Questions, Search
 
-Blankets = dict[str, dict[str, int]]  # target → member → the step that let it in
 Finder = Callable[..., Blankets]
 
 ASSEMBLE = Stage(
@@ -102,27 +101,3 @@ def link(run: Run, blankets: Blankets) -> None:
                 run.record(Kind.NOTE, ONE_SIDED, target, other)
             elif (target, other) == pair(target, other):
                 run.add(target, other, MUTUAL, (step, blankets[other][target]))
-
-
-def eliminate(
-    search: Search, members: Members, suspects: Iterable[str], sets: Callable[[list[str]], Iterable], reason: Reason
-) -> Plan:
-    """Drop in turn each suspect that is separated from the target by one of the `sets` of the other members."""
-    waiting = list(suspects)
-    while waiting:
-        parts = [([name], sets([other for other in members if other != name])) for name in waiting]
-        found = yield Questions(parts, until_separated=True)
-        if not found.separated:
-            return
-        [name] = found.separated
-        search.drop(found[name], reason, members)
-        waiting = waiting[waiting.index(name) + 1 :]
-
-
-def share(fraction: float, ranked: list[str]) -> list[str]:
-    """The head of a list, its length rounded half up."""
-    return ranked[: int(fraction * len(ranked) + 0.5 + 1e-9)]
-
-
-def steps(members: Members) -> dict[str, int]:
-    return {name: test.step for name, test in members.items()}

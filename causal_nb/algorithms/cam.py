@@ -1,7 +1,8 @@
 """Causal additive models (Bühlmann, Peters and Ernest, Ann. Statist. 2014)."""
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.functional import begin, mark_guesses
+from causal_nb.algorithms.given import begin
+from causal_nb.algorithms.guesses import mark_guesses
 from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair

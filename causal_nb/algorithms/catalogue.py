@@ -7,8 +7,8 @@ from pathlib import Path
 from pkgutil import iter_modules
 from typing import NamedTuple, TypeVar
 
-from causal_nb.errors import DataError
 from causal_nb.table import Table
+from causal_nb.table.kinds import require_kinds
 
 Algorithm = TypeVar("Algorithm", bound=Callable[..., None])
 KINDS = ("categorical", "continuous", "mixed")
@@ -29,12 +29,7 @@ class Method(NamedTuple):
 
     def check(self, table: Table) -> None:
         """Refuse a kind of table that this method cannot take."""
-        if table.kind not in self.tables:
-            name = next(name for name, column in table.columns.items() if column.kind not in self.tables)
-            raise DataError(
-                f"The method {self.name!r} needs {self.tables[0]} columns, but {name!r} is {table[name].kind}. "
-                f"Use the default method or 'pc', or declare that column {self.tables[0]}."
-            )
+        require_kinds(table, self.tables, f"The method {self.name!r}", "Use the default method or 'pc'")
 
 
 _METHODS: dict[str, Method] = {}

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.functional import begin, mark_guesses
+from causal_nb.algorithms.given import begin
+from causal_nb.algorithms.guesses import mark_guesses
 from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph

@@ -1,10 +1,12 @@
 """Causal generative neural networks on a skeleton (Goudet et al., arXiv:1709.05321)."""
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.functional import begin, families, mark_guesses, refuse_many_edges
+from causal_nb.algorithms.given import begin, refuse_many_edges
+from causal_nb.algorithms.guesses import mark_guesses
 from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair
+from causal_nb.graph.paths import families
 from causal_nb.run import Run
 from causal_nb.run.equations import Networks
 

@@ -10,7 +10,8 @@ from causal_nb.algorithms.best_dag import conclude
 from causal_nb.algorithms.catalogue import method
 from causal_nb.events import Reason, Stage
 from causal_nb.graph import Graph, colliders, equivalence_class, extend_to_dag
-from causal_nb.graph.moves import cliques, complete, semi_directed_path
+from causal_nb.graph.moves import cliques, complete
+from causal_nb.graph.paths import semi_directed_path
 from causal_nb.knowledge import Knowledge
 from causal_nb.run import Run
 from causal_nb.run.gains import Gains

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from causal_nb.algorithms.blankets import Blankets, blanket_method, eliminate, share, steps
+from causal_nb.algorithms.blankets import blanket_method
+from causal_nb.algorithms.members import Blankets, eliminate, share, steps
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.run import Run
 from causal_nb.run.lockstep import Plan, Questions, Search, Searches

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from causal_nb.algorithms.best_dag import conclude
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.neighbours import MMPC, corrected, mmpc
-from causal_nb.algorithms.sgs import largest_set
+from causal_nb.algorithms.separating import largest_set
 from causal_nb.events import Reason, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.run import Run

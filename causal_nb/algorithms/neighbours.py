@@ -4,13 +4,12 @@ MMPC (Tsamardinos et al., Mach. Learn. 2006), HITON-PC (Aliferis et al., AMIA 20
 other end, which DCMB (Guo et al., IEEE TNNLS 2022) makes selective.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from causal_nb.algorithms.blankets import Blankets, eliminate, share, steps
+from causal_nb.algorithms.members import Blankets, eliminate, interleave, share, steps
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.run import Run
-from causal_nb.run.findings import Finding
 from causal_nb.run.lockstep import Members, Plan, Questions, Search, Searches, subsets
 
 MMPC = Stage(
@@ -65,19 +64,6 @@ def mmpc(search: Search, max_order: int) -> Plan:
 def hiton_pc(search: Search, max_order: int) -> Plan:
     queue = (yield Questions([(search.others, [()])])).dependent
     yield from interleave(search, queue, search.members, partial(subsets, largest=max_order), ADMIT, DROP)
-
-
-def interleave(
-    search: Search, queue: list[Finding], members: Members, sets: Callable[..., Iterable], joins: Reason, leaves: Reason
-) -> Plan:
-    """Admit each of the queue that none of the members' `sets` separates, and at once re-examine the older members."""
-    while queue:
-        found = yield Questions([([test.name for test in queue], sets(members))], until_separated=False)
-        newcomer, queue = queue[len(found.tested) - 1], queue[len(found.tested) :]
-        if newcomer.name not in found.separated:
-            older = list(reversed(members))
-            search.admit(newcomer, joins, members)
-            yield from eliminate(search, members, older, sets, leaves)
 
 
 def corrected(run: Run, searches: Searches, targets: Sequence[str], k_and: float = 1, k_or: float = 0) -> Blankets:

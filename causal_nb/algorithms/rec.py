@@ -5,7 +5,7 @@ from itertools import combinations, product
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.iamb import IAMB, grow_and_shrink
 from causal_nb.algorithms.orientation import Arrow, draw_together, meek
-from causal_nb.algorithms.sgs import largest_set, remove_separated
+from causal_nb.algorithms.separating import largest_set, remove_separated
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair, pair, unshielded
 from causal_nb.graph.separators import split

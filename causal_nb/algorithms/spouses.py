@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from causal_nb.algorithms.blankets import Blankets, blanket_method, steps
-from causal_nb.algorithms.neighbours import HITON_PC, MMPC, corrected, hiton_pc, interleave, mmpc
+from causal_nb.algorithms.blankets import blanket_method
+from causal_nb.algorithms.members import Blankets, interleave, steps
+from causal_nb.algorithms.neighbours import HITON_PC, MMPC, corrected, hiton_pc, mmpc
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.run import Run
 from causal_nb.run.lockstep import Members, Plan, Questions, Search, Searches, subsets

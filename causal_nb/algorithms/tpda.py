@@ -5,10 +5,10 @@ from math import inf
 
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.orientation import orient_by_tests
-from causal_nb.algorithms.sgs import largest_set
+from causal_nb.algorithms.separating import largest_set
 from causal_nb.events import Reason, Stage
 from causal_nb.graph import Graph, Pair
-from causal_nb.graph.separators import reachable
+from causal_nb.graph.paths import reachable
 from causal_nb.run import Answer, Run
 from causal_nb.run.known import apply_knowledge
 

@@ -15,22 +15,6 @@ def cliques(graph: Graph, nodes: Iterable[str]) -> list[tuple[str, ...]]:
     return found
 
 
-def semi_directed_path(graph: Graph, start: str, end: str, blocked: Collection[str]) -> list[str]:
-    """The nodes of a path that goes against no arrow and avoids the blocked nodes, or [] if there is none."""
-    came_from, waiting = {start: start}, [start]
-    for node in waiting:
-        for onward in sorted(graph._adjacent[node] - graph._parents[node]):
-            if onward not in came_from and onward not in blocked:
-                came_from[onward] = node
-                waiting.append(onward)
-        if end in came_from:
-            path = [end]
-            while path[-1] != start:
-                path.append(came_from[path[-1]])
-            return path
-    return []
-
-
 def complete(graph: Graph, around: Collection[str]) -> set[str]:
     """Make a class whole again after a move round these nodes. Returns them, and the ends of the edges it changed.
 

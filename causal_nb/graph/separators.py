@@ -1,17 +1,7 @@
 """Cutting a graph apart, arrows aside."""
 
-from collections.abc import Collection
-
 from causal_nb.graph.mixed import Graph
-
-
-def reachable(graph: Graph, start: str, blocked: Collection[str]) -> set[str]:
-    """The nodes that a path from `start` reaches without passing a blocked one, `start` among them."""
-    found, ring = {start}, {start}
-    while ring:
-        ring = {far for near in ring for far in graph._adjacent[near] if far not in found and far not in blocked}
-        found |= ring
-    return found
+from causal_nb.graph.paths import reachable
 
 
 def split(graph: Graph) -> tuple[list[str], list[str], list[str]] | None:

@@ -14,6 +14,7 @@ from causal_nb.stats.directions import DirectionChoice, choose_direction
 from causal_nb.stats.directions.custom import from_oracle
 from causal_nb.stats.directions.question import REGRESSIONS, Question, Verdict
 from causal_nb.stats.oracle import Oracle
+from causal_nb.table.kinds import is_amount
 
 FEWEST_ROWS = 10
 CERTAINTY = 1.0  # the standard errors by which a direction must lead when one pair is asked about
@@ -70,8 +71,7 @@ class Directions:
         self._verdicts: dict[tuple[str, ...], tuple[Verdict, str]] = {}
 
     def can_judge(self, node: str) -> bool:
-        column = self.run.table[node]
-        return bool(self.oracle) or not (column.categorical or column.may_be_codes)
+        return bool(self.oracle) or is_amount(self.run.table[node])
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]], aside: bool = False) -> list[Judgement]:
         """Judge each (x, y, blocking set). Each is recorded, with the favoured cause as the event's `a`."""

@@ -1,7 +1,7 @@
 """Make a graph agree with the user's knowledge. Every run ends here; an algorithm may also call it sooner."""
 
 from causal_nb.events import Reason, Stage
-from causal_nb.graph import Graph, Pair
+from causal_nb.graph.paths import directed_path
 from causal_nb.run.recorder import FORBIDDEN, Recorder
 
 KNOWLEDGE = Stage(
@@ -49,7 +49,7 @@ def apply_knowledge(run: Recorder) -> None:
 def _fix(run: Recorder, cause: str, effect: str, reason: Reason) -> None:
     """Draw an arrow, first breaking each cycle that it would close at the arrow that the knowledge cares least for."""
     knowledge = run.knowledge
-    while path := _path(run.graph, effect, cause):
+    while path := directed_path(run.graph, effect, cause):
         a, b = min(
             [(cause, effect), *path], key=lambda arc: (arc in knowledge.required, not knowledge.allows(*arc[::-1]))
         )
@@ -60,15 +60,3 @@ def _fix(run: Recorder, cause: str, effect: str, reason: Reason) -> None:
         if (a, b) == (cause, effect):
             return
     run.orient(cause, effect, reason)
-
-
-def _path(graph: Graph, start: str, end: str) -> list[Pair]:
-    """The arrows of a directed path from start to end other than start → end itself, if there is one."""
-    on_the_way = graph.ancestors(end) - {start}
-    paths: dict[str, list[Pair]] = {child: [(start, child)] for child in graph.children(start) if child in on_the_way}
-    for node in (waiting := list(paths)):
-        for child in graph.children(node):
-            if child not in paths and (child == end or child in on_the_way):
-                paths[child] = [*paths[node], (node, child)]
-                waiting.append(child)
-    return paths.get(end, [])

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causal_nb.errors import DataError
 from causal_nb.stats.answers import Test
 from causal_nb.table import Table
+from causal_nb.table.kinds import require_kinds
 
 
 class LocalScore:
@@ -23,12 +23,7 @@ class LocalScore:
     test: Test | None = None  # one that sees the same kinds of dependence, if the default test does not
 
     def __init__(self, table: Table):
-        for name, column in table.columns.items():
-            if column.kind not in self.takes:
-                raise DataError(
-                    f"The score {self.name!r} needs {self.takes[0]} columns, but {name!r} is {column.kind}. "
-                    f"Leave the score to its default, or declare that column {self.takes[0]}."
-                )
+        require_kinds(table, self.takes, f"The score {self.name!r}", "Leave the score to its default")
         self.table = table
 
     def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 
 from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph
+from causal_nb.graph.paths import on_cycles
 from causal_nb.stats.answers import Answers, Test
 from causal_nb.stats.gaussian import eliminate
 from causal_nb.table import Column, Table
@@ -19,7 +20,7 @@ class Oracle:
 
     def __init__(self, dag: Graph):
         dag = getattr(dag, "graph", dag)
-        if dag.undirected or any(node in dag.ancestors(node) for node in dag.nodes):
+        if dag.undirected or on_cycles(dag):
             raise DataError("An oracle needs a DAG: give every edge an arrow, and leave no cycle.")
         self.dag = dag
         self._parents = {node: dag.parents(node) for node in dag.nodes}

@@ -1,0 +1,54 @@
+"""Walks over a graph: what a node reaches, by which path, and what comes before what."""
+
+from collections.abc import Collection
+
+from causal_nb.graph.mixed import Graph, Pair
+
+
+def reachable(graph: Graph, start: str, blocked: Collection[str], against_arrows: bool = True) -> set[str]:
+    """The nodes that a path from `start` reaches without passing a blocked one, `start` among them."""
+    onward = graph._adjacent.__getitem__ if against_arrows else lambda at: graph._adjacent[at] - graph._parents[at]
+    found, ring = {start}, {start}
+    while ring:
+        ring = {far for near in ring for far in onward(near) if far not in found and far not in blocked}
+        found |= ring
+    return found
+
+
+def semi_directed_path(graph: Graph, start: str, end: str, blocked: Collection[str]) -> list[str]:
+    """The nodes of a path that goes against no arrow and avoids the blocked nodes, or [] if there is none."""
+    came_from, waiting = {start: start}, [start]
+    for node in waiting:
+        for onward in sorted(graph._adjacent[node] - graph._parents[node]):
+            if onward not in came_from and onward not in blocked:
+                came_from[onward] = node
+                waiting.append(onward)
+        if end in came_from:
+            path = [end]
+            while path[-1] != start:
+                path.append(came_from[path[-1]])
+            return path
+    return []
+
+
+def directed_path(graph: Graph, start: str, end: str) -> list[Pair]:
+    """The arrows of a directed path from start to end other than start → end itself, if there is one."""
+    on_the_way = graph.ancestors(end) - {start}
+    paths: dict[str, list[Pair]] = {child: [(start, child)] for child in graph.children(start) if child in on_the_way}
+    for node in (waiting := list(paths)):
+        for child in graph.children(node):
+            if child not in paths and (child == end or child in on_the_way):
+                paths[child] = [*paths[node], (node, child)]
+                waiting.append(child)
+    return paths.get(end, [])
+
+
+def on_cycles(graph: Graph) -> list[str]:
+    """The nodes that are their own ancestors."""
+    return [node for node in graph.nodes if node in graph.ancestors(node)]
+
+
+def families(graph: Graph) -> dict[str, list[str]]:
+    """The parents of each node that has an edge, causes before their effects."""
+    linked = [node for node in graph.nodes if graph.neighbours(node)]
+    return {node: graph.parents(node) for node in sorted(linked, key=lambda node: len(graph.ancestors(node)))}
