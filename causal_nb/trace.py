@@ -41,7 +41,7 @@ class Trace(Sequence[Event]):
         index = self.index_of
         ends = (-1 if a is None else index[a], -1 if b is None else index[b])
         row = (self.form_id(form), *ends, len(self.links), len(nodes), len(because), len(self.numbers))
-        self.links.extend([*map(index.__getitem__, nodes), *because])
+        self.links.fromlist([*map(index.__getitem__, nodes), *because])
         self.numbers.extend(numbers)
         self.rows.extend(row)
         return len(self) - 1

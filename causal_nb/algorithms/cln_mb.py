@@ -126,7 +126,7 @@ def skeleton(
 
     with run.stage(RECOVER, radius=radius):
         near = neighbourhoods(run, information, radius)
-        close = [(x, y) for x in run.names for y in sorted(near[x]) if x < y and not graph.adjacent(x, y)]
+        close = [(x, y) for x in run.names for y in sorted(set(near[x]).difference(graph.neighbours(x))) if x < y]
         for x, y in survivors(run, unseparated(run, close), near, max_order):
             run.add(x, y, RECOVERED, information.step(x, y))
 
@@ -146,10 +146,8 @@ def repair(run: Run, information: Information) -> None:
 
 def neighbourhoods(run: Run, information: Information, radius: float) -> Neighbourhoods:
     """All within the radius of each node, nearest and most informative first."""
-    near = {}
+    near = information.balls(run.graph, radius)
     for node in run.names:
-        distance = run.graph.distances(node, radius)
-        near[node] = [other for *_, other in sorted((d, -information.between(node, o), o) for o, d in distance.items())]
         run.record(Kind.NEIGHBOURHOOD, RADIUS, node, nodes=near[node], radius=radius)
     return near
 
@@ -164,9 +162,9 @@ def survivors(run: Run, pairs: list[Pair], near: Neighbourhoods, max_order: int)
         if not pairs:
             break
         with run.stage(ORDER, order=order):
-            pool = near
+            pool = {end: near[end] for ends in pairs for end in ends} if order else {}
             if order > 1:  # sets from a whole neighbourhood would outnumber PC's, so larger ones use its first ring
-                pool = {node: [other for other in near[node] if run.graph.adjacent(node, other)] for node in near}
+                pool = {end: list(filter(set(run.graph.neighbours(end)).__contains__, near[end])) for end in pool}
             pairs = run.separate(Around(pool, pairs), order)
     return pairs
 

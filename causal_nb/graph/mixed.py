@@ -67,6 +67,9 @@ class Graph:
     def neighbours(self, node: str) -> list[str]:
         return sorted(self._adjacent[node])
 
+    def degree(self, node: str) -> int:
+        return len(self._adjacent[node])
+
     def parents(self, node: str) -> list[str]:
         return sorted(self._parents[node])
 
@@ -80,7 +83,7 @@ class Graph:
         """The other nodes within `radius` edges, ignoring arrows, nearest first."""
         found, ring, distance = {node: 0}, [node], 1
         while ring and distance <= radius:
-            ring = sorted({far for near in ring for far in self._adjacent[near] if far not in found})
+            ring = sorted(set().union(*map(self._adjacent.__getitem__, ring)).difference(found))
             found |= dict.fromkeys(ring, distance)
             distance += 1
         del found[node]

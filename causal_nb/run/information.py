@@ -1,6 +1,7 @@
 """The mutual information of all pairs, as an algorithm sees it."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from causal_nb.events import Form, Kind, Reason
 from causal_nb.graph import Graph, Pair
@@ -15,14 +16,31 @@ class Information:
         run.test.tick = run.tick
         self.matrix = run.test.information().round(11)  # so that rounding error never breaks a tie
         np.fill_diagonal(self.matrix, -1)
+        self._ranked = (-self.matrix).argsort(axis=1, kind="stable")[:, :-1].astype(np.int16)
 
     def between(self, x: str, y: str) -> float:
         return self.matrix.item(self.index_of[x], self.index_of[y])
 
     def partners(self, node: str, count: int) -> list[str]:
         """The nodes that tell most about this one, best first."""
-        ranked = (-self.matrix[self.index_of[node]]).argsort(kind="stable")[:-1]
-        return [self.names[at] for at in ranked[:count].tolist()]
+        return [self.names[at] for at in self._ranked[self.index_of[node], :count].tolist()]
+
+    def balls(self, graph: Graph, radius: float) -> dict[str, list[str]]:
+        """The nodes within the radius of each node: the nearest first, and of those the most informative."""
+        size = len(self.names)
+        linked = [self.index_of[other] for node in self.names for other in graph.neighbours(node)]
+        bounds = np.cumsum([0, *map(graph.degree, self.names)])
+        adjacency = csr_array((np.ones(len(linked), np.int16), np.array(linked, int), bounds), (size, size))
+        reached, distance = np.eye(size, dtype=bool), np.ones((size, size), np.int16)
+        for _ in range(int(min(radius, size))):
+            before, reached = reached, reached | (adjacency @ reached.astype(np.int16) > 0)
+            distance += ~reached
+            if np.array_equal(before, reached):
+                break
+        distance = np.take_along_axis(distance, self._ranked, axis=1)
+        ordered = np.take_along_axis(self._ranked, distance.argsort(axis=1, kind="stable"), axis=1)
+        names, counts = np.array(self.names, object), reached.sum(axis=1) - 1
+        return {node: names[row[:count]].tolist() for node, row, count in zip(self.names, ordered, counts)}
 
     def screen(self, share: float, passes: Reason, fails: Reason) -> list[Pair]:
         """The pairs with at least this share of the largest information of either end. Records every pair."""

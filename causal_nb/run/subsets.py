@@ -45,7 +45,7 @@ class Subsets:
         return np.fromiter(map(self.index_of.__getitem__, chain.from_iterable(groups)), np.intp)
 
     def _around(self, searches: Around) -> tuple[np.ndarray, ...]:
-        pools = [searches.pools[name] for name in self.index_of]
+        pools = [searches.pools.get(name, ()) for name in self.index_of]
         members, lengths = self._numbered(pools), _lengths(pools)
         owner, first = np.arange(len(pools)).repeat(lengths), lengths.cumsum() - lengths
         if searches.pairs is None:

@@ -79,6 +79,8 @@ def ours(method, *case):
 
 
 if __name__ == "__main__":
+    for model in BOTH:  # so that no race pays for what andrey loads on its first call
+        andrey_pc(table_of(model, 5, 500))
     for method, models, sizes, name, peer in RACES:
         for model in models if method in sys.argv or len(sys.argv) == 1 else ():
             ratios = []

@@ -9,7 +9,7 @@ from functools import cache
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-LIMIT = 20  # seconds; a peer that takes longer counts as taking this long, which flatters it
+LIMIT = 20  # seconds; a peer is stopped after this long and counts as finished, which flatters it
 BNLEARN = """library(bnlearn)
 data <- read.csv(file("stdin"), colClasses = "{kind}")
 once <- function() sum(system.time(suppressWarnings({call}))[1:2])
@@ -38,19 +38,19 @@ def seconds(function, *arguments, limit=0, **options):
     def give_up(*_):
         raise TooSlow
 
-    signal.signal(signal.SIGPROF, give_up)
+    signal.signal(signal.SIGALRM, give_up)
     times = []
     try:
-        signal.setitimer(signal.ITIMER_PROF, limit)
+        signal.setitimer(signal.ITIMER_REAL, limit)
         while len(times) < 5 and sum(times) < 1:
             started = time.process_time()
             with warnings.catch_warnings(action="ignore"):
                 function(*arguments, **options)
             times.append(time.process_time() - started)
     except TooSlow:
-        times.append(limit)
+        times = times or [time.process_time() - started]
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
     return min(times)
 
 
