@@ -149,3 +149,12 @@ def test_cgnn_orients_a_parabola():
         x, noise = np.random.default_rng(seed).normal(size=(2, 1000))
         found.append(cnb.discover({"x": x, "w": x**2 + noise / 2}, "cgnn", skeleton=[("x", "w")]).graph.directed)
     assert found == [{("x", "w")}] * 3
+
+
+@pytest.mark.parametrize("kind", ["peel", "orient"])
+def test_direct_lingam_honours_the_time_limit_within_a_stage(kind, monkeypatch):
+    seen = []
+    monkeypatch.setattr("causal_nb.run.recorder.monotonic", lambda: seen.count(kind))
+    table = sample("non-gaussian")
+    result = cnb.discover(table, "direct-lingam", time_limit=0.5, on_step=lambda event: seen.append(event.kind))
+    assert result.partial and seen.count(kind) == 1

@@ -12,8 +12,9 @@ from causal_nb.run.asking import Run
 from causal_nb.run.sample import Sample
 from causal_nb.stats.directions import DirectionChoice, choose_direction
 from causal_nb.stats.directions.custom import from_oracle
-from causal_nb.stats.directions.question import REGRESSIONS, Question, Verdict
+from causal_nb.stats.directions.question import Question, Verdict
 from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.regression import REGRESSIONS
 from causal_nb.table.kinds import is_amount
 
 FEWEST_ROWS = 10

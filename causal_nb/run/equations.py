@@ -10,11 +10,10 @@ from causal_nb.errors import DataError, known
 from causal_nb.events import Kind, Reason
 from causal_nb.run.asking import Run
 from causal_nb.run.sample import Sample
-from causal_nb.stats.directions.question import REGRESSIONS
 from causal_nb.stats.generative import Trainer
 from causal_nb.stats.hsic import Kernel, dhsic, hsic, hsic_test
 from causal_nb.stats.lingam import RootSearch, eliminate_backwards
-from causal_nb.stats.regression import SPLINES, Fit, clearly_curved
+from causal_nb.stats.regression import REGRESSIONS, SPLINES, Fit, clearly_curved
 from causal_nb.stats.samples import looks_normal
 
 Parents = Mapping[str, Sequence[str]]  # of each node, causes before their effects
@@ -70,6 +69,7 @@ class Lingam(Equations):
 
     def root_costs(self, remaining: Sequence[str], eligible: Sequence[str]) -> dict[str, float]:
         """How much each eligible node loses to the remaining ones. Those far behind the best may be left out."""
+        self.run.tick()
         allowed = set(eligible)
         costs = self._search.costs(np.array([node in allowed for node in remaining]))
         return {remaining[at]: float(costs[at]) for at in np.flatnonzero(np.isfinite(costs)).tolist()}
@@ -79,6 +79,7 @@ class Lingam(Equations):
 
     def parent_gains(self, node: str, pool: Sequence[str]) -> dict[str, float]:
         """What each of the pool adds to the node's score, by backward elimination. Arrows already drawn stay."""
+        self.run.tick()
         at = [self.run.trace.index_of[name] for name in (*pool, node)]
         fixed = np.array([self.run.graph.has_arrow(parent, node) for parent in pool])
         return dict(zip(pool, eliminate_backwards(self._covariance[np.ix_(at, at)], self.rows, fixed).tolist()))

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from causal_nb.stats.samples import standardise, surprises
+from causal_nb.stats.samples import deviation, standardise, surprises
 
+REGRESSIONS = ("linear", "robust", "spline")
 SPLINES = 10  # basis functions for each column
 HEAVY_TAILS = 4  # the kurtosis of residuals above which a robust fit is tried
 RIDGE = 1e-10  # a row; keeps collinear inputs solvable
@@ -149,5 +150,6 @@ def fit_pair(
     blocking = [Variable(column) for column in given.T] if isinstance(given, np.ndarray) else list(given)
     cause, effect = Variable(x), Variable(y)
     alone, joint = Fit(cause, blocking, curved, robust), Fit(effect, [*blocking, cause], curved, robust)
-    curve, residual = (joint.weights[0] + joint.part(len(blocking))) * y.std() + y.mean(), joint.residual * y.std()
-    return (alone.residual + alone.weights[0]) * x.std() + x.mean(), curve + residual, curve, residual
+    unit = deviation(y)
+    curve, residual = (joint.weights[0] + joint.part(len(blocking))) * unit + y.mean(), joint.residual * unit
+    return (alone.residual + alone.weights[0]) * deviation(x) + x.mean(), curve + residual, curve, residual

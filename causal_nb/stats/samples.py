@@ -17,6 +17,22 @@ def standardise(values: np.ndarray) -> np.ndarray:
     return centred / np.where(spread > 0, spread, 1)
 
 
+def deviation(values: np.ndarray) -> float:
+    """The standard deviation, even of values whose squares would overflow or vanish.
+
+    >>> [round(deviation(np.array([-unit, unit])) / unit, 9) for unit in (1e-200, 1, 1e200)]
+    [1.0, 1.0, 1.0]
+    """
+    power = np.frexp(np.abs(values).max())[1]  # scaling by a power of two loses no digit
+    return float(np.ldexp(np.ldexp(values, -power, dtype=float).std(), power))
+
+
+def shares_below(values: np.ndarray) -> np.ndarray:
+    """Each value's rank, as a share of the sample. Ties all get their middle one."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return ((counts.cumsum() - counts / 2) / len(values))[level]
+
+
 def rescale(values: np.ndarray) -> np.ndarray:
     """Map a sample that varies onto [0, 1]."""
     return (values - values.min()) / np.ptp(values)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import digamma
 
 from causal_nb.stats.regression import Fit, Variable
-from causal_nb.stats.samples import rescale
+from causal_nb.stats.samples import rescale, shares_below
 
 KCDC_RIDGE = 1e-5
 
@@ -31,8 +31,7 @@ def cure(cause: np.ndarray, effect: np.ndarray) -> float:
     A simplified form. The paper samples a Gaussian process; this is its limit for low noise, where the guess at
     the cause is the effect's rank.
     """
-    _, level, counts = np.unique(effect, return_inverse=True, return_counts=True)
-    rank, truth = (counts.cumsum() - counts / 2)[level] / len(effect), rescale(cause)
+    rank, truth = shares_below(effect), rescale(cause)
     blind = min(((guess - truth) ** 2).mean() for guess in (rank, 1 - rank))
     seeing = Fit(Variable(truth), [Variable(effect)], curved=True).residual.var() * truth.var()
     return float(np.log((blind + 1e-12) / (seeing + 1e-12)) / 2)

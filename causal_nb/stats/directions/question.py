@@ -10,8 +10,6 @@ from causal_nb.stats.hsic import Kernel, hsic_test
 from causal_nb.stats.regression import Fit, Variable, clearly_curved
 from causal_nb.stats.samples import looks_normal, standardise
 
-REGRESSIONS = ("linear", "robust", "spline")
-
 
 class Verdict(NamedTuple):
     """`score` is positive for x → y and negative for y → x; 0 or NaN cannot tell."""
@@ -102,12 +100,10 @@ class Question:
             return False
         return not any(map(clearly_curved, lines, (fit for model in self._curves for fit in model)))
 
-    def compare_models(self, cost: Callable[[Model], float], **numbers: float) -> Verdict:
+    def compare_models(self, cost: Callable[[Model], float]) -> Verdict:
         """The verdict of a method that puts a cost on each direction's fits."""
         forward, backward = map(cost, self.models)
-        return Verdict(
-            backward - forward, (forward, backward), {"curved": self.curved, "robust": self.robust} | numbers
-        )
+        return Verdict(backward - forward, (forward, backward), {"curved": self.curved, "robust": self.robust})
 
     def compare_pair(self, cost: Callable[[np.ndarray, np.ndarray], float]) -> Verdict:
         """The verdict of a method that is defined only for pairs, as a cost of (cause, effect)."""
