@@ -9,7 +9,7 @@ from causal_nb.stats.arrays import groups, pieces, spread
 from causal_nb.table import Table
 
 MASKED_CELLS = 150  # up to this many cells, bit masks count faster than a pass over the rows
-CACHED_WORDS = 1 << 16  # what the processor's cache holds
+CACHED_WORDS = 1 << 17  # what the processor's cache holds
 LARGEST_TABLE = 1 << 22
 
 

@@ -14,7 +14,7 @@ MOST_CELLS = 1 << 26
 class Fans:
     def __init__(self, tally: Tally):
         self.tally, self.width = tally, int(tally.levels.sum())
-        self.shortest = max(len(tally.levels) // 3, LEAST_WORK // tally.rows, 4)
+        self.shortest = max(len(tally.levels) // 2, LEAST_WORK // tally.rows, 4)
         self.usable = tally.complete and tally.rows * self.width <= MOST_CELLS
 
     @cached_property
