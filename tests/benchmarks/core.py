@@ -31,7 +31,9 @@ def frequencies():
         true, absent = [], []
         for seed in range(5):
             dag = cnb.datasets.random_dag(15, 2.5, seed)
-            found = cnb.bootstrap(cnb.datasets.simulate(dag, model, seed=seed).sample(1000), 30).frequencies
+            found = cnb.bootstrap(
+                cnb.datasets.simulate(dag, model, seed=seed).sample(1000), 30, progress=False
+            ).frequencies
             real = np.array([dag.adjacent(a, b) for a, b in zip(found.a, found.b)])
             true += [*found.frequency[real], *[0] * (len(dag.edges) - real.sum())]
             absent += [*found.frequency[~real], *[0] * (comb(15, 2) - len(dag.edges) - (~real).sum())]
