@@ -9,6 +9,7 @@ from causal_nb.errors import DataError
 from causal_nb.graph import Graph, Pair
 from causal_nb.knowledge_file import read_tetrad
 from causal_nb.table import Table
+from causal_nb.table.reading import name_list
 
 
 class Knowledge:
@@ -25,7 +26,7 @@ class Knowledge:
         tiers: Iterable[Sequence[str]] = (),
     ):
         self.required, self.forbidden = _arrows(required, "required"), _arrows(forbidden, "forbidden")
-        self.tiers = [[tier] if isinstance(tier, str) else list(map(str, tier)) for tier in tiers]
+        self.tiers = [name_list(tier) for tier in (() if tiers is None else tiers)]
         self.tier_of: dict[str, int] = {}
         for place, tier in enumerate(self.tiers):
             for name in tier:
@@ -80,10 +81,14 @@ class Knowledge:
             listed = ", ".join(
                 repr(name) + (f" (perhaps {meant[name]!r})" if name in meant else "") for name in unknown
             )
+            remedy = "In the knowledge, change each to a column's name or delete it."
+            if table.order == [f"x{place}" for place in range(len(table.order))]:
+                remedy = "The table has no names of its own: add a header row that uses the knowledge's names."
+            elif any(" " in name for name in meant.values()):
+                remedy += " In a knowledge file, put double quotes round a name with spaces."
             raise DataError(
-                f"The knowledge names columns that the table lacks: {listed}. In the knowledge, change each to a "
-                f"column's name or delete it. The columns are: {', '.join(table.order[:30])}"
-                + (", …" if len(table.order) > 30 else ".")
+                f"The knowledge names columns that the table lacks: {listed}. {remedy} "
+                f"The columns are: {', '.join(table.order[:30])}" + (", …" if len(table.order) > 30 else ".")
             )
         if unused := sorted(named.intersection(table.set_aside)):
             raise DataError(
@@ -125,7 +130,7 @@ def _likely_meanings(unknown: list[str], columns: list[str]) -> dict[str, str]:
 
 def _arrows(arrows: Iterable[Sequence[str]], what: str) -> frozenset[Pair]:
     found = set()
-    for arrow in arrows:
+    for arrow in () if arrows is None else arrows:
         if not isinstance(arrow, tuple | list) or len(arrow) != 2 or arrow[0] == arrow[1]:
             raise DataError(f"Give {what} arrows as a list of (cause, effect), two different columns, not {arrow!r}.")
         found.add((str(arrow[0]), str(arrow[1])))

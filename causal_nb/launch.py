@@ -34,7 +34,8 @@ RUN_OPTIONS = {
 SHARE = ("a number between 0 and 1", lambda value: isinstance(value, Real) and 0 < float(value) < 1)
 COUNT = ("a whole number, 0 or more", lambda value: isinstance(value, Integral) and int(value) >= 0)
 POSITIVE = ("a number above 0", lambda value: isinstance(value, Real) and float(value) > 0)
-RANGES = {
+FLAG = ("True or False", lambda value: value in (True, False))
+RANGES = dict.fromkeys(["connected", "header", "case_sensitive"], FLAG) | {
     "alpha": SHARE,
     "delta_ci": SHARE,
     "delta_mi": ("a number from 0 to 1", lambda value: isinstance(value, Real) and 0 <= float(value) <= 1),
@@ -71,7 +72,10 @@ def take_table(source: object, options: dict[str, Any]) -> Table:
 def launch(source: object, method: Method, options: dict[str, Any], target: object = None) -> Result:
     """Run a method on a table; with a `target`, for that node's blanket alone."""
     function = method.blanket if target is not None and method.blanket else method.function
-    own = {name: p.default for name, p in signature(function).parameters.items() if p.default is not p.empty}
+    own = _own_options(function)
+    for name in sorted(options.keys() - {*own, *RUN_OPTIONS, *TABLE_OPTIONS}):
+        if able := [other.name for other in catalogue().values() if name in _own_options(other.function)]:
+            raise DataError(f"There is no option of {method.name!r} named {name!r}. These have it: {', '.join(able)}.")
     check_options(options, [*own, *RUN_OPTIONS, *TABLE_OPTIONS], method.name)
     table = take_table(source, options)
     method.check(table)
@@ -117,6 +121,10 @@ def as_graph(given: Any, table: Table) -> Graph:
         if graph.neighbours(node):
             table.name(node)
     return Graph(table.names, graph.directed, graph.undirected)
+
+
+def _own_options(function: Callable) -> dict[str, Any]:
+    return {name: p.default for name, p in signature(function).parameters.items() if p.default is not p.empty}
 
 
 def _chosen(options: dict[str, Any], name: str, default: Any) -> Any:

@@ -15,6 +15,7 @@ from causal_nb.stats.choose import TestChoice
 from causal_nb.stats.directions import DirectionChoice
 from causal_nb.stats.oracle import Oracle
 from causal_nb.table import Column, Table, read_table
+from causal_nb.table.reading import name_list
 from causal_nb.views.showing import ShowsStep
 
 
@@ -54,7 +55,7 @@ def ci_test(
     False
     """
     check_options(options | {"alpha": alpha, "seed": seed}, ["alpha", "seed", *TABLE_OPTIONS], "ci_test")
-    names = [str(name) for name in (x, y, *([given] if isinstance(given, str) else given))]
+    names = [str(x), str(y), *name_list(given)]
     if len(set(names)) < len(names):
         raise DataError(f"A test needs different columns for x, y and each of given, but got {', '.join(names)}.")
     whole = take_table(table, options | {"only": names, "keep_redundant": True})

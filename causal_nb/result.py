@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from causal_nb.algorithms.catalogue import catalogue
 from causal_nb.errors import DataError, known
-from causal_nb.events import Kind
+from causal_nb.events import Event, Kind
 from causal_nb.graph import Graph
+from causal_nb.graph.export import edge_lines
 from causal_nb.knowledge import Knowledge
 from causal_nb.stats.choose import TestChoice
 from causal_nb.table import Table
@@ -20,6 +22,7 @@ from causal_nb.views.showing import ShowsRun
 
 if TYPE_CHECKING:
     from causal_nb.analysis.checking import Check
+    from causal_nb.graph.dag import ChosenDag
 
 PRINTED_EDGES = 60
 
@@ -42,13 +45,21 @@ class Result(ShowsRun):
 
     @property
     def interrupted(self) -> bool:
-        return any(note.form.source == "KeyboardInterrupt" for note in self.trace.find(Kind.NOTE, key="stopped"))
+        return any(note.form.source == "KeyboardInterrupt" for note in self._notices)
+
+    @property
+    def _notices(self) -> list[Event]:
+        return [note for key in ("stopped", "notice") for note in self.trace.find(Kind.NOTE, key=key)]
 
     @property
     def notes(self) -> list[str]:
         """Whatever was set aside, assumed or cut short."""
-        said = [str(note) for key in ("stopped", "notice") for note in self.trace.find(Kind.NOTE, key=key)]
-        return said + self.table.notes
+        return [*map(str, self._notices), *self.table.notes]
+
+    @property
+    def assumes(self) -> str:
+        """What must be true of the data for the method to be right; empty for a method of your own."""
+        return catalogue()[self.method].assumes if self.method in catalogue() else ""
 
     @property
     def columns(self) -> pd.DataFrame:
@@ -81,7 +92,7 @@ class Result(ShowsRun):
 
         return check(self.table, self.graph, alpha, test)
 
-    def to_dag(self) -> Graph:
+    def to_dag(self) -> "ChosenDag":
         """One DAG that this graph stands for. It says which arrows it chose: the data do not support those."""
         return self.graph.to_dag()
 
@@ -99,7 +110,8 @@ class Result(ShowsRun):
         """Each node's Markov blanket, from the methods that find them."""
         found = {str(event.a): set(event.nodes) for event in self.trace.find(Kind.NEIGHBOURHOOD, key="blanket")}
         if not found:
-            raise DataError(f"This run of {self.method!r} found no Markov blankets. Run 'cln-mb' to its end for those.")
+            remedy = "It was stopped early: let it run to its end" if self.partial else "Use 'cln-mb' for those"
+            raise DataError(f"This run of {self.method!r} found no Markov blankets. {remedy}.")
         return found
 
     @property
@@ -116,7 +128,7 @@ class Result(ShowsRun):
         return f"{self.method} on {size}: {found}{' (partial)' * self.partial}"
 
     def __repr__(self) -> str:
-        lines = str(self.graph).splitlines()
+        lines = edge_lines(self.graph)
         if len(lines) > PRINTED_EDGES:
             lines[PRINTED_EDGES:] = [f"… and {len(lines) - PRINTED_EDGES} more, in .edges"]
         return "\n".join([self.summary, *(f"  {line}" for line in lines), *(f"Note: {note}" for note in self.notes)])

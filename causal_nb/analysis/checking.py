@@ -58,6 +58,8 @@ def check(table: object, graph: object, alpha: float = 0.05, test: TestChoice = 
     """
     check_options(options | {"alpha": alpha}, ["alpha", *TABLE_OPTIONS], "check")
     whole, (dag, notes) = take_table(table, options), _dag_of(graph_of(graph))
+    if not whole.rows and options.get("test", test) is None:
+        raise DataError("This run asked an oracle, so it has no rows to check. Use check(table, graph).")
     run = Run(Table({node: whole[whole.name(node)] for node in dag.nodes}), options.get("test", test))
     try:
         order = list(TopologicalSorter({node: dag.parents(node) for node in dag.nodes}).static_order())

@@ -1,5 +1,6 @@
 """Many runs, through joblib, so that its back ends (Dask among them) can spread the work."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral
 from typing import Any
@@ -15,4 +16,13 @@ def each(job: Callable, cases: Sequence[tuple], n_jobs: int | None, progress: bo
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise DataError(f"n_jobs must be a number of workers, or -1 for one on every core, not {n_jobs!r}.")
     results = Parallel(n_jobs, return_as="generator")(delayed(job)(*case) for case in cases)
-    yield from tqdm(results, title, len(cases), leave=False, delay=2, unit="run") if progress else results
+    with tqdm(
+        None, title, len(cases), leave=False, delay=2, unit="run", **({} if progress else {"disable": True})
+    ) as bar:
+        try:
+            for result in results:
+                bar.update()
+                yield result
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib warns of the runs that a time limit leaves unused
+                results.close()

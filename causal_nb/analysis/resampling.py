@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from math import inf
-from time import monotonic
+from time import time
 from typing import Any
 
 import numpy as np
@@ -31,6 +30,10 @@ FREQUENCY = Reason(
     "{forward} times as {a} → {b}, and {backward} as {b} → {a}.",
 )
 CUT_SHORT = Reason("notice", "The bootstrap was stopped after {runs} of its {wanted} runs.")
+REFUSED = Reason(
+    "notice",
+    "The method refused {refused} halves, as it may when a column barely varies. The frequencies leave them out.",
+)
 FEWEST_ROWS = 20
 
 
@@ -46,8 +49,8 @@ def bootstrap(
     >>> bootstrap(datasets.network("cancer").sample(2000), runs=5, method="pc").frequencies.columns.tolist()
     ['a', 'b', 'frequency', 'forward', 'backward', 'in_graph']
     """
-    check_options({"runs": runs}, ["runs"], "bootstrap")
-    started, result = monotonic(), launch(table, find_method(method), dict(options))
+    check_options({"runs": runs or 0}, ["runs"], "bootstrap")
+    started, result = time(), launch(table, find_method(method), dict(options))
     if result.table.rows < FEWEST_ROWS:
         raise DataError(f"The bootstrap needs at least {FEWEST_ROWS} rows, but the table has {result.table.rows}.")
     deadline, progress = started + (options.get("time_limit") or inf), options.get("progress", True)
@@ -55,26 +58,43 @@ def bootstrap(
     options |= {"progress": False, "knowledge": result.knowledge}
     # Sorted by value, so that the halves do not depend on the order in which the rows came.
     in_order = result.table.take(np.lexsort([column.values for column in result.table.columns.values()]))
-    cases = [] if result.partial else [(in_order, method, options, number) for number in range(runs)]
-    graphs = []
-    with suppress(KeyboardInterrupt):
-        for graph in each(_on_half, cases, n_jobs, progress, "Bootstrap"):
-            if graph is None or monotonic() > deadline:
+    cases = [] if result.partial else [(in_order, method, options, number, deadline) for number in range(runs)]
+    graphs, refusals, stopped_by = [], [], ""
+    try:
+        for found in each(_on_half, cases, n_jobs, progress, "Bootstrap"):
+            if found is None:
                 break
-            graphs.append(graph)
-    _record(result, graphs, runs)
+            if isinstance(found, Graph):
+                graphs.append(found)
+            else:
+                refusals.append(found)
+    except KeyboardInterrupt:
+        stopped_by = "KeyboardInterrupt"
+    if len(refusals) == runs:
+        raise DataError(f"The bootstrap runs on halves of the rows, and every half was refused. {refusals[0]}")
+    _record(result, graphs, len(refusals), runs, stopped_by)
     result.settings["runs"] = len(graphs)
     return result
 
 
-def _on_half(table: Table, method: str | Callable, options: dict[str, Any], number: int) -> Graph | None:
+def _on_half(
+    table: Table, method: str | Callable, options: dict[str, Any], number: int, deadline: float
+) -> Graph | DataError | None:
+    """One half's graph, or the method's refusal of it; None past a limit."""
+    if (left := deadline - time()) <= 0:
+        return None
     rng = np.random.default_rng([options.get("seed") or 0, number])
     half = table.take(np.sort(rng.choice(table.rows, table.rows // 2, replace=False)))
-    result = launch(half, find_method(method), dict(options))
+    try:
+        result = launch(half, find_method(method), options | {"time_limit": left})
+    except DataError as refusal:
+        return refusal
+    if result.interrupted:
+        raise KeyboardInterrupt
     return None if result.partial else result.graph
 
 
-def _record(result: Result, graphs: list[Graph], wanted: int) -> None:
+def _record(result: Result, graphs: list[Graph], refused: int, wanted: int, stopped_by: str) -> None:
     """The counts join the trace, so that `why` quotes them and a saved run keeps them."""
     linked: Counter[Pair] = Counter(edge for graph in graphs for edge in graph.edges)
     pointed: Counter[Pair] = Counter(arrow for graph in graphs for arrow in graph.directed)
@@ -84,5 +104,7 @@ def _record(result: Result, graphs: list[Graph], wanted: int) -> None:
         for a, b in sorted({*linked, *result.graph.edges}) if graphs else ():
             counts = {"linked": linked[a, b], "forward": pointed[a, b], "backward": pointed[b, a], "runs": runs}
             recorder.record(Kind.SCORE, FREQUENCY, a, b, (), (), "", **counts)
-        if runs < wanted:
-            recorder.record(Kind.NOTE, CUT_SHORT, runs=runs, wanted=wanted)
+        if refused:
+            recorder.record(Kind.NOTE, REFUSED, refused=refused)
+        if runs + refused < wanted:
+            recorder.record(Kind.NOTE, CUT_SHORT, source=stopped_by, runs=runs + refused, wanted=wanted)

@@ -13,14 +13,14 @@ import causal_nb as cnb
 from causal_nb.cli import options as shared
 from causal_nb.cli.lessons import copy_lessons
 from causal_nb.cli.options import PATH, chosen
-from causal_nb.cli.output import check_outputs, deliver, say
+from causal_nb.cli.output import check_outputs, deliver, say, say_table
 from causal_nb.errors import known
 
 START_PAGE = "00-start-here.ipynb"
 
 
 class Commands(click.Group):
-    """Bad input ends in one message and exit status 2."""
+    """Bad input ends in one message and exit status 2, and Ctrl+C in status 130."""
 
     def invoke(self, ctx: click.Context) -> None:
         try:
@@ -28,6 +28,8 @@ class Commands(click.Group):
         except cnb.DataError as error:
             say(f"Error: {error}", err=True)
             ctx.exit(2)
+        except KeyboardInterrupt:
+            ctx.exit(130)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -68,9 +70,9 @@ def discover(
     check_outputs(outputs, [file, options["knowledge"], options["skeleton"]])
     given = run_options(options)
     result = cnb.discover(file, **given) if runs is None else cnb.bootstrap(file, runs, n_jobs, **given)
-    deliver(result, outputs, include_rows, dag)
     if runs is not None and "frequency" in result.edges:
-        say(result.edges[["source", "target", "frequency", "arrow_frequency"]].to_string(index=False), err=True)
+        say_table(result.edges[["source", "target", "frequency", "arrow_frequency"]], err=True)
+    deliver(result, outputs, include_rows, dag, file)
 
 
 @main.command(short_help="Explain an edge, an arrow or a missing edge.")
@@ -91,9 +93,9 @@ def show(run: Path, edges: bool, outputs: list[Path], include_rows: bool, dag: b
     check_outputs(outputs, [run])
     result = cnb.load(run)
     if edges:
-        say(result.edges.to_string(index=False, float_format="{:.3g}".format, na_rep=""))
+        say_table(result.edges.dropna(axis=1, how="all"))
     if outputs or not edges:
-        deliver(result, outputs, include_rows, dag)
+        deliver(result, outputs, include_rows, dag, run)
 
 
 @main.command(short_help="Test a graph against a table.")
@@ -130,7 +132,7 @@ def sweep(file: Path, vary: dict[str, str], truth: Path | None, **options: Any) 
     """Run every combination of some settings on FILE, and print a row for each."""
     grid = {name: [shared.value(text) for text in listed.split(",")] for name, listed in vary.items()}
     rows = cnb.sweep(file, grid, truth=read_graph(truth) if truth else None, **run_options(options))
-    say(rows.drop(columns="graph").to_string(index=False, float_format="{:.3g}".format))
+    say_table(rows.drop(columns="graph"))
 
 
 @main.command()

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import click
+import pandas as pd
 
 from causal_nb.errors import DataError
+from causal_nb.events import figure
 from causal_nb.files import replacing
+from causal_nb.graph.export import edge_lines, on_one_line
 from causal_nb.result import Result
 
 PICTURES = (".png", ".svg", ".pdf")
@@ -19,6 +23,16 @@ def say(text: object, err: bool = False) -> None:
     """Print, with control characters spelt out, so that a column's name cannot drive the terminal."""
     if str(text):
         click.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(text)), err=err)
+
+
+def say_table(frame: pd.DataFrame, err: bool = False) -> None:
+    def cell(value: Any) -> str:
+        if isinstance(value, tuple):
+            return ", ".join(map(on_one_line, value))
+        return "" if pd.isna(value) else figure(value) if isinstance(value, float) else on_one_line(str(value))
+
+    if len(frame):
+        say(frame.astype(object).map(cell).to_string(index=False), err)
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
@@ -33,24 +47,24 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> Non
             raise DataError(f"{path} is an input of this command. Choose another name for the output.")
 
 
-def deliver(result: Result, outputs: Iterable[Path], include_rows: bool, dag: bool) -> None:
+def deliver(result: Result, outputs: Iterable[Path], include_rows: bool, dag: bool, source: Path) -> None:
     """The edges go to standard output, and all else that is said to standard error."""
-    graph = result.to_dag() if dag else result.graph
-    say(graph)
+    chosen = result.to_dag() if dag else None
+    say("\n".join(chosen.lines if chosen else edge_lines(result.graph)))
     say(result.summary, err=True)
-    for note in result.notes:
+    for note in result.notes + (chosen.notes if chosen else []):
         say(f"Note: {note}", err=True)
     for path in outputs:
         ending = path.suffix.lower()
         if ending == ".html":
-            result.to_html(path, include_rows=include_rows)
+            result.to_html(path, include_rows=include_rows, title=f"Causal graph of {source.stem}")
         elif ending == ".cnb":
             result.save(path)
         elif ending in PICTURES:
             with replacing(path) as draft:
                 result.plot().savefig(draft)
         else:
-            graph.write(path)
+            (chosen or result.graph).write(path)
         say(f"Wrote {path}", err=True)
     if result.interrupted:
-        raise SystemExit(130)
+        raise KeyboardInterrupt

@@ -59,10 +59,12 @@ class Network:
         >>> datasets.network("asia").sample(3, do={"smoke": "no"})["smoke"].tolist()
         ['no', 'no', 'no']
         """
-        if not isinstance(rows, Integral) or rows < 0:
-            raise DataError(f"rows must be a whole number, 0 or more, not {rows!r}.")
+        for name, count in ("rows", rows), ("seed", seed):
+            if not isinstance(count, Integral) or count < 0:
+                raise DataError(f"{name} must be a whole number, 0 or more, not {count!r}.")
         fixed = {known(node, self.mechanisms, "node"): value for node, value in (do or {}).items()}
-        rng, drawn, columns = np.random.default_rng(seed), {}, {}
+        drawn: dict[str, np.ndarray] = {}
+        rng, columns = np.random.default_rng(seed), {}
         for node in self.order:
             mechanism = self.mechanisms[node]
             values = columns[node] = drawn[node] = mechanism.draw([drawn[p] for p in mechanism.parents], rows, rng)

@@ -4,7 +4,10 @@ from itertools import combinations
 
 from causal_nb.errors import DataError
 from causal_nb.graph.equivalence import colliders, extend_to_dag
+from causal_nb.graph.export import edge_line
 from causal_nb.graph.mixed import Graph
+
+CHOSEN = "  (chosen, not learnt)"
 
 
 class ChosenDag(Graph):
@@ -20,13 +23,18 @@ class ChosenDag(Graph):
         self.chosen = sorted(dag.directed - graph.directed)
         self.new_colliders = sorted(set(colliders(dag)) - set(colliders(graph)))
 
-    def __str__(self) -> str:
+    @property
+    def lines(self) -> list[str]:
         chosen = set(self.chosen)
-        lines = [f"{a} -> {b}" + "  (chosen, not learnt)" * ((a, b) in chosen) for a, b in sorted(self.directed)]
-        if self.new_colliders:
-            added = ", ".join(f"{x} -> {z} <- {y}" for x, z, y in self.new_colliders)
-            lines.append(f"No DAG has exactly the graph's colliders. This one adds {added}.")
-        return "\n".join(lines)
+        return [edge_line(a, "->", b) + CHOSEN * ((a, b) in chosen) for a, b in sorted(self.directed)]
+
+    @property
+    def notes(self) -> list[str]:
+        added = ", ".join(f"{x} -> {z} <- {y}" for x, z, y in self.new_colliders)
+        return [f"No DAG has exactly the graph's colliders. This one adds {added}."] if added else []
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines + self.notes)
 
     def __repr__(self) -> str:
         outside = f", {len(self.new_colliders)} new colliders" if self.new_colliders else ""

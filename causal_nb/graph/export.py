@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from os import PathLike
 from pathlib import Path
@@ -13,8 +14,23 @@ from causal_nb.errors import DataError
 from causal_nb.files import replacing
 from causal_nb.graph.mixed import Graph
 
-_NOT_TEXT = re.compile(r"[\s'=+\-@]|[$(.]?\d|(true|false)$", re.IGNORECASE)
+_NOT_TEXT = re.compile(r"[\s'=+\-@]|[$(.]?\d|(true|false)?$", re.IGNORECASE)
 _NOT_DAGITTY = re.compile(r"^(graph|node)$|[\x00-\x1f\x7f]|\\$")
+_NOT_BARE = re.compile(r'^$|^[\s"]|\s$|->|--|<-|→|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]')
+
+
+def on_one_line(name: str) -> str:
+    """A name as it is or, if it would break its line or pass for an edge, in JSON's quotes."""
+    return json.dumps(name, ensure_ascii=not name.isprintable()) if _NOT_BARE.search(name) else name
+
+
+def edge_line(a: str, link: str, b: str) -> str:
+    return f"{on_one_line(a)} {link} {on_one_line(b)}"
+
+
+def edge_lines(graph: Graph) -> list[str]:
+    links = ((graph.directed, "->"), (graph.undirected, "--"))
+    return sorted(edge_line(a, link, b) for edges, link in links for a, b in edges)
 
 
 def spreadsheet_text(name: str) -> str:
@@ -34,10 +50,11 @@ def adjacency(graph: Graph) -> pd.DataFrame:
 def edge_csv(graph: Graph) -> str:
     rows = [(a, b, "directed") for a, b in sorted(graph.directed)]
     rows += [(a, b, "undirected") for a, b in sorted(graph.undirected)]
-    rows += [(node, "", "unconnected") for node in graph.nodes if not graph.neighbours(node)]
+    rows = [(spreadsheet_text(a), spreadsheet_text(b), kind) for a, b, kind in rows]
+    rows += [(spreadsheet_text(node), "", "unconnected") for node in graph.nodes if not graph.neighbours(node)]
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerows(map(spreadsheet_text, row) for row in [("from", "to", "kind"), *rows])
+    writer.writerows([("from", "to", "kind"), *rows])
     return text.getvalue()
 
 
@@ -70,7 +87,7 @@ def gml(graph: Graph) -> str:
 
 
 def plain_text(graph: Graph) -> str:
-    lines = [*Graph.__str__(graph).splitlines(), *(node for node in graph.nodes if not graph.neighbours(node))]
+    lines = [*edge_lines(graph), *(on_one_line(node) for node in graph.nodes if not graph.neighbours(node))]
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from causal_nb.errors import DataError
+from causal_nb.graph.dag import CHOSEN
 from causal_nb.graph.export import spreadsheet_text
 from causal_nb.graph.mixed import Graph
 
@@ -21,6 +23,8 @@ Statement = tuple[str, str, str]  # (a, "->" or "--", b), or (a, "", "") for a n
 HEADERS = (["from", "to"], ["cause", "effect"], ["source", "target"])
 KINDS = {"directed": "->", "undirected": "--", "unconnected": ""}
 QUOTED = r'"(?:\\.|[^"\\])*"'
+NAME = r'"(?:\\["\\/bfnrt]|\\u[0-9a-f]{4}|[^"\\])*"|(?!")(?:(?!->|--|<-|→).)+?'
+LINE = re.compile(rf"({NAME})(?:\s+(->|--)\s+({NAME}))?")
 TOKEN = re.compile(
     rf"//[^\n]*|/\*.*?\*/|{QUOTED}|\[(?:{QUOTED}|[^]])*]|[<@-]-[>@-]|[<@-]-|-[>@]|[\w.]+|[^\s;,]", re.DOTALL
 )
@@ -68,12 +72,10 @@ def read(path: str | PathLike[str]) -> Graph:
 
 def _from_lines(text: str) -> Graph:
     def statement(number: int, line: str) -> Statement:
-        parts = re.split(r"\s+(->|--)\s+", line)
-        if len(parts) == 3:
-            return parts[0], parts[1], parts[2]
-        if re.search("->|--|<-|→", line):
+        if not (parts := LINE.fullmatch(line.removesuffix(CHOSEN))):
             raise DataError(f"Line {number} reads {line[:60]!r}. Write one edge a line, as 'a -> b' or 'a -- b'.")
-        return line, "", ""
+        a, link, b = (json.loads(part, strict=False) if part[:1] == '"' else part for part in parts.groups(""))
+        return a, link, b
 
     return assemble(statement(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip())
 
@@ -85,12 +87,13 @@ def _from_csv(text: str) -> Graph:
         raise DataError("The first line must be the header 'from,to' or 'cause,effect'. Add it, with commas between.")
 
     def statement(row: list[str]) -> Statement:
-        a, b = (cell[1:] if spreadsheet_text(cell[1:]) == cell else cell for cell in [*row, ""][:2])
+        a, b = [*row, ""][:2]
         cells = dict(zip(header, row))
         arrow = cells.get("directed", "").lower() not in ("false", "0")  # as in a result's edge table
         kind = cells.get("kind", "unconnected" if not b else "directed" if arrow else "undirected")
         if kind not in KINDS or not a or bool(b) != bool(KINDS[kind]):
             raise DataError(f"Line {reader.line_num} needs two names, and any kind must be one of {', '.join(KINDS)}.")
+        a, b = (cell[1:] if spreadsheet_text(cell[1:]) == cell else cell for cell in (a, b))
         return a, KINDS[kind], b
 
     return assemble(statement(row) for row in reader if any(row))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from math import floor, log10
 from typing import TypeAlias
 
 import numpy as np
@@ -17,6 +18,7 @@ FEW = 12  # whole numbers with at most this many distinct values are categorical
 MAYBE_CODES = 30
 MANY_LABELS = 200  # a column with more is set aside, unless it is declared categorical
 MAX_LEVELS = 1000
+FARTHEST_POWER = 60  # of ten; beyond it, products of values could overflow or vanish
 DATE_NAME = re.compile(r"(.*[_ .])?(date|datetime|timestamp)([_ .].*)?", re.IGNORECASE)
 
 Cells: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray
@@ -71,7 +73,7 @@ class ColumnReader:
             raise Unusable("it holds dates")
         whole = low.is_integer() and high.is_integer() and _whole(values)
         if self.declared == "continuous" or not (whole or self.declared):
-            return Column(values.astype(float), note="declared" if self.declared else "")
+            return Column(self.in_range(values, low, high), note="declared" if self.declared else "")
         if self.declared or high - low < FEW or len(pd.unique(values[:256])) <= MAYBE_CODES + 1:
             codes, distinct = _distinct(values, low, high, whole)
             if self.declared or len(distinct) <= FEW:
@@ -79,8 +81,17 @@ class ColumnReader:
                 return self.categories(codes, levels, f"whole numbers with at most {FEW} distinct values")
             if len(distinct) <= MAYBE_CODES:
                 note = f"whole numbers with {len(distinct)} distinct values: they may be codes"
-                return Column(values.astype(float), may_be_codes=True, note=note)
-        return Column(values.astype(float), note=f"whole numbers with more than {MAYBE_CODES} distinct values")
+                return Column(self.in_range(values, low, high), may_be_codes=True, note=note)
+        note = f"whole numbers with more than {MAYBE_CODES} distinct values"
+        return Column(self.in_range(values, low, high), note=note)
+
+    def in_range(self, values: np.ndarray, low: float, high: float) -> np.ndarray:
+        """The values as floats, in other units if they are vast or tiny."""
+        power = max(floor(log10(max(-low, high))), -307)
+        if abs(power) <= FARTHEST_POWER:
+            return values.astype(float)
+        self.notes.append(f"Read {self.name!r} in units of 1e{power}, so that its arithmetic stays in range.")
+        return values / 10.0**power
 
     def text(self, codes: np.ndarray, labels: list[str], as_given: bool = False) -> Column:
         """`codes` index `labels`, with -1 for a gap. `as_given` marks pandas categories, which keep their order."""

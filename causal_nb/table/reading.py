@@ -53,9 +53,9 @@ def read_table(
     (['dose', 'mass'], 'categorical', ["Set aside 'lab': it is constant."])
     """
     if isinstance(source, Table):
-        if _listed(categorical) or _listed(continuous) or _listed(ignore):
+        if name_list(categorical) or name_list(continuous) or name_list(ignore):
             raise DataError("This table has been read already. Pass the DataFrame or the file to change its columns.")
-        return source if only is None else Table({name: source[name] for name in map(source.name, _listed(only))})
+        return source if only is None else Table({name: source[name] for name in map(source.name, name_list(only))})
     if decimal not in (None, ".", ","):
         raise DataError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     try:
@@ -69,7 +69,7 @@ def read_table(
             frame = _as_frame(source)
         names = dict.fromkeys(_names(frame))
         roles = _roles(names, categorical=categorical, continuous=continuous, ignore=ignore)
-        wanted = names if only is None else {known(name, names, "column") for name in _listed(only)}
+        wanted = names if only is None else {known(name, names, "column") for name in name_list(only)}
         set_aside = {name: "you asked to ignore it" for name in names if roles.get(name) == "ignore" and name in wanted}
         refuse_if_too_large(len(frame), len(wanted) - len(set_aside))
         if len(frame) < MIN_ROWS:
@@ -134,14 +134,17 @@ def _cells(frame: pd.DataFrame) -> Iterator[Cells]:
             yield cells.to_numpy() if isinstance(cells.dtype, np.dtype) else cells.array
 
 
-def _listed(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+def name_list(names: object) -> list[str]:
+    """One name, several or None, as a list."""
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return list(map(str, names))
+    return [] if names is None else [str(names)]
 
 
 def _roles(names: Collection[str], **options: Iterable[str]) -> dict[str, str]:
     roles: dict[str, str] = {}
     for role, chosen in options.items():
-        for name in (known(name, names, "column") for name in _listed(chosen)):
+        for name in (known(name, names, "column") for name in name_list(chosen)):
             if roles.setdefault(name, role) != role:
                 raise DataError(f"The column {name!r} is listed under both {roles[name]} and {role}. Choose one.")
     return roles

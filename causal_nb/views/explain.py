@@ -1,5 +1,6 @@
 """Why a pair has an edge, an arrow or neither, in the words of the trace."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from causal_nb.knowledge import Knowledge
 from causal_nb.trace import FORM, A, B, Trace
 
 LONGEST_CHAIN = 8
+SCREEN = ("screened-in", "screened-out")
+NO_VERDICT = ("af-undecided", "undecided")  # these only repeat the verdict that they cite
 
 
 class Line(NamedTuple):
@@ -81,7 +84,9 @@ class Explainer:
         return self.trace.event(int(decided[ranked[0]]))
 
     def why(self, a: str, b: str) -> Explanation:
+        """The answer to the headline comes first, then what speaks for the edge, then any bootstrap's count."""
         graph, (tests, events) = self.graph, self.history(a, b)
+        counted, events = [e for e in events if e.key == "frequency"], [e for e in events if e.key != "frequency"]
         a, b = (b, a) if graph.has_arrow(b, a) else (a, b)
         if not graph.adjacent(a, b):
             headline, lines = f"No edge between {a} and {b}.", self._absence(a, b, tests, events)
@@ -89,8 +94,8 @@ class Explainer:
             headline, lines = f"{a} → {b}", self._latest(events, Kind.ORIENT) + self._presence(tests, events)
         else:
             headline = f"{a} – {b}: an edge, with no arrow."
-            lines = self._presence(tests, events) + self._no_arrow(a, b, events)
-        lines += [Line(0, note.step, str(note)) for note in self._stopped]
+            lines = self._no_arrow(a, b, events) + self._presence(tests, events)
+        lines += [Line(0, note.step, str(note)) for note in counted + self._stopped]
         return Explanation(headline, _once_each(lines))
 
     def _absence(self, a: str, b: str, tests: np.ndarray, events: list[Event]) -> list[Line]:
@@ -103,7 +108,7 @@ class Explainer:
         if weakest and separated and not any(line.step in tests for line in lines):
             lines += self._chain(weakest)
         settled = bool(lines)
-        lines += self._findings(events, Kind.SCORE, Kind.NOTE, Kind.REJECT, skip="screened-in" if settled else "")
+        lines += self._findings(events, Kind.SCORE, Kind.NOTE, Kind.REJECT, skip=["screened-in"] if settled else [])
         if blankets := [drawn for drawn in self._blankets if drawn.a in (a, b) and {a, b} & set(drawn.nodes)]:
             lines += self._findings(events, Kind.PROPOSE)[:3] + [Line(0, blankets[-1].step, str(blankets[-1]))]
         if not settled:
@@ -117,12 +122,16 @@ class Explainer:
 
     def _presence(self, tests: np.ndarray, events: list[Event]) -> list[Line]:
         removed = max((event.step for event in events if event.kind == Kind.REMOVE), default=-1)
-        added = self._latest([event for event in events if event.step > removed], Kind.ADD)
-        lines = added + self._findings(events, Kind.SCORE, Kind.NOTE) + self._tested(tests)
+        since = [event for event in events if event.step > removed]
+        weighed = any(event.key == "gain" for event in since)  # then how the edge first came is beside the point
+        lines = [] if weighed else self._latest(since, Kind.ADD)
+        lines += self._findings(events, Kind.SCORE, Kind.NOTE, skip=SCREEN if weighed else ()) + self._tested(tests)
         return lines or [Line(0, None, "No test was asked about this pair, so its edge was never challenged.")]
 
     def _no_arrow(self, a: str, b: str, events: list[Event]) -> list[Line]:
-        own = self._findings(events, Kind.CONFLICT)
+        own = self._findings(events, Kind.CONFLICT, skip=NO_VERDICT)
+        for shrug in [event for event in events if event.kind == Kind.CONFLICT and event.key in NO_VERDICT][-1:]:
+            own += self._chain(self.trace.event(shrug.because[0]))
         doubts = [note for note in self._ambiguous if {a, b} in ({note.a, *note.nodes}, {note.b, *note.nodes})]
         changes = [event for event in events if event.kind in (Kind.ADD, Kind.UNORIENT)]
         undone = [event for event in changes[-1:] if event.kind == Kind.UNORIENT]
@@ -147,8 +156,8 @@ class Explainer:
         found = [event for event in events if event.kind == kind]
         return self._chain(found[-1]) if found else []
 
-    def _findings(self, events: list[Event], *kinds: Kind, skip: str = "") -> list[Line]:
-        latest = {e.key: e for e in events if e.kind in kinds and not e.form.aside and e.key != skip}
+    def _findings(self, events: list[Event], *kinds: Kind, skip: Collection[str] = ()) -> list[Line]:
+        latest = {e.key: e for e in events if e.kind in kinds and not e.form.aside and e.key not in skip}
         return [line for event in sorted(latest.values(), key=lambda e: -e.step) for line in self._chain(event)]
 
     def _chain(self, event: Event) -> list[Line]:
@@ -162,7 +171,9 @@ class Explainer:
         lines = list(found.values())
         if len(lines) <= LONGEST_CHAIN:
             return lines
-        return [*lines[:3], Line(lines[3].depth, None, f"… {len(lines) - 6} more steps, down to:"), *lines[-3:]]
+        last_claim = max(at for at, step in enumerate(found) if self.trace.event(step).because)
+        tail = lines[max(last_claim, len(lines) - 4) :]  # evidence must not stand under another step's claim
+        return [*lines[:2], Line(tail[0].depth, None, f"… {len(lines) - 2 - len(tail)} more steps, down to:"), *tail]
 
 
 def _once_each(lines: list[Line]) -> list[Line]:

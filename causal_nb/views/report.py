@@ -1,7 +1,6 @@
 """A result as HTML: a summary for a notebook, and a report in one file."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from html import escape
 from itertools import combinations, islice
@@ -10,29 +9,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
-from causal_nb.events import Kind, figure, listing
+from causal_nb.events import Kind
 from causal_nb.files import replacing
 from causal_nb.graph import Graph, Pair, pair
 from causal_nb.table import Column
 from causal_nb.trace import A, B
-from causal_nb.views.evidence import FEWEST_IN_GROUP, charts, grounds
+from causal_nb.views.evidence import charts, grounds
 from causal_nb.views.layout import lay_out
 from causal_nb.views.marks import mistakes
 from causal_nb.views.payload import pack, script, source, styles, why_of
+from causal_nb.views.sections import report_sections
 
 if TYPE_CHECKING:
     from causal_nb.result import Result
 
 MOST_WHYS, MOST_CHARTS, MOST_CHART_ROWS = 3000, 1500, 30_000_000  # the last bounds charts times the table's rows
 MOST_NODES_DRAWN = 80  # a larger graph is drawn only on request
-SHARES = ("frequency", "arrow_frequency", "forward", "backward")
-EDGE_GUIDE = (
-    "An arrow is a direction that the data or your knowledge support; a dash is an edge whose direction they leave "
-    "open. The p value and given are the edge's weakest test, gain is what it adds to the score, and margin is its "
-    "arrow's lead over the reverse."
-)
 PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -84,7 +77,7 @@ def write_report(result: "Result", path: str | PathLike, include_rows: bool, tru
     rows = [_encoded(column) for column in table.columns.values()] if include_rows else None
     start = max(0, len(trace) - 1)
     run = pack(result, lay_out(result.graph, truth), truth, start=start, whys=whys, charts=drawn, columns=rows)
-    sections, code = _sections(result, include_rows), script("page.js")
+    sections, code = report_sections(result, include_rows), script("page.js")
     page = PAGE.format(
         title=escape(title or result.summary),
         links="".join(f'<a href="#{name.lower()}">{name}</a>' for name in sections),
@@ -124,60 +117,3 @@ def _decisive(result: "Result", cited: list[int], include_rows: bool) -> list[in
 def _encoded(column: Column) -> dict:
     values = np.where(column.present, column.values.astype(object), None).tolist()  # type: ignore[call-overload]
     return {"levels": column.levels or None, "values": values}
-
-
-def _sections(result: "Result", include_rows: bool) -> dict[str, str]:
-    edges, index = result.edges, result.trace.index_of
-    facts = edges.drop(columns=["source", "target", "directed"]).dropna(axis=1, how="all")
-    rows = [
-        [
-            escape(a),
-            "→" if directed else "–",
-            escape(b),
-            *cells,
-            f'<button data-pair="{[index[a], index[b]]}">why</button>',
-        ]
-        for a, b, directed, cells in zip(edges["source"], edges["target"], edges["directed"], _cells(facts))
-    ]
-    found = {"Edges": f"<p>{EDGE_GUIDE}</p>" + _table(["source", "", "target", *facts, ""], rows)}
-    if len(frequencies := result.frequencies):
-        found["Resamples"] = "<p>Every pair that a resample linked.</p>" + _table(
-            list(frequencies), _cells(frequencies)
-        )
-    columns = result.columns.reset_index()
-    columns["levels"] = [_levels(result, name, include_rows) for name in columns["column"]]
-    found["Columns"] = _table(list(columns), _cells(columns))
-    held = (
-        "This file holds the table's rows." if include_rows else "This file holds counts, but none of the table's rows."
-    )
-    found["Notes"] = "<ul>" + "".join(f"<li>{escape(note)}</li>" for note in [*result.notes, held]) + "</ul>"
-    settings = {"method": result.method, **result.settings, "knowledge": result.knowledge or None}
-    rows = [[escape(name), escape(str(value))] for name, value in settings.items() if value is not None]
-    return found | {"Settings": _table(["setting", "value"], rows)}
-
-
-def _levels(result: "Result", name: str, include_rows: bool) -> str:
-    """A column's levels. A rare one could point to a row, so it is only counted."""
-    if name not in result.table.columns or not (column := result.table[name]).categorical:
-        return ""
-    counts = np.bincount(column.values[column.present], minlength=len(column.levels))
-    common = [level for level, count in zip(column.levels, counts) if include_rows or count >= FEWEST_IN_GROUP]
-    rare = len(column.levels) - len(common)
-    return listing(common + [f"{rare} with few rows"] * bool(rare), 12)
-
-
-def _cells(frame: pd.DataFrame) -> list[list[str]]:
-    def cell(name: str, value: object) -> str:
-        if isinstance(value, tuple):
-            return listing(value)
-        if pd.isna(value):
-            return ""
-        return str(value) if not isinstance(value, float) else f"{value:.0%}" if name in SHARES else figure(value)
-
-    return [[escape(cell(*item)) for item in row.items()] for row in frame.to_dict("records")]
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head = "".join(f"<th>{escape(heading.replace('_', ' '))}</th>" for heading in headings)
-    body = "\n".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return f'<div class="wide"><table><tr>{head}</tr>\n{body}</table></div>'

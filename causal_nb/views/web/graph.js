@@ -4,6 +4,7 @@ import { clamp, div, iconButton, svg } from "./dom.js";
 import { BACKWARD, FORWARD } from "./trace.js";
 
 const CORNER = 12;
+const LABEL_PLACES = [0.5, 0.38, 0.62, 0.26, 0.74]; // along an edge
 const MOST_FAINT = 1000; // of a crowded graph's edges; beyond this only the lit nodes' are drawn
 
 export class GraphView {
@@ -146,9 +147,10 @@ export class GraphView {
       const [signature, old] = [`${this.trace.marks[pair]} ${stroke.look} ${stroke.label}`, this.drawn.get(pair)];
       if (old?.signature === signature) continue;
       old?.element.remove();
-      const element = this.makeEdge(pair, stroke);
+      this.drawn.delete(pair);
+      const [element, spot] = this.makeEdge(pair, stroke);
       (stroke.look.includes("lit") ? this.lit : this.edges).append(element);
-      this.drawn.set(pair, { element, signature });
+      this.drawn.set(pair, { element, signature, spot });
     }
   }
 
@@ -181,7 +183,10 @@ export class GraphView {
       click.stopPropagation();
       if (!this.dragged) this.onEdge(...ends);
     };
-    return svg(
+    const along = (t) =>
+      [cx, cy].map((middle, axis) => (1 - t) ** 2 * start[axis] + 2 * t * (1 - t) * middle + t ** 2 * end[axis]);
+    const spot = label ? this.clearSpot(LABEL_PLACES.map(along)) : null;
+    const element = svg(
       "g",
       {
         class: `edge ${look} ${mark ? "present" : "absent"}`,
@@ -193,7 +198,15 @@ export class GraphView {
       svg("path", { class: "reach", d }),
       svg("path", { class: "line", d }),
       head && svg("path", { class: "head", d: head }),
-      label && svg("text", { x: (start[0] + 2 * cx + end[0]) / 4, y: (start[1] + 2 * cy + end[1]) / 4 + 4 }, label),
+      label && svg("text", { x: spot[0], y: spot[1] + 4 }, label),
     );
+    return [element, spot];
+  }
+
+  // The first of these places at which a label would cover no other.
+  clearSpot(places) {
+    const taken = [...this.drawn.values()].map(({ spot }) => spot).filter(Boolean);
+    const clear = ([x, y]) => taken.every(([left, top]) => Math.abs(x - left) > 34 || Math.abs(y - top) > 15);
+    return places.find(clear) ?? places[0];
   }
 }

@@ -248,6 +248,7 @@ export class Player {
     const among = this.only?.includes(step) ? ` (${rank(this.only, step)} of ${this.only.length} in the filter)` : "";
     this.counter.textContent = `step ${step} of ${trace.length - 1}${among}`;
     this.element.dataset.step = step;
+    this.element.classList.toggle("over", over);
     this.drawGraph(event);
     this.evidence.draw(event);
     this.notes.follow(event);
