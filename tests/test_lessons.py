@@ -80,6 +80,13 @@ def test_a_judge_says_what_is_wrong(number, name, answer, complaint):
     assert complaint in feedback.says
 
 
+def test_an_answer_of_the_wrong_shape_is_told_the_right_one():
+    assert "a list of arrows" in Lesson(8).check("danger", ("s", "t")).says
+    assert "one number" in Lesson(8).check("rounds", "4").says
+    assert "sucA should not be there, and 3 still to find" in Lesson(5).check("find", ["TPR", "sucA"]).says
+    assert Lesson(1).check("pills", " b").right
+
+
 def test_a_teacher_can_bring_questions(tmp_path):
     (path := tmp_path / "mine.toml").write_text(
         '[exercise.sum]\nanswer = 4\notherwise = "Count."\nhint = "2 + 2"\nsolution = "answer = 4"\nwhy = "It is."'

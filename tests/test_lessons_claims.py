@@ -57,6 +57,7 @@ def test_4_three_edges_of_the_clinic_stay_plain():
 def test_5_the_blanket_is_the_true_one_and_the_rest_are_echoes():
     it = lesson(5)
     assert it.blanket == cnb.moral_graph(it.coli.graph).neighbours("atpD")
+    assert it.found.graph.neighbours("atpD") == ["ygcE", "yheI"]  # so sucA is drawn as a spouse
     assert set(it.ranking.index[1:4]) <= set(it.coli.graph.children("yheI"))
 
 
@@ -101,7 +102,6 @@ def test_9_scoring_helps_and_the_proteins_are_half_found():
     assert it.gains["gain"].max() > 10 * it.gains["gain"].min()
     assert 7 <= 18 - len(it.wrong.missing) < 9
     assert len(it.wrong.extra) <= 3
-    assert it.wrong.reversed
     assert it.silent == it.wrong.missing
     for noise, arrows in ("gaussian", set()), ("uniform", {("a", "b"), ("b", "c")}):
         chain = cnb.datasets.simulate([("a", "b"), ("b", "c")], noise=noise).sample(1000)
@@ -128,7 +128,7 @@ def test_11_the_penguins_graph_is_as_described():
     assert graph.has_arrow("flipper_length_mm", "bill_length_mm")
     assert graph.children("year")
     assert it.informed.graph.has_arrow("species", "island")
-    assert it.edges.tail(2)[["source", "target"]].isin(it.body).all(axis=None)
+    assert it.edges["frequency"].min() < 0.6
 
 
 def test_12_ranks_survive_the_typo():

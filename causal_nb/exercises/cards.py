@@ -25,7 +25,7 @@ class Prediction:
 
     def _repr_html_(self) -> str:
         folds = [
-            _fold(f"{letter}. {words}", f"<b>{'✓ Yes.' if letter == self.right else '✗ No.'}</b> {_text(reply)}")
+            _fold(f"{letter}. {words}", f"<b>{'✓ Right.' if letter == self.right else '✗ Not so.'}</b> {_text(reply)}")
             for letter, words, reply in self._lettered()
         ]
         return _card("Predict, then click your answer.", self.question, folds, PURPLE)

@@ -39,23 +39,26 @@ def mistake_in(answer: Any, exercise: dict[str, Any]) -> str | EllipsisType | No
 
 
 def _plain(value: Any, expected: object) -> Any:
-    """A float, a word or a set, whichever is expected; None if the value is no such thing. Case does not matter."""
+    """A float, a word or a set, whichever is expected; None if the value is no such thing."""
     if isinstance(expected, list):
         listed = [value] if isinstance(value, str) else value
-        return {_item(each) for each in listed} if isinstance(listed, Iterable) else None
+        items = list(listed) if isinstance(listed, Iterable) else None
+        if items is None or any(isinstance(each, str) != isinstance(expected[0], str) for each in items):
+            return None
+        return {_item(each) for each in items}
     if isinstance(expected, str):
-        return _item(value) if isinstance(value, str) else None
+        return value.strip().casefold() if isinstance(value, str) else None
     return float(value) if isinstance(value, Real) and np.isfinite(float(value)) else None
 
 
 def _item(value: object) -> str:
-    return " → ".join(map(_item, value)) if isinstance(value, list | tuple) else str(value).strip().casefold()
+    return " → ".join(map(_item, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def _shape(expected: object) -> str:
     if not isinstance(expected, list):
         return "a word in quotes" if isinstance(expected, str) else "one number"
-    pairs = any(isinstance(each, list) for each in expected)
+    pairs = isinstance(expected[0], list)
     return 'a list of arrows, such as `[("cause", "effect")]`' if pairs else 'a list of names, such as `["a", "b"]`'
 
 
