@@ -12,10 +12,11 @@ from scipy.stats import dirichlet_multinomial, multinomial, norm
 import causal_nb as cnb
 from causal_nb.run import Run
 from causal_nb.run.scoring import Scores
-from causal_nb.stats import families, logistic_score
+from causal_nb.stats import families
 from causal_nb.stats.categorical_score import LEAN, STRENGTH, BDeu, Dirichlet, DiscreteBic
-from causal_nb.stats.filling import Filling
-from causal_nb.stats.logistic_score import TableOrSum
+from causal_nb.stats.scores import logistic
+from causal_nb.stats.scores.filling import Filling
+from causal_nb.stats.scores.logistic import TableOrSum
 from causal_nb.table import read_table
 
 
@@ -75,7 +76,7 @@ def test_a_sum_has_the_evidence_that_integration_gives():
     level, effect = np.meshgrid(grid, grid)
     height = norm.logpdf(level) + norm.logpdf(effect)
     for cause, outcome in product((0, 1), (0, 1)):
-        odds = logistic_score.SPREAD * (2 * 2**0.5 * level + (2 * cause - 1) * effect)
+        odds = logistic.SPREAD * (2 * 2**0.5 * level + (2 * cause - 1) * effect)
         height -= ((x == cause) & (y == outcome)).sum() * np.logaddexp(0, odds * (1 - 2 * outcome))
     found = TableOrSum(tables).lead(1, (0,)) + tables(1, [(0,)])[0] + tables.cost
     assert found == pytest.approx(logsumexp(height) + 2 * log(0.01), abs=0.05)

@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from causal_nb.stats.bases import Basis, gram_matrix
-from causal_nb.stats.continuous_score import GaussianBic, ShapedScore, default_score
-from causal_nb.stats.mixed_score import MixedScore
-from causal_nb.stats.noise import LeastSquares, discriminant, negentropy
-from causal_nb.stats.outlying_rows import fit_student
+from causal_nb.stats.entropy import negentropy
+from causal_nb.stats.fitting.bases import Basis, gram_matrix
+from causal_nb.stats.fitting.noise import LeastSquares, discriminant
+from causal_nb.stats.scores.continuous import GaussianBic, ShapedScore, default_score
+from causal_nb.stats.scores.mixed import MixedScore
+from causal_nb.stats.scores.outlying_rows import fit_student
 from causal_nb.table import Column, Table, read_table
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import causal_nb as cnb
-from causal_nb.stats.generative import BANDWIDTHS, Discrepancy, Generator
+from causal_nb.stats.fitting.generative import BANDWIDTHS, Discrepancy, Generator
 
 PEERS = json.loads((Path(__file__).parent / "fixtures" / "directions.json").read_text())
 DAG = cnb.Graph(directed=[("d", "b"), ("d", "c"), ("b", "c"), ("c", "a")])

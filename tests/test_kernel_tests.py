@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import causal_nb as cnb
-from causal_nb.stats.hsic import Kernel, dhsic, hsic, hsic_test
+from causal_nb.stats.kernels import Kernel, dhsic, hsic, hsic_test
 
 PEERS = json.loads((Path(__file__).parent / "fixtures" / "directions.json").read_text())
 each_test = pytest.mark.parametrize("test", ["hsic", "rcot"])

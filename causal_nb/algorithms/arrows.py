@@ -5,8 +5,8 @@ from causal_nb.algorithms.orientation import meek
 from causal_nb.events import Stage
 from causal_nb.run import Run
 from causal_nb.run.shapes import ShapeJudge
-from causal_nb.stats.continuous_score import ShapedScore
-from causal_nb.stats.local_score import LocalScore
+from causal_nb.stats.scores.continuous import ShapedScore
+from causal_nb.stats.scores.local import LocalScore
 
 SHAPES = Stage(
     "shapes",

@@ -10,8 +10,8 @@ from causal_nb.graph import Graph, moral_graph
 from causal_nb.run import Run
 from causal_nb.run.information import Information
 from causal_nb.stats.categorical_score import Dirichlet
-from causal_nb.stats.filling import Filling
-from causal_nb.stats.logistic_score import TableOrSum
+from causal_nb.stats.scores.filling import Filling
+from causal_nb.stats.scores.logistic import TableOrSum
 
 CLEAR_LEAD = 10
 DENSE = 4  # parents a node, on average: beyond this, sums would take minutes

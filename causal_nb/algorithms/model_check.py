@@ -7,8 +7,8 @@ from causal_nb.algorithms.orders import Order
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph
 from causal_nb.run import Run
-from causal_nb.stats.continuous_score import Gains, ShapedScore
-from causal_nb.stats.outlying_rows import evened_rows, row_scale_gain
+from causal_nb.stats.scores.continuous import ModelGains, ShapedScore
+from causal_nb.stats.scores.outlying_rows import evened_rows, row_scale_gain
 
 CHECK = Stage(
     "model",
@@ -49,7 +49,7 @@ def check_model(run: Run, order: Order) -> Order:
     return order
 
 
-def refit(run: Run, order: Order, lines: ShapedScore) -> Gains:
+def refit(run: Run, order: Order, lines: ShapedScore) -> ModelGains:
     """What the other models gain over the whole graph."""
     dag, numbered, gains = Graph(run.names, order.arrows), order.scores.numbered, []
     ancestors = {node: dag.ancestors(node) for node in run.names}
@@ -58,10 +58,10 @@ def refit(run: Run, order: Order, lines: ShapedScore) -> Gains:
         others = [x for x in run.names if x != node and node not in ancestors[x] and not dag.adjacent(x, node)]
         gains.append(lines.gains(at, numbered(order.parents[node]), numbered(frozenset(others))))
         run.tick()
-    return Gains(*(float(sum(each)) for each in zip(*gains)))
+    return ModelGains(*(float(sum(each)) for each in zip(*gains)))
 
 
-def choose_model(run: Run, lines: ShapedScore, gains: Gains) -> ShapedScore:
+def choose_model(run: Run, lines: ShapedScore, gains: ModelGains) -> ShapedScore:
     by_rows, clearly = row_scale_gain(lines.shapes.columns) - gains.shape, 2 * lines.price
     ranks = gains.ranks > gains.curves + clearly
     by_curves = gains.ranked_curves if ranks else gains.curves

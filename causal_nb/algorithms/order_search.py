@@ -10,7 +10,7 @@ from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, pair
 from causal_nb.run import Run
 from causal_nb.run.scoring import TIE, Scores
-from causal_nb.stats.local_score import LocalScore
+from causal_nb.stats.scores.local import LocalScore
 
 SEARCH = Stage(
     "search",

@@ -7,8 +7,8 @@ from math import inf
 from causal_nb.errors import DataError, known
 from causal_nb.run.asking import Run
 from causal_nb.stats.categorical_score import BDeu, Dirichlet, DiscreteBic
-from causal_nb.stats.local_score import LocalScore
 from causal_nb.stats.oracle import OracleTest
+from causal_nb.stats.scores.local import LocalScore
 from causal_nb.table import Table
 
 Parents = frozenset[str]
@@ -25,7 +25,7 @@ def choose_score(table: Table, score: str | LocalScore | None = None) -> LocalSc
         return BDeu(table)
     if table.kind == "categorical":
         return DiscreteBic(table) if name == "bic" else Dirichlet(table)
-    from causal_nb.stats.continuous_score import GaussianBic, default_score
+    from causal_nb.stats.scores.continuous import GaussianBic, default_score
 
     return GaussianBic(table) if name == "bic" else default_score(table)
 

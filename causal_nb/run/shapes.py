@@ -8,9 +8,10 @@ from typing import NamedTuple
 from causal_nb.events import Kind, Reason
 from causal_nb.run.asking import Run
 from causal_nb.run.directions import Judgement
-from causal_nb.stats.continuous_score import ShapedScore
-from causal_nb.stats.noise import Noise, likeliest
+from causal_nb.stats.fitting.noise import Noise, likeliest
 from causal_nb.stats.samples import standardise
+from causal_nb.stats.scores.continuous import ShapedScore
+from causal_nb.table.kinds import is_amount
 
 LEAD = 4  # nats: the data must be over 50 times as likely one way as the other
 
@@ -67,8 +68,7 @@ class ShapeJudge:
         self._verdict, self._noise = cache(self._weigh), lru_cache(256)(self._fit)
 
     def can_judge(self, node: str) -> bool:
-        column = self.run.table[node]
-        return not (column.categorical or column.may_be_codes)
+        return is_amount(self.run.table[node])
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]], aside: bool = False) -> list[Judgement]:
         """Judge each (x, y, blocking set). Each is recorded, with the favoured cause as the event's `a`."""

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from causal_nb.stats.families import Families, FamilyTally
-from causal_nb.stats.local_score import LocalScore
+from causal_nb.stats.scores.local import LocalScore
 from causal_nb.table import Table
 
 CELLS_PER_ROW = 32  # a table with more cells than this for each row of data is too thin to judge

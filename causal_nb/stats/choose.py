@@ -16,8 +16,8 @@ TESTS = {
     "g2": ("g2", "G2"),
     "fisher-z": ("gaussian", "FisherZ"),
     "mixed": ("gaussian", "MixedRatio"),
-    "hsic": ("hsic", "Hsic"),
-    "rcot": ("rcot", "Rcot"),
+    "hsic": ("independence.hsic", "Hsic"),
+    "rcot": ("independence.rcot", "Rcot"),
 }
 DEFAULTS = {"categorical": "g2", "continuous": "fisher-z", "mixed": "mixed"}
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from causal_nb.stats.arrays import groups
 from causal_nb.stats.gaussian import NO_VARIANCE, CovarianceTest, eliminate
-from causal_nb.stats.prediction import Prediction
+from causal_nb.stats.independence.prediction import Prediction
 from causal_nb.table import Column, Table
 
 TRUTH_VALUES = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}

@@ -17,14 +17,9 @@ def standardise(values: np.ndarray) -> np.ndarray:
     return centred / np.where(spread > 0, spread, 1)
 
 
-def deviation(values: np.ndarray) -> float:
-    """The standard deviation, even of values whose squares would overflow or vanish.
-
-    >>> [round(deviation(np.array([-unit, unit])) / unit, 9) for unit in (1e-200, 1, 1e200)]
-    [1.0, 1.0, 1.0]
-    """
-    power = np.frexp(np.abs(values).max())[1]  # scaling by a power of two loses no digit
-    return float(np.ldexp(np.ldexp(values, -power, dtype=float).std(), power))
+def variance_of(values: np.ndarray) -> float:
+    """The variance of values that are near a standard scale, in one pass, and never quite 0."""
+    return float(max(values @ values / len(values) - (values.sum() / len(values)) ** 2, 1e-10))
 
 
 def shares_below(values: np.ndarray) -> np.ndarray:
@@ -52,22 +47,6 @@ def shuffled(columns: Sequence[np.ndarray]) -> np.ndarray:
     for column in sorted(columns, key=lambda column: scramble(bits(column)).sum()):
         keys = scramble(keys + bits(column))
     return np.random.default_rng(0).permutation(keys.argsort())
-
-
-def surprises(values: np.ndarray) -> np.ndarray:
-    """Minus the log density at each value, from the gap between its neighbours in rank. The mean is the entropy.
-
-    This is Vasicek's spacing estimate (JRSS-B 1976), with shorter windows at the two ends.
-
-    >>> round(float(surprises(np.linspace(0, np.e, 1000)).mean()), 2)
-    1.0
-    """
-    rows, order = len(values), values.argsort()
-    ranked, window = values[order], max(2, round(rows**0.5 / 2))
-    low, high = np.maximum(np.arange(rows) - window, 0), np.minimum(np.arange(rows) + window, rows - 1)
-    found = np.empty(rows)
-    found[order] = np.log(np.maximum(ranked[high] - ranked[low], 1e-12) * rows / (high - low))
-    return found
 
 
 def looks_normal(values: np.ndarray) -> bool:

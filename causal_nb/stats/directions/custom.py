@@ -10,7 +10,6 @@ from causal_nb.errors import DataError
 from causal_nb.graph import Graph
 from causal_nb.stats.directions.question import Question, Verdict
 from causal_nb.stats.oracle import Oracle
-from causal_nb.stats.samples import deviation
 
 
 def from_function(function: Callable, name: str) -> Callable[[Question], Verdict]:
@@ -29,7 +28,7 @@ def from_function(function: Callable, name: str) -> Callable[[Question], Verdict
             answer = function(x, y, np.column_stack(given) if given else np.empty((len(x), 0)))
         elif given:
             forward, backward = question.models
-            answer = function(forward.cause.residual * deviation(x), backward.cause.residual * deviation(y))
+            answer = function(forward.cause.residual * x.std(), backward.cause.residual * y.std())
         else:
             answer = function(x, y)
         if isinstance(answer, bool | np.bool_):

@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, chdtri
 
-from causal_nb.stats.bases import ranked
-from causal_nb.stats.gram_score import BasisRatio, GramScore, Regressions
-from causal_nb.stats.noise import Noise, by_chance, likeliest
-from causal_nb.stats.shapes import Rows, Shapes
+from causal_nb.stats.entropy import by_chance
+from causal_nb.stats.fitting.bases import ranked
+from causal_nb.stats.fitting.gram import Regressions
+from causal_nb.stats.fitting.noise import Noise, likeliest
+from causal_nb.stats.independence.basis_ratio import BasisRatio
+from causal_nb.stats.scores.gram import GramScore
+from causal_nb.stats.scores.shapes import Rows, Shapes
 from causal_nb.table import Table
 
 
@@ -27,7 +30,7 @@ class GaussianBic(GramScore):
         self.base = [-table.rows / 2 * (1 + log(variance or 1)) - price for variance in variances]
 
 
-class Gains(NamedTuple):
+class ModelGains(NamedTuple):
     """What other models would add to the log likelihood of a family that was found with lines, beyond chance."""
 
     shape: float  # what the noise's shape added to the lines themselves
@@ -91,7 +94,7 @@ class ShapedScore(GramScore):
             scores += [self._beyond_gaussian(child, each, rows, careful=True) for each in sets]
         return (scores[0] - scores[1:]).tolist()
 
-    def gains(self, child: int, parents: tuple[int, ...], outsiders: Sequence[int]) -> Gains:
+    def gains(self, child: int, parents: tuple[int, ...], outsiders: Sequence[int]) -> ModelGains:
         """Try a family on ranks and with curves. A curve may also bring in one of the `outsiders`, as |x| would."""
         shapes, families, others = self.shapes, [parents], np.array(outsiders, int)
         if len(others):
@@ -100,7 +103,7 @@ class ShapedScore(GramScore):
                 families.append((*parents, outsiders[worth.argmax()]))
         rows, count = shapes.complete((child, *families[-1]))
         if not (count and families[-1]):
-            return Gains(shapes.fits(child, (), rows, False, False).straight.shape if count else 0, 0, 0, 0)
+            return ModelGains(shapes.fits(child, (), rows, False, False).straight.shape if count else 0, 0, 0, 0)
 
         def best(ranks: bool) -> tuple[Noise, float]:
             fits = [shapes.fits(child, each, rows, ranks, flexible=True) for each in families]
@@ -110,7 +113,7 @@ class ShapedScore(GramScore):
 
         (lines, curves), (ranks, ranked_curves) = best(False), best(True)
         by_ranks = ranks.likelihood + shapes.rescaling(child, rows) - lines.likelihood
-        return Gains(lines.shape, by_ranks, curves, ranked_curves)
+        return ModelGains(lines.shape, by_ranks, curves, ranked_curves)
 
 
 def _costs(table: Table, fit: Regressions, price: float) -> np.ndarray:
@@ -126,7 +129,7 @@ def _costs(table: Table, fit: Regressions, price: float) -> np.ndarray:
 
 def default_score(table: Table) -> ShapedScore:
     """The score that `discover` starts with on a table with numbers in it: straight lines, and noise of any shape."""
-    from causal_nb.stats.mixed_score import MixedScore  # which builds on this module
+    from causal_nb.stats.scores.mixed import MixedScore  # which builds on this module
 
     several = sum(column.categorical for column in table.columns.values()) > 1
     return MixedScore(table) if several else ShapedScore(table)

@@ -1,16 +1,12 @@
 """The Hilbert-Schmidt independence criterion, with a gamma null (Gretton et al., NIPS 2007)."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from scipy.special import gammaincc
 
-from causal_nb.stats.answers import Answers, Test
-from causal_nb.stats.choose import choose_test
-from causal_nb.stats.regression import Fit, Variable
 from causal_nb.stats.samples import standardise
-from causal_nb.table import Table
 
 EXACT_ROWS = 200  # the test builds no rows-by-rows matrix larger than this
 FEWEST_ROWS = 6
@@ -137,61 +133,3 @@ def dhsic(kernels: Sequence[Kernel]) -> float:
     for kernel in kernels[2:]:
         joint *= kernel.gram
     return len(joint) * float(joint.mean() + means.mean(axis=1).prod() - 2 * means.prod(axis=0).mean())
-
-
-class KernelTest(Test):
-    """A test that goes back to the rows for each question, and so keeps what questions share."""
-
-    def __init__(self, table: Table):
-        super().__init__(table)
-        self.cache_size = max(2, min(512, 400_000 // max(table.rows, 1)))
-        self._variable = lru_cache(4 * self.cache_size)(self._read)
-
-    def answer(self, x: str, y: str, given: tuple[str, ...], gappy: tuple[str, ...]) -> tuple[float, float, float]:
-        """The statistic, df and p-value on the rows that are complete in the `gappy` columns."""
-        raise NotImplementedError
-
-    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
-        table, found = self.table, np.full((len(x), 4), np.nan)
-        for at in np.lexsort([y, x, *given.T]).tolist():  # questions with the same set come together
-            self.tick()
-            first, second, *rest = names = [table.names[column] for column in (x[at], y[at], *given[at])]
-            gappy = tuple(sorted(name for name in names if not table[name].complete))
-            found[at, 3] = rows = len(table[first].values[table.complete_rows(gappy)])
-            if rows >= FEWEST_ROWS:
-                found[at, :3] = self.answer(first, second, tuple(rest), gappy)
-        statistic, df, p_value, used = found.T
-        return Answers(statistic, df, p_value, used, used >= FEWEST_ROWS * (1 + given.shape[1]))
-
-    def variables(self, names: Sequence[str], gappy: Sequence[str]) -> list[Variable]:
-        return [self._variable(name, gappy) for name in names]
-
-    def _read(self, name: str, gappy: Sequence[str]) -> Variable:
-        return Variable(self.table[name].values[self.table.complete_rows(gappy)], self.table[name].categorical)
-
-    def information(self) -> np.ndarray:
-        return choose_test(self.table).information()
-
-
-class Hsic(KernelTest):
-    """Sees dependence of any shape. Given other columns, it tests the residuals of additive spline fits on them.
-
-    That is a test of conditional independence only where those columns' effects add up and the noise is additive.
-    """
-
-    name = "hsic"
-
-    def __init__(self, table: Table):
-        super().__init__(table)
-        self._kernel = lru_cache(self.cache_size)(self._build)
-
-    def answer(self, x: str, y: str, given: tuple[str, ...], gappy: tuple[str, ...]) -> tuple[float, float, float]:
-        return hsic_test(self._kernel(x, given, gappy), self._kernel(y, given, gappy))
-
-    def _build(self, name: str, given: Sequence[str], gappy: Sequence[str]) -> Kernel:
-        own, *inputs = self.variables([name, *given], gappy)
-        if not inputs:
-            return Kernel(own.lines)
-        residuals = np.array([Fit(Variable(feature), inputs, curved=True).residual for feature in own.lines])
-        residuals[residuals.std(axis=1) < 1e-6] = 0  # determined: what is left is rounding
-        return Kernel(residuals)

@@ -5,33 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from causal_nb.stats.samples import deviation, standardise, surprises
+from causal_nb.stats.entropy import surprises
+from causal_nb.stats.fitting.splines import b_splines, knots_for
+from causal_nb.stats.samples import standardise
 
 REGRESSIONS = ("linear", "robust", "spline")
 SPLINES = 10  # basis functions for each column
 HEAVY_TAILS = 4  # the kurtosis of residuals above which a robust fit is tried
 RIDGE = 1e-10  # a row; keeps collinear inputs solvable
-
-
-def knots_for(values: np.ndarray, count: int) -> np.ndarray:
-    """Knots at the quantiles, for at most `count` cubic B-splines."""
-    inner = np.unique(np.sort(values)[np.linspace(0, len(values) - 1, count - 2).round().astype(int)])
-    return np.concatenate([inner[:1].repeat(3), inner, inner[-1:].repeat(3)])
-
-
-def b_splines(values: np.ndarray, knots: np.ndarray, degree: int = 3) -> np.ndarray:
-    """Each B-spline at each value, one spline a row, by the Cox-de Boor recursion."""
-    cell = np.minimum(knots.searchsorted(values, side="right") - 1, len(knots) - 5)
-    pieces = np.ones((1, len(values)))  # only degree + 1 splines are non-zero in any one cell
-    for order in range(1, degree + 1):
-        first = cell + np.arange(1 - order, 1)[:, None]
-        start = knots[first]
-        rising = pieces * (values - start) / (knots[first + order] - start)
-        pieces = np.concatenate([pieces - rising, rising[-1:]])
-        pieces[1:-1] += rising[:-1]
-    basis = np.zeros((len(knots) - degree - 1, len(values)))
-    basis[cell + np.arange(-degree, 1)[:, None], np.arange(len(values))] = pieces
-    return basis
 
 
 class Variable:
@@ -150,6 +131,5 @@ def fit_pair(
     blocking = [Variable(column) for column in given.T] if isinstance(given, np.ndarray) else list(given)
     cause, effect = Variable(x), Variable(y)
     alone, joint = Fit(cause, blocking, curved, robust), Fit(effect, [*blocking, cause], curved, robust)
-    unit = deviation(y)
-    curve, residual = (joint.weights[0] + joint.part(len(blocking))) * unit + y.mean(), joint.residual * unit
-    return (alone.residual + alone.weights[0]) * deviation(x) + x.mean(), curve + residual, curve, residual
+    curve, residual = (joint.weights[0] + joint.part(len(blocking))) * y.std() + y.mean(), joint.residual * y.std()
+    return (alone.residual + alone.weights[0]) * x.std() + x.mean(), curve + residual, curve, residual

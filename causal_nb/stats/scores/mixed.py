@@ -7,9 +7,9 @@ from math import log
 import numpy as np
 
 from causal_nb.stats.categorical_score import Dirichlet
-from causal_nb.stats.continuous_score import ShapedScore
-from causal_nb.stats.gram_score import GramScore
-from causal_nb.stats.logistic_score import TableOrSum
+from causal_nb.stats.scores.continuous import ShapedScore
+from causal_nb.stats.scores.gram import GramScore
+from causal_nb.stats.scores.logistic import TableOrSum
 from causal_nb.table import Table
 
 

@@ -1,47 +1,14 @@
 """Likelihoods that let the noise have any shape."""
 
-from functools import lru_cache
-from math import e, log, pi
+from math import log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import digamma
 
-from causal_nb.stats.samples import surprises
+from causal_nb.stats.entropy import negentropy, surprises
+from causal_nb.stats.samples import variance_of
 
 SPREAD_FEE = 3  # nats for letting the spread vary at all, besides one for each coefficient
-
-
-def by_chance(rows: int) -> float:
-    """How many nats an entropy estimated from this many rows may be out by."""
-    return (2 * rows**0.5) ** 0.5
-
-
-@lru_cache(256)
-def _windows(rows: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """The ranks on either side of each gap, and the constant that makes the estimate unbiased on a flat density."""
-    gaps = np.arange(rows - 1)
-    reach = np.maximum(np.minimum(round(rows**0.5 / 2), np.minimum(gaps, gaps[::-1]) // 2), 2)
-    low, high = np.maximum(gaps - reach, 0), np.minimum(gaps + 1 + reach, rows - 1)
-    return low, high, digamma(rows + 1) - digamma(high - low).mean()
-
-
-def _variance(values: np.ndarray) -> float:
-    return float(max(values @ values / len(values) - (values.sum() / len(values)) ** 2, 1e-10))
-
-
-def negentropy(values: np.ndarray) -> float:
-    """The log likelihood that a sample gains when its density need not be Gaussian, less what chance would give.
-
-    The entropy comes from the gaps between sorted values (Vasicek, JRSS-B 1976).
-
-    >>> round(negentropy(np.random.default_rng(0).uniform(size=10_000)) / 10_000, 2)  # ½ ln(πe/6) is 0.18
-    0.18
-    """
-    rows, ranked, variance = len(values), np.sort(values), _variance(values)
-    low, high, constant = _windows(rows)
-    entropy = np.log(ranked[high] - ranked[low] + 1e-9).sum() / (rows - 1) + constant
-    return max(0.0, float(rows * (log(2 * pi * e * variance) / 2 - entropy)) - by_chance(rows))
 
 
 class Noise(NamedTuple):
@@ -56,12 +23,12 @@ class Noise(NamedTuple):
     @classmethod
     def of(cls, values: np.ndarray) -> "Noise":
         shape = negentropy(values)
-        return cls(values, shape - len(values) / 2 * log(_variance(values)), shape)
+        return cls(values, shape - len(values) / 2 * log(variance_of(values)), shape)
 
     @property
     def surprises(self) -> np.ndarray:
         """Minus each row's log density, up to a constant."""
-        own = surprises(self.values) if self.shape else self.values**2 / (2 * _variance(self.values))
+        own = surprises(self.values) if self.shape else self.values**2 / (2 * variance_of(self.values))
         return own + self.log_spread
 
     def less(self, cost: float) -> "Noise":

@@ -1,16 +1,13 @@
-"""Gaussian likelihoods of any column given any others, all read from one Gram matrix."""
+"""Least squares of any column on any others, all read from one Gram matrix."""
 
 from collections.abc import Sequence
 from math import log
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtrs
-from scipy.special import chdtrc
 
-from causal_nb.stats.answers import Answers, Test
 from causal_nb.stats.arrays import groups, spread
-from causal_nb.stats.bases import RIDGE, Basis, gram_matrix
-from causal_nb.stats.local_score import LocalScore
+from causal_nb.stats.fitting.bases import RIDGE, Basis, gram_matrix
 from causal_nb.table import Table
 
 
@@ -75,69 +72,3 @@ class Regressions:
                 before = np.linalg.slogdet(tails @ tails.transpose(0, 2, 1))[1]
                 found[at] = before - 2 * np.log(tails[:, :, added:].diagonal(axis1=1, axis2=2)).sum(axis=1)
         return found
-
-
-class GramScore(LocalScore):
-    """The Gaussian log likelihood that the parents add, less their costs, under the best of some `fits`.
-
-    `costs` holds a matrix [child, parent] for each fit. They are multiplied by `surcharge[coefficients]`, which
-    is infinite where the rows are too few.
-    """
-
-    def __init__(self, table: Table, fits: Sequence[Regressions], costs: Sequence[np.ndarray], rows: int):
-        super().__init__(table)
-        self.fits, self.costs, self.rows = fits, costs, rows
-        self.base = [rows / 2 * fits[0].left(child, ()) for child in range(len(table.names))]
-        self.surcharge = np.where(2 * np.arange(len(fits[-1].gram) + 1) < rows, 1, np.inf)
-
-    def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
-        def loss(fit: Regressions, costs: np.ndarray, parents: tuple[int, ...]) -> float:
-            cost = sum(map(costs[child].item, parents)) * self.surcharge.item(sum(map(fit.widths.item, parents)))
-            return self.rows / 2 * fit.left(child, parents) + cost
-
-        losses = [min(loss(*each, parents) for each in zip(self.fits, self.costs)) for parents in parent_sets]
-        return self.base[child] - np.array(losses)
-
-    def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
-        losses, others = np.full(len(extras), np.inf), np.array(extras, int)
-        for fit, costs in zip(self.fits, self.costs) if len(extras) else ():
-            cost = sum(map(costs[child].item, parents)) + costs[child][others]
-            cost *= self.surcharge[sum(map(fit.widths.item, parents)) :][fit.widths[others]]
-            np.minimum(losses, self.rows / 2 * fit.grown(child, parents, others) + cost, out=losses)
-        return self.base[child] - losses
-
-
-class BasisRatio(Test):
-    """Does a line, or a curve either way round, link two columns? The best of three likelihood ratios decides."""
-
-    name = "basis"
-    ahead = 200
-
-    def __init__(self, table: Table, lines: Regressions, curves: Regressions):
-        super().__init__(table)
-        self.lines, self.curves = lines, curves
-
-    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
-        columns, tried = np.column_stack([x, y, given]), []
-        rows = self.table.count_complete(columns)  # the Gram matrix draws on every row, but only these are evidence
-        for fit, cause, effect in (self.lines, x, y), (self.curves, x, y), (self.curves, y, x):
-            gains = (rows - fit.widths[given].sum(axis=1)) * fit.gains(effect, given, cause)
-            tried.append((np.maximum(gains, 0), fit.widths[cause] * fit.straight[effect]))
-            self.tick()
-        statistic, df = np.array(tried).transpose(1, 0, 2)
-        p_values = chdtrc(df, statistic)
-        best = np.lexsort((df - statistic, p_values), axis=0)[0], np.arange(len(x))
-        used = self.lines.widths[columns].sum(axis=1)
-        p_value = np.minimum(p_values[best] * len(tried), 1)
-        return Answers(statistic[best], df[best], p_value, rows, rows > 2 * used)
-
-    def information(self) -> np.ndarray:
-        everyone = np.arange(len(self.table.names))
-        matrix = np.zeros((len(everyone),) * 2)
-        for child in everyone.tolist():
-            self.tick()
-            for fit in self.lines, self.curves:
-                chance = 1.5 * (fit.widths * fit.straight[child] - 1) / self.table.rows
-                told = fit.left(child, ()) - fit.grown(child, (), everyone) - chance
-                matrix[child] = np.maximum(matrix[child], told / 2)
-        return np.maximum(matrix, matrix.T)

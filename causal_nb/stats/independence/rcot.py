@@ -7,7 +7,8 @@ from zlib import crc32
 import numpy as np
 from scipy.special import chdtrc
 
-from causal_nb.stats.hsic import KernelTest, median_width
+from causal_nb.stats.independence.by_rows import KernelTest
+from causal_nb.stats.kernels import median_width
 from causal_nb.stats.samples import standardise
 from causal_nb.table import Table
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import chdtrc
 
 from causal_nb.stats.answers import Answers, Test
+from causal_nb.stats.fitting.gram import Regressions
 from causal_nb.stats.g2 import G2
-from causal_nb.stats.gram_score import Regressions
 from causal_nb.table import Table
 
 MOST_FEATURES = 3000

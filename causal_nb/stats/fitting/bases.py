@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from causal_nb.stats.arrays import groups
+from causal_nb.stats.samples import shares_below
 from causal_nb.table import Column
 
 RIDGE = 1e-10  # on the diagonal, so that collinear features can still be factorised
@@ -22,8 +23,7 @@ def ranked(column: Column) -> Column:
     if column.categorical:
         return column
     scores = np.full(len(column.values), np.nan)
-    _, level, counts = np.unique(column.values[column.present], return_inverse=True, return_counts=True)
-    scores[column.present] = ndtri((counts.cumsum() - counts / 2) / counts.sum())[level]
+    scores[column.present] = ndtri(shares_below(column.values[column.present]))
     return Column(scores)
 
 

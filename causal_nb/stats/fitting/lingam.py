@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causal_nb.stats.directions.additive import entropy
+from causal_nb.stats.entropy import approximate_entropy
 
 ALL_AT_ONCE = 8  # with this few columns left, every cost is worked out in full
 BATCH = 1 << 15  # values that stay in the processor's cache
@@ -22,7 +22,7 @@ class RootSearch:
         """
         size, rows = self.columns.shape
         self._single = self.columns.astype(np.float32)
-        self._entropies, self._correlation = entropy(self._single), self.columns @ self.columns.T / rows
+        self._entropies, self._correlation = approximate_entropy(self._single), self.columns @ self.columns.T / rows
         known, width, best = np.eye(size, dtype=bool), size if size <= ALL_AT_ONCE else 1, np.inf
         while True:
             losses = np.minimum(self.leads, 0) ** 2
@@ -44,7 +44,8 @@ class RootSearch:
             x, y, r = self._single[i], self._single[j], self._correlation[i, j, None]
             scale = (1 / np.sqrt(np.maximum(1 - r**2, 1e-12))).astype(np.float32)
             r = r.astype(np.float32)
-            lead = self._entropies[j] + entropy((x - r * y) * scale) - self._entropies[i] - entropy((y - r * x) * scale)
+            x_left, y_left = approximate_entropy((x - r * y) * scale), approximate_entropy((y - r * x) * scale)
+            lead = self._entropies[j] + x_left - self._entropies[i] - y_left
             self.leads[i, j], self.leads[j, i] = lead, -lead
 
     def take_out(self, root: int) -> None:
