@@ -218,8 +218,9 @@ class Graph:
         return isinstance(other, Graph) and (self._adjacent, self._parents) == (other._adjacent, other._parents)
 
     def __str__(self) -> str:
-        lines = [f"{a} -> {b}" for a, b in self.directed] + [f"{a} -- {b}" for a, b in self.undirected]
-        return "\n".join(sorted(lines))
+        from causal_nb.graph.export import edge_lines
+
+        return "\n".join(edge_lines(self))
 
     def __repr__(self) -> str:
         return f"Graph({len(self.nodes)} nodes, {len(self.directed)} arrows, {len(self.undirected)} undirected edges)"

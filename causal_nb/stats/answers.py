@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.errors import DataError
 from causal_nb.table import Table
+from causal_nb.table.kinds import require_kinds
 
 
 class Answers(NamedTuple):
@@ -29,12 +29,7 @@ class Test:
     ahead = 1  # how many questions it is worth computing in one call, even if some turn out not to be needed
 
     def __init__(self, table: Table):
-        for name, column in table.columns.items():
-            if column.kind not in self.takes:
-                raise DataError(
-                    f"The test {self.name!r} needs {self.takes[0]} columns, but {name!r} is {column.kind}. "
-                    f"Use the test 'mixed', or declare that column {self.takes[0]}."
-                )
+        require_kinds(table, self.takes, f"The test {self.name!r}", "Use the test 'mixed'")
         self.table = table
         self.tick: Callable[[], None] = lambda: None  # called between pieces of work, so that a run can be stopped
 

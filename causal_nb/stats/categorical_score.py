@@ -120,7 +120,9 @@ class Dirichlet(CountScore):
         by_level = sum(self._summed(child, tables.counts[start : start + step]) for start in range(0, strata, step))
         sums = np.add.reduceat(by_level, tables.starts)
         chances = sums[:, :-1] - self._prior_costs(levels).take(sums[:, -1].astype(int), axis=0, mode="clip")
-        return np.logaddexp.reduce(chances, axis=1) - self.cost * parents
+        found = np.logaddexp.reduce(chances, axis=1) - self.cost * parents
+        # Equal shares need no learning. Without that choice, a useless parent would gain just by thinning the counts.
+        return found if parents else np.logaddexp(found, -tables.counts.sum() * log(levels) - log(len(STRENGTH)))
 
     def _summed(self, child: int, counts: np.ndarray) -> np.ndarray:
         """For each place on the last axis: the log chance under each prior, and then how many settings occur."""

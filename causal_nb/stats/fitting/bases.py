@@ -42,7 +42,7 @@ class Basis:
             if bends:
                 reach = min(-ndtri(3 / (len(seen) + 9)), 3)  # knots go far into the tails, where a line would miss most
                 places = (ndtr(np.linspace(-reach, reach, bends + 2)) * (len(seen) - 1)).round().astype(int)
-                self.knots = (np.unique(seen[places]) - self.centre) / self.spread
+                self.knots = np.unique((seen[places] - self.centre) / self.spread)
             pilot = self._plain(seen[:: len(seen) // PILOT + 1])
         self.width, self.straight = len(pilot), len(pilot) if column.categorical else 1
         self.means = pilot.mean(axis=1, keepdims=True)

@@ -41,4 +41,6 @@ class BasisRatio(Test):
                 chance = 1.5 * (fit.widths * fit.straight[child] - 1) / self.table.rows
                 told = fit.left(child, ()) - fit.grown(child, (), everyone) - chance
                 matrix[child] = np.maximum(matrix[child], told / 2)
-        return np.maximum(matrix, matrix.T)
+        # Indicators read as Gaussian can overstate what a category holds, which is at most the log of its levels.
+        most = np.log([len(column.levels) or np.inf for column in self.table.columns.values()])
+        return np.minimum(np.maximum(matrix, matrix.T), np.minimum.outer(most, most))
