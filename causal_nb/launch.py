@@ -1,6 +1,6 @@
 """From what people pass to a finished run: check the options, read the table, run the algorithm, catch a stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing
 from inspect import Parameter, signature
 from numbers import Integral, Real
@@ -105,10 +105,11 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
     return (BlanketResult if targets else Result)(method.name, run.graph, run.trace, table, settings, knowledge)
 
 
-def check_options(options: dict[str, Any], allowed: list[str], method: str) -> None:
+def check_options(options: dict[str, Any], allowed: list[str], method: str, needed: Collection[str] = ()) -> None:
+    """None stands for the default, except in the options that are `needed`."""
     for name, value in options.items():
         known(name, allowed, f"option of {method!r}")
-        if value is not None and name in RANGES and not RANGES[name][1](value):
+        if (value is not None or name in needed) and name in RANGES and not RANGES[name][1](value):
             raise DataError(f"{name} must be {RANGES[name][0]}, not {value!r}.")
 
 

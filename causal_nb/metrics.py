@@ -82,10 +82,14 @@ def graph_of(given: Any) -> Graph:
     """The graph in a result or a network, a networkx graph, or pairs read as (cause, effect)."""
     graph = given.graph if isinstance(getattr(given, "graph", None), Graph) else given
     if isinstance(graph, Graph):
-        return graph
+        if all(isinstance(node, str) for node in graph.nodes):
+            return graph
+        arrows, links = ([(str(a), str(b)) for a, b in edges] for edges in (graph.directed, graph.undirected))
+        return Graph(map(str, graph.nodes), arrows, links)  # columns go by text, even where their labels are numbers
     if hasattr(graph, "is_directed"):
         return Graph.from_networkx(graph)
     pairs = list(graph) if isinstance(graph, Iterable) else [graph]
+    pairs = [ends.tolist() if hasattr(ends, "tolist") else ends for ends in pairs]  # the rows of an array
     if not all(isinstance(ends, tuple | list) and len(ends) == 2 and ends[0] != ends[1] for ends in pairs):
         raise DataError("Give the graph as a result, a Graph, or a list of pairs of two different names.")
     return Graph(directed=[(str(a), str(b)) for a, b in pairs])

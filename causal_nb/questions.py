@@ -54,7 +54,7 @@ def ci_test(
     >>> ci_test(table, "Burglary", "Earthquake", given=["Alarm"]).independent
     False
     """
-    check_options(options | {"alpha": alpha, "seed": seed}, ["alpha", "seed", *TABLE_OPTIONS], "ci_test")
+    check_options(options | {"alpha": alpha, "seed": seed}, ["alpha", "seed", *TABLE_OPTIONS], "ci_test", ["alpha"])
     names = [str(x), str(y), *name_list(given)]
     if len(set(names)) < len(names):
         raise DataError(f"A test needs different columns for x, y and each of given, but got {', '.join(names)}.")

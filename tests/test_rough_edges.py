@@ -70,6 +70,8 @@ def test_one_integer_or_none_may_stand_for_a_list_of_names():
         (lambda: cnb.discover(base(), alpha=0.01), "These have it: .*pc"),
         (lambda: cnb.cln_mb(base(), connected="no"), "True or False"),
         (lambda: cnb.bootstrap(base(), runs=None), "runs must be"),
+        (lambda: cnb.ci_test(base(), "a", "b", alpha=None), "alpha must be"),
+        (lambda: cnb.plot_graph([]), "no nodes"),
         (lambda: cnb.datasets.network("asia").sample(5, seed=-1), "seed must be"),
         (lambda: cnb.pc(cnb.Oracle(cnb.Graph(directed=EDGES))).check(), "no rows"),
         (lambda: cnb.markov_blanket(base(), "a", time_limit=1e-9).blanket, "stopped early"),
@@ -140,3 +142,27 @@ def test_a_report_explains_just_the_columns_that_it_shows(penguins):
     assert "<b>frequency</b>" in page and "<b>margin</b>" not in page and "no hidden common causes" in page
     page = cnb.pc(base()[["a", "b"]], knowledge=cnb.Knowledge(tiers="ab")).to_html("r.html").read_text("utf-8")
     assert "No edges were found" in page and "<td>tier 2</td><td>b</td>" in page
+
+
+def test_a_skeleton_may_have_integer_nodes_or_be_an_array():
+    table = base(300).set_axis([10, 2, 3, 4], axis=1)
+    for skeleton in cnb.Graph(undirected=[(10, 3)]), np.array([[3, 10]]):
+        assert cnb.af(table, skeleton).graph.edges == [("10", "3")]
+    assert cnb.explore.ci_test(table, 10, 4, 3).controls["given"].value == ("3",)
+
+
+def test_a_code_for_missing_is_noted():
+    table = base(200)
+    assert noted(cnb.pc(table.assign(a=table["a"].where(table.index > 9, -999))), "'a'", "-999", "missing")
+    assert not cnb.pc(table.assign(a=(table["a"] * 1100).clip(upper=999))).notes
+
+
+def test_copied_rows_are_noted_but_chance_repeats_are_not():
+    table = np.random.default_rng(0).normal(size=(200, 5))
+    assert noted(cnb.pc(np.vstack([table, table[:20]])), "20 rows repeat")
+    assert not cnb.pc(table.round(1)).notes and not cnb.pc(table.round()).notes
+
+
+def test_the_key_names_only_the_strokes_that_are_drawn():
+    (key,) = cnb.bootstrap(base(), runs=2).plot().legends
+    assert len(key.texts) == 1

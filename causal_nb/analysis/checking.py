@@ -56,7 +56,7 @@ def check(table: object, graph: object, alpha: float = 0.05, test: TestChoice = 
     >>> len(check(table, [("JohnCalls", "Burglary"), ("MaryCalls", "Burglary")]).contradicted)
     1
     """
-    check_options(options | {"alpha": alpha}, ["alpha", *TABLE_OPTIONS], "check")
+    check_options(options | {"alpha": alpha}, ["alpha", *TABLE_OPTIONS], "check", ["alpha"])
     whole, (dag, notes) = take_table(table, options), _dag_of(graph_of(graph))
     if not whole.rows and options.get("test", test) is None:
         raise DataError("This run asked an oracle, so it has no rows to check. Use check(table, graph).")

@@ -49,7 +49,7 @@ def bootstrap(
     >>> bootstrap(datasets.network("cancer").sample(2000), runs=5, method="pc").frequencies.columns.tolist()
     ['a', 'b', 'frequency', 'forward', 'backward', 'in_graph']
     """
-    check_options({"runs": runs or 0}, ["runs"], "bootstrap")
+    check_options({"runs": runs}, ["runs"], "bootstrap", ["runs"])
     started, result = time(), launch(table, find_method(method), dict(options))
     if result.table.rows < FEWEST_ROWS:
         raise DataError(f"The bootstrap needs at least {FEWEST_ROWS} rows, but the table has {result.table.rows}.")

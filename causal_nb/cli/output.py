@@ -57,7 +57,8 @@ def deliver(result: Result, outputs: Iterable[Path], include_rows: bool, dag: bo
     for path in outputs:
         ending = path.suffix.lower()
         if ending == ".html":
-            result.to_html(path, include_rows=include_rows, title=f"Causal graph of {source.stem}")
+            title = f"Causal graph of {source.stem}{' (partial)' * result.partial}"
+            result.to_html(path, include_rows=include_rows, title=title)
         elif ending == ".cnb":
             result.save(path)
         elif ending in PICTURES:

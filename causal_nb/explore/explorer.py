@@ -79,7 +79,7 @@ class Explorer(WithStill, widgets.VBox):
 
 def menu(label: str, options: Iterable[str], value: object) -> widgets.Dropdown:
     options = list(options)
-    value = known(value, options, label)
+    value = known(value, options, f"choice for {label}")
     return widgets.Dropdown(description=label, options=options, value=value, style=SNUG, layout={"width": "auto"})
 
 

@@ -17,6 +17,7 @@ from causal_nb.run import Run
 from causal_nb.stats.choose import TESTS
 from causal_nb.stats.oracle import Oracle
 from causal_nb.table import Table
+from causal_nb.table.reading import name_list
 from causal_nb.views.player import Player
 
 MOST_PATHS, MOST_TRIED = 12, 20_000
@@ -79,7 +80,7 @@ def _question(
         raise DataError("This explorer needs at least two columns.")
     x = x or next(name for name in names if name != y)
     y = y or next(name for name in reversed(names) if name != x)
-    held = tuple(known(name, names, "column") for name in ([given] if isinstance(given, str) else given))
+    held = tuple(known(name, names, "column") for name in name_list(given))
     chooser = widgets.SelectMultiple(description="given", options=names, value=held, rows=3, style=SNUG)
     chooser.layout.width, chooser.tooltip = "auto", "Ctrl-click or ⌘-click to choose several, or none"
 

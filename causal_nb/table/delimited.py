@@ -157,8 +157,9 @@ def _line_numbers(rows: Iterator[tuple[int, list[str]]], skipped: int, names: li
             line = 0
         elif len(row) != width and (len(row) < width or any(row[width:])):
             raise DataError(
-                f"Line {line} has {len(row)} cells, but the table has {width} columns. It starts with {row[0][:40]!r}. "
-                "Complete or delete that line, and put quotes round any cell that contains the separator."
+                f"Line {line} has {len(row)} cell{'s' * (len(row) > 1)}, but the table has {width} columns. "
+                f"It starts with {row[0][:40]!r}. Complete or delete that line, and put quotes round any cell that "
+                "contains the separator."
             )
         elif row == names:
             raise DataError(f"Line {line} repeats the header. Delete that line.")

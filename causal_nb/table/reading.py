@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from causal_nb.errors import DataError, known
-from causal_nb.table.columns import FEW, MAYBE_CODES, Cells, ColumnReader, Unusable
+from causal_nb.table.columns import Cells, ColumnReader, Unusable
 from causal_nb.table.files import FileReader
 from causal_nb.table.limits import MIN_ROWS, refuse_if_too_large
-from causal_nb.table.model import Column, Table
-from causal_nb.table.redundancy import linear_relations, relabellings, row_numbers
+from causal_nb.table.model import Table
+from causal_nb.table.notes import column_notes, set_aside_notes, some
+from causal_nb.table.redundancy import linear_relations, row_numbers
 
 
 class TableOptions(TypedDict, total=False):
@@ -88,12 +89,12 @@ def read_table(
             columns = {name: column for name, column in columns.items() if name not in set_aside}
     except MemoryError:
         raise DataError("The table does not fit in memory. Pass a random sample of the rows.") from None
-    notes += _set_aside_notes(set_aside)
+    notes += set_aside_notes(set_aside)
     if len(columns) < (2 if only is None else max(1, len(wanted))):
-        usable = f"Only {_some(columns)} can be used" if columns else "No column can be used"
+        usable = f"Only {some(columns)} can be used" if columns else "No column can be used"
         remedy = "Pass at least two columns that vary, with one row per observation."
         raise DataError(" ".join([f"{usable}.", *notes, remedy]))
-    notes += _column_notes(columns)
+    notes += column_notes(columns)
     return Table(columns, notes, set_aside, order=[name for name in names if name in wanted])
 
 
@@ -120,7 +121,7 @@ def _names(frame: pd.DataFrame) -> list[str]:
     names = list(map(str, frame.columns.tolist()))
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
-        raise DataError(f"More than one column is named {_some(repeated)}. Give each column its own name.")
+        raise DataError(f"More than one column is named {some(repeated)}. Give each column its own name.")
     return names
 
 
@@ -148,34 +149,3 @@ def _roles(names: Collection[str], **options: Iterable[str]) -> dict[str, str]:
             if roles.setdefault(name, role) != role:
                 raise DataError(f"The column {name!r} is listed under both {roles[name]} and {role}. Choose one.")
     return roles
-
-
-def _some(names: Iterable[str], most: int = 8) -> str:
-    listed = sorted(names)
-    return ", ".join(map(repr, listed[:most])) + (f" and {len(listed) - most} more" if len(listed) > most else "")
-
-
-def _set_aside_notes(set_aside: Mapping[str, str]) -> Iterator[str]:
-    by_reason: dict[str, list[str]] = {}
-    for name, why in sorted(set_aside.items()):
-        by_reason.setdefault(why, []).append(name)
-    for why, names in by_reason.items():
-        yield f"Set aside {'each of ' * (len(names) > 1)}{_some(names)}: {why}."
-
-
-def _column_notes(columns: Mapping[str, Column]) -> Iterator[str]:
-    gaps = {name: int((~column.present).sum()) for name, column in sorted(columns.items()) if not column.complete}
-    if gaps:
-        worst = ", ".join(f"{gaps[name]} in {name!r}" for name in sorted(gaps, key=lambda name: -gaps[name])[:5])
-        rest = f", and the rest in {len(gaps) - 5} more" if len(gaps) > 5 else ""
-        yield f"Missing cells: {sum(gaps.values())} ({worst}{rest}). Rows with gaps are kept for their other cells."
-    if unsure := [name for name, column in columns.items() if column.may_be_codes]:
-        yield (
-            f"Read {_some(unsure)} as continuous, but whole numbers with {FEW + 1} to {MAYBE_CODES} distinct values "
-            "may be codes. Settle it with categorical= or continuous= (--categorical, --continuous)."
-        )
-    for first, second in relabellings(columns):
-        yield (
-            f"{first!r} and {second!r} determine each other, so either can hide the other's edges. "
-            "If they are one variable, leave one out with ignore= (--ignore)."
-        )

@@ -3,6 +3,7 @@
 from os import PathLike
 from typing import TYPE_CHECKING, Any, cast
 
+from causal_nb.errors import DataError
 from causal_nb.metrics import graph_of
 from causal_nb.table import Table
 from causal_nb.trace import Trace
@@ -28,7 +29,9 @@ def plot_graph(graph: object, *, truth: object = None, title: str = "", like: ob
     from causal_nb.views import stills
 
     true, guide = (None if other is None else graph_of(other) for other in (truth, like))
-    return stills.plot_graph(graph_of(graph), true, guide, title)
+    if not (drawn := graph_of(graph)).nodes and true is None:
+        raise DataError("This graph has no nodes to draw. Pass at least one pair, or a Graph with nodes.")
+    return stills.plot_graph(drawn, true, guide, title)
 
 
 class ShowsRun:

@@ -257,3 +257,12 @@ def test_the_theme_follows_the_system_and_the_page_reads_without_script(browser,
     expect(still.locator("table").first).to_contain_text("Burglary")
     for page in (dark, still):
         page.context.close()
+
+
+def test_frequencies_do_not_cover_each_other_and_why_has_room_at_the_end(page, show):
+    show(cnb.bootstrap(cnb.datasets.penguins(), runs=3))
+    spots = page.locator(".edge text").evaluate_all("all => all.map(t => [+t.getAttribute('x'), +t.getAttribute('y')])")
+    assert len(spots) > 10
+    assert all(abs(x - u) > 30 or abs(y - v) > 12 for at, (x, y) in enumerate(spots) for u, v in spots[:at])
+    page.locator("[data-pair]").first.click()
+    assert page.locator(".notes").bounding_box()["height"] > 0.9 * page.locator(".side").bounding_box()["height"]

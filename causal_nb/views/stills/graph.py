@@ -49,13 +49,14 @@ def plot_graph(
     layout, strokes, key = lay_out(graph, like or truth), {}, {}
     if shares := [] if frequencies is None else shown_frequencies(frequencies, graph):
         layout = replace(layout, centres=layout.centres * 1.45)  # room for the figures
-        key = {"% of resamples with the edge (and its arrow)": Stroke(), "only in resamples": Stroke(ORANGE, 1, True)}
+        key = {"% of resamples with the edge (and its arrow)": Stroke()}
     for a, b, edge, arrow in shares:
         label, absent = (
             f"{100 * edge:.0f}" + ("" if arrow is None else f" ({100 * arrow:.0f})"),
             not graph.adjacent(a, b),
         )
         strokes[pair(a, b)] = Stroke(ORANGE if absent else LINE, 0.5 + 2.2 * edge, absent, label)
+        key |= {"only in resamples": Stroke(ORANGE, 1, True)} if absent else {}
     if truth is not None:
         wrong, key = mark_mistakes(graph, truth)
         strokes |= wrong
@@ -170,11 +171,11 @@ def _draw_edges(axes: Axes, graph: Graph, layout: Layout, strokes: Mapping[Pair,
     axes.add_collection(lines)
     axes.add_collection(PolyCollection(heads, facecolors=colours, lw=0, zorder=2))
     backing = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": "none", "alpha": 0.9}
-    taken = layout.centres
+    taken, reach = layout.centres, layout.sizes / 2 + [22, 8]
     for spots, look in zip(curves[[6, 5, 7, 4, 8, 3]].swapaxes(0, 1), looks):
-        if look.label:  # as near the middle of its edge as other labels allow
-            room = (np.abs(spots[:, None] - taken) / [44, 15]).max(axis=2).min(axis=1)
+        if look.label:  # as near the middle of its edge as nodes and other labels allow
+            room = (np.abs(spots[:, None] - taken) / reach).max(axis=2).min(axis=1)
             x, y = spot = spots[np.minimum(room, 1).argmax()]
-            taken = np.vstack([taken, spot])
+            taken, reach = np.vstack([taken, spot]), np.vstack([reach, [44, 15]])
             size = (9.5 if look.label[0].isdigit() else 14) * scale
             write(axes, x, y, look.label, size, color=look.colour, bbox=backing, zorder=2.5)

@@ -1,0 +1,74 @@
+"""What to tell the user about a table: what was set aside, and what was kept but deserves a look."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from causal_nb.table.columns import FEW, MAYBE_CODES
+from causal_nb.table.model import Column
+from causal_nb.table.redundancy import relabellings
+
+GAP_CODES = (-99999, -9999, -999, -99, 999, 9999, 99999)
+TELLING_COLUMNS = 5  # rows hardly ever agree by chance in this many continuous columns
+
+
+def some(names: Iterable[str], most: int = 8) -> str:
+    listed = sorted(names)
+    return ", ".join(map(repr, listed[:most])) + (f" and {len(listed) - most} more" if len(listed) > most else "")
+
+
+def set_aside_notes(set_aside: Mapping[str, str]) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, why in sorted(set_aside.items()):
+        by_reason.setdefault(why, []).append(name)
+    for why, names in by_reason.items():
+        yield f"Set aside {'each of ' * (len(names) > 1)}{some(names)}: {why}."
+
+
+def column_notes(columns: Mapping[str, Column]) -> Iterator[str]:
+    gaps = {name: int((~column.present).sum()) for name, column in sorted(columns.items()) if not column.complete}
+    if gaps:
+        worst = ", ".join(f"{gaps[name]} in {name!r}" for name in sorted(gaps, key=lambda name: -gaps[name])[:5])
+        rest = f", and the rest in {len(gaps) - 5} more" if len(gaps) > 5 else ""
+        yield f"Missing cells: {sum(gaps.values())} ({worst}{rest}). Rows with gaps are kept for their other cells."
+    if unsure := [name for name, column in columns.items() if column.may_be_codes]:
+        yield (
+            f"Read {some(unsure)} as continuous, but whole numbers with {FEW + 1} to {MAYBE_CODES} distinct values "
+            "may be codes. Settle it with categorical= or continuous= (--categorical, --continuous)."
+        )
+    for first, second in relabellings(columns):
+        yield (
+            f"{first!r} and {second!r} determine each other, so either can hide the other's edges. "
+            "If they are one variable, leave one out with ignore= (--ignore)."
+        )
+    for name, column in sorted(columns.items()):
+        if not column.categorical and (code := _code_for_missing(column.values)):
+            yield f"In {name!r}, {code} lies far from all other values. If it stands for missing, empty those cells."
+    if repeats := _repeated_rows(columns):
+        yield (
+            f"{repeats} rows repeat another row exactly. If they are copies, drop them: "
+            "repeated rows make false edges look real."
+        )
+
+
+def _code_for_missing(values: np.ndarray) -> int | None:
+    """A run of nines that is the least or greatest value, further from the rest than they are wide."""
+    for end in np.fmin.reduce(values), np.fmax.reduce(values):
+        if end in GAP_CODES:
+            rest = values[np.abs(values - end) > 0]
+            if np.abs(rest - end).min() > np.ptp(rest):
+                return int(end)
+    return None
+
+
+def _repeated_rows(columns: Mapping[str, Column]) -> int:
+    """How many rows are copies, if over 2% are and chance cannot account for it."""
+    measured = [column.values for _, column in sorted(columns.items()) if not column.categorical]
+    if len(measured) < TELLING_COLUMNS:
+        return 0
+    sums = np.sort(sum(measured[1:TELLING_COLUMNS], measured[0]))  # copies have equal sums, which clears most tables
+    if 50 * np.count_nonzero(sums[1:] == sums[:-1]) <= len(sums):
+        return 0
+    copies = int(pd.DataFrame({name: column.values for name, column in columns.items()}).duplicated().sum())
+    return copies if 50 * copies > len(sums) else 0
