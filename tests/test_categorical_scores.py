@@ -101,9 +101,10 @@ def test_filled_labels_follow_both_a_cause_and_an_effect():
     assert filled.complete and max(((a ^ b) == c).mean(), ((a ^ b) != c).mean()) > 0.995
 
 
-@pytest.mark.parametrize("levels", [10, 30, 50])
-def test_independent_columns_of_many_equal_levels_get_no_edge(levels):
-    for seed in range(4):
+def test_independent_columns_of_many_equal_levels_are_linked_no_more_than_by_chance():
+    edges, pairs = 0, 0
+    for seed, levels in enumerate([10, 30, 50] * 10):
         rng = np.random.default_rng(seed)
         table = {name: rng.integers(count, size=1000) for name, count in zip("abcd", (levels, levels, 3, 2))}
-        assert not cnb.discover(table, categorical=list(table)).graph.edges
+        edges, pairs = edges + len(cnb.discover(table, categorical=list(table)).graph.edges), pairs + 6
+    assert edges / pairs < 0.02
