@@ -98,7 +98,7 @@ def claims(grid: pd.DataFrame, compared: pd.DataFrame) -> pd.DataFrame:
 def _of_parameters(grid: pd.DataFrame) -> dict[str, bool]:
     """A trend compares the means over the upper and the lower half of a parameter's range."""
     by_mi, by_ci = (grid.groupby(name)[["ACC", "ED", "TPR", "FPR"]].mean() for name in ("delta_mi", "delta_ci"))
-    with_mi, with_ci = (means[len(means) // 2 :].mean() - means[: len(means) // 2].mean() for means in (by_mi, by_ci))
+    with_mi, with_ci = (by.iloc[len(by) // 2 :].mean() - by.iloc[: len(by) // 2].mean() for by in (by_mi, by_ci))
     return {
         "ACC falls as δMI rises": with_mi["ACC"] < 0,
         "ACC falls as δCI rises": with_ci["ACC"] < 0,

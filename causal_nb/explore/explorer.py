@@ -112,8 +112,8 @@ class Data:
 def score(result: Result, truth: Graph | None) -> str:
     """A run's cost and, against the truth, its mistakes."""
     asked = result.trace.counts
-    facts = [f"{len(result.graph.edges)} edges"]
-    facts += [f"{asked['consulted']:,} tests, {asked['conditional']:,} of them conditional"] * bool(asked["consulted"])
+    facts = [f"edges: {len(result.graph.edges)}"]
+    facts += [f"tests: {asked['consulted']:,} ({asked['conditional']:,} conditional)"] * bool(asked["consulted"])
     if truth is not None:
         found = compare(result, truth)
         facts.append(", ".join(f"{len(getattr(found, kind))} {kind}" for kind in ("extra", "missing", "reversed")))

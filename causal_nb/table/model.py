@@ -35,6 +35,11 @@ class Column:
     def complete(self) -> bool:
         return bool(self.present.all())
 
+    @property
+    def seen(self) -> np.ndarray:
+        """The values that are not missing."""
+        return self.values if self.complete else self.values[self.present]
+
 
 class Table:
     """Columns in name order, so that nothing computed from them depends on the order they came in."""

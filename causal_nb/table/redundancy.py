@@ -26,7 +26,7 @@ def row_numbers(columns: Columns, declared: Container[str]) -> dict[str, str]:
     for name, column in columns.items():
         if column.categorical or name in declared or column.values.item(0) % 1 > 0:
             continue
-        values = column.values[column.present]
+        values = column.seen
         low, high = values.min(), values.max()
         gapless = high - low + 1 == len(values) and not 1700 <= low < high <= 2100
         if (gapless or ID_NAME.fullmatch(name)) and len(np.unique(values)) == len(values) and not (values % 1).any():

@@ -50,7 +50,7 @@ def charts(table: Table, event: Event, include_rows: bool = False) -> list[Chart
     if given:
         basis = _basis([part[name] for name in given], curved=event.form.source in ("hsic", "rcot"))
         across = part[x] if part[x].categorical else Column(_residual(part[x].values, basis))
-        title = f"With {listing(given, 3)} taken out"
+        title = f"Given {listing(given, 3)}"
         found.append(_scatter(title, x, y, across, _residual(part[y].values, basis), include_rows))
     return found
 
@@ -132,7 +132,7 @@ def _fits(part: dict[str, Column], event: Event, given: list[str], include_rows:
         note = f"cost {figure(event.numbers[cost])}" if np.isfinite(event.numbers.get(cost, np.nan)) else ""
         words = {"x": cause, "leads": bool(lead > 0) if event.numbers.get("decided", 1) else None}
         fit = {"title": f"If {cause} → {effect}", "y": effect + adjusted, "note": ""}
-        rest = {"title": "What that fit leaves over", "x": cause + adjusted, "y": "residual", "note": note}
+        rest = {"title": "What is left", "x": cause + adjusted, "y": "residual", "note": note}
         found.append(cloud(part[cause].values, y, include_rows, fitted) | words | fit)
         found.append(cloud(x, residual, include_rows, 0 * x) | words | rest)
     return found

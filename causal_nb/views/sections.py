@@ -84,7 +84,7 @@ def _levels(result: "Result", name: str, include_rows: bool) -> str:
     """A column's levels. A rare one could point to a row, so it is only counted."""
     if name not in result.table.columns or not (column := result.table[name]).categorical:
         return ""
-    counts = np.bincount(column.values[column.present], minlength=len(column.levels))
+    counts = np.bincount(column.seen, minlength=len(column.levels))
     common = [level for level, count in zip(column.levels, counts) if include_rows or count >= FEWEST_IN_GROUP]
     rare = len(column.levels) - len(common)
     return listing(common + [f"{rare} rare level{'s' * (rare > 1)}"] * bool(rare), 12)

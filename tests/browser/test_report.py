@@ -1,5 +1,7 @@
 """The player in a report, in a real browser."""
 
+import re
+
 import numpy as np
 import pytest
 from driving import expect, open_page
@@ -66,7 +68,7 @@ def test_keys_play_pause_and_scrub(page, show, quake):
         page.keyboard.press(key)
         expect(player).to_have_attribute("data-step", str(step))
     page.keyboard.press("Space")
-    page.wait_for_function(f"() => {PLAYER}.step > 0 && {PLAYER}.step < {last}")
+    expect(player).to_have_attribute("data-step", re.compile(f"^(?!(0|{last})$)"))
     page.get_by_label("Pause").click()
     expect(page.get_by_label("Play", exact=True)).to_be_visible()
     page.get_by_label("Steps a second").select_option("500")

@@ -23,7 +23,7 @@ def ranked(column: Column) -> Column:
     if column.categorical:
         return column
     scores = np.full(len(column.values), np.nan)
-    scores[column.present] = ndtri(shares_below(column.values[column.present]))
+    scores[column.present] = ndtri(shares_below(column.seen))
     return Column(scores)
 
 
@@ -32,13 +32,12 @@ class Basis:
 
     def __init__(self, column: Column, bends: int = 0):
         self.column, self.knots = column, np.empty(0)
-        seen = np.sort(column.values[column.present])
+        seen = np.sort(column.seen) if bends or column.categorical else column.seen
         if column.categorical:
             self.levels = np.unique(seen)[1:] if seen[0] < seen[-1] else seen[:1]
             pilot = self._plain(np.unique(seen))
         else:
-            self.centre, self.spread = seen.mean(), (seen[-1] - seen[0]) or 1.0
-            self.spread *= ((seen - self.centre) / self.spread).std() or 1.0  # in two steps, lest squares overflow
+            self.centre, self.spread = seen.mean(), seen.std() or 1.0
             if bends:
                 reach = min(-ndtri(3 / (len(seen) + 9)), 3)  # knots go far into the tails, where a line would miss most
                 places = (ndtr(np.linspace(-reach, reach, bends + 2)) * (len(seen) - 1)).round().astype(int)

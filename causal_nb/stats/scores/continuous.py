@@ -26,7 +26,7 @@ class GaussianBic(GramScore):
     def __init__(self, table: Table, penalty: float = 1):
         lines, price = Regressions.of(table), penalty / 2 * log(table.rows)
         super().__init__(table, [lines], [price * np.outer(lines.straight, lines.widths)], table.rows)
-        variances = [1 if column.categorical else np.nanvar(column.values) for column in table.columns.values()]
+        variances = [1 if column.categorical else column.seen.var() for column in table.columns.values()]
         self.base = [-table.rows / 2 * (1 + log(variance or 1)) - price for variance in variances]
 
 

@@ -22,7 +22,7 @@ class Filling:
         self.levels = [len(column.levels) for column in table.columns.values()]
         ranked = []
         for column, levels in zip(table.columns.values(), self.levels):
-            common_first = np.argsort(-np.bincount(column.values[column.present], minlength=levels), kind="stable")
+            common_first = np.argsort(-np.bincount(column.seen, minlength=levels), kind="stable")
             ranked.append(np.append(common_first.argsort(), -1).astype(column.values.dtype)[column.values])
         self.codes = np.stack(ranked).take(np.lexsort(ranked), axis=1)
         self.gaps = [(codes < 0).nonzero()[0] for codes in self.codes]

@@ -107,7 +107,9 @@ def _lighting(trace: Trace, event: Event, graph: Graph) -> tuple[dict[Pair, Stro
     roles, strokes = {}, {}
     if any(stage.key == "af" for stage in _stages(trace, event.step)):
         roles = {str(peel.a): "peeled" for peel in trace.find(Kind.PEEL) if peel.step <= event.step}
-    for joining in (e for key in views.JOINING for e in trace.find(Kind.ADD, key=key) if e.step <= event.step):
+    confirmed = (trace.steps(Kind.END, key="scaffold") <= event.step).any()  # by then, those left are real edges
+    joined = [] if confirmed else [each for key in views.JOINING for each in trace.find(Kind.ADD, key=key)]
+    for joining in (each for each in joined if each.step <= event.step):
         ends = pair(str(joining.a), str(joining.b))
         if graph.adjacent(*ends) and trace.steps(Kind.ADD, about=ends).max() == joining.step:
             strokes[ends] = Stroke(ORANGE, 1.4, dashed=True)

@@ -48,7 +48,9 @@ class Trace {
     this.screened = this.steps((form) => form.fields.join() === "mi,cut");
     this.findStages();
     this.marks = new Uint8Array(this.size ** 2);
-    this.repairs = new Set(); // the edges that are there only to hold the graph together
+    this.joined = new Set(); // the edges that came in only to hold the graph together
+    [this.confirmed = Infinity] = this.steps((form) => form.kind === "end" && form.key === "scaffold");
+    this.repairs = this.joined;
     this.applied = 0;
   }
 
@@ -129,11 +131,12 @@ class Trace {
 
   // Bring the graph to how it stood just after `step`.
   seek(step) {
+    this.repairs = step < this.confirmed ? this.joined : new Set(); // those that outlast their tests are real edges
     const wanted = rank(this.changes, step);
     if (wanted === this.applied && this.edges) return;
     if (wanted < this.applied) {
       this.marks.fill(NONE);
-      this.repairs.clear();
+      this.joined.clear();
       this.applied = 0;
     }
     for (; this.applied < wanted; this.applied++) this.apply(this.changes[this.applied]);
@@ -153,8 +156,8 @@ class Trace {
     }
     marks[a * size + b] = kind === "remove" ? NONE : kind === "orient" ? FORWARD : LINK;
     marks[b * size + a] = kind === "remove" ? NONE : kind === "orient" ? BACKWARD : LINK;
-    if (kind === "add" && ["repair", "restore"].includes(key)) this.repairs.add(this.pair(a, b));
-    else if (kind === "add" || kind === "remove") this.repairs.delete(this.pair(a, b));
+    if (kind === "add" && ["repair", "restore"].includes(key)) this.joined.add(this.pair(a, b));
+    else if (kind === "add" || kind === "remove") this.joined.delete(this.pair(a, b));
   }
 
   pair(a, b) {
