@@ -78,3 +78,13 @@ def test_dhsic_is_hsic_for_two_and_sees_what_pairs_cannot():
     assert dhsic(kernels[:2]) == pytest.approx(hsic(*kernels[:2]))
     assert all(hsic_test(*ends)[2] > 0.05 for ends in combinations(kernels, 2))
     assert dhsic(kernels) > max(dhsic([*kernels[:2], Kernel(rng.permutation(a ^ b))]) for _ in range(100))
+
+
+@pytest.mark.parametrize("tails", [3, 100])
+def test_pivots_from_a_sample_of_a_long_table_give_the_same_hsic(monkeypatch, tails):
+    x, noise = np.random.default_rng(0).standard_t(tails, (2, 30_000))
+    table = {"x": x, "y": np.abs(x) / 30 + noise}
+    sampled = cnb.ci_test(table, "x", "y", test="hsic")
+    monkeypatch.setattr("causal_nb.stats.kernels.PIVOT_ROWS", 10**6)
+    whole = cnb.ci_test(table, "x", "y", test="hsic")
+    assert (sampled.statistic, sampled.df) == pytest.approx((whole.statistic, whole.df), rel=1e-3)

@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 from causal_nb.algorithms.catalogue import method
+from causal_nb.algorithms.cln_mb import NO_ARROWS
 from causal_nb.algorithms.members import Blankets
 from causal_nb.algorithms.separating import largest_set, remove_separated
 from causal_nb.errors import DataError, known
@@ -36,7 +37,6 @@ EITHER = Reason("either", "{b} joins the blanket of {a} by the OR rule, because 
 BLANKET = Reason("blanket", "The Markov blanket of {a}: {nodes}.", outside="{b} is not in the blanket found for {a}.")
 MUTUAL = Reason("mutual", "Link {a} – {b}: each is in the other's Markov blanket.")
 MEMBER = Reason("member", "Link {a} – {b}: {b} is in the Markov blanket of {a}.")
-NO_ARROWS = Reason("undirected", "A blanket method finds edges, and does not ask which way they point.")
 ONE_SIDED = Reason("one-sided", "{b} is in the blanket found for {a}, but not the reverse, and an edge needs both.")
 
 

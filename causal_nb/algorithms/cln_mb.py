@@ -58,7 +58,8 @@ BLANKETS = Stage(
     """for each X – Z – Y where a set S without Z separates X and Y:  # order
     test X against Y given S and Z  # test
     if Z makes them dependent, X and Y are spouses  # spouse
-a node's blanket is its neighbours and its spouses  # blanket""",
+a node's blanket is its neighbours and its spouses  # blanket
+leave the edges without arrows  # undirected""",
 )
 PASSES = Reason("screened-in", "{a} and {b} share {mi} nats of information, which reaches the screen's cut of {cut}.")
 FAILS = Reason("screened-out", "{a} and {b} share {mi} nats of information, under the screen's cut of {cut}.")
@@ -73,6 +74,7 @@ RADIUS = Reason(
 RECOVERED = Reason("recovered", "Add {a} – {b}: they are close, and no set of nearby columns separates them.")
 DROPPED = Reason("scaffold", "Remove {a} – {b}: it only held the graph together, and a test separates its ends.")
 SPOUSE = Reason("spouse", "{a} and {b} are spouses: separated at first, they become dependent given {0}.")
+NO_ARROWS = Reason("undirected", "This method finds edges and blankets, and does not ask which way an edge points.")
 BLANKET = Reason("blanket", "The Markov blanket of {a}: {nodes}.")
 
 
@@ -184,3 +186,4 @@ def blankets(run: Run, near: Neighbourhoods, max_order: int) -> None:
                 members[y].add(x)
         for node in run.names:
             run.record(Kind.NEIGHBOURHOOD, BLANKET, node, nodes=sorted(members[node]))
+        run.record(Kind.NOTE, NO_ARROWS)

@@ -28,5 +28,10 @@ def pieces(costs: np.ndarray, budget: float) -> Iterator[slice]:
     return map(slice, [0, *cuts], [*cuts, len(costs)])
 
 
+def blocks(rows: int, size: int = 2048) -> list[slice]:
+    """Stretches of rows short enough for their temporaries to stay in the processor's cache."""
+    return [slice(start, start + size) for start in range(0, rows, size)]
+
+
 def _changes(values: np.ndarray) -> list[int]:
     return ((values[1:] != values[:-1]).nonzero()[0] + 1).tolist()

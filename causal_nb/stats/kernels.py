@@ -1,25 +1,26 @@
 """The Hilbert-Schmidt independence criterion, with a gamma null (Gretton et al., NIPS 2007)."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 
 import numpy as np
 from scipy.special import gammaincc
 
+from causal_nb.stats.arrays import blocks
 from causal_nb.stats.samples import standardise
 
 EXACT_ROWS = 200  # the test builds no rows-by-rows matrix larger than this
 FEWEST_ROWS = 6
 MOST_FACTORS = 100
+PIVOT_ROWS = 20_001  # pivots are picked among fewer rows than this, evenly spread in value order
 GOLDEN = (5**0.5 - 1) / 2
 
 
-def squared_distances(points: np.ndarray) -> np.ndarray:
-    """Between all the columns of a matrix that has one coordinate a row."""
-    distances = np.zeros((points.shape[1],) * 2)
-    for coordinate in points:
-        distances += np.subtract.outer(coordinate, coordinate) ** 2
-    return distances
+def squared_distances(points: np.ndarray, others: np.ndarray | None = None) -> np.ndarray:
+    """From each column of `points` to each of `others`, by default the same. A row holds one coordinate."""
+    parts = (np.subtract.outer(ours, theirs) ** 2 for ours, theirs in zip(points, points if others is None else others))
+    return reduce(iadd, parts)
 
 
 def median_positive(distances: np.ndarray) -> float:
@@ -80,21 +81,31 @@ def _factors(points: np.ndarray) -> np.ndarray:
     Pivots are spread in proportion to what is still unexplained (Chen, Epperly, Tropp and Webber, arXiv:2207.06503).
     Always taking the worst row would spend every factor on the outliers of a heavy-tailed column.
     """
-    rows, order = points.shape[1], value_order(points)
-    ranked = points.take(order, axis=1) / median_width(points, order) ** 0.5
-    factors, left, count = np.empty((MOST_FACTORS, rows)), np.ones(rows), 0
-    while count < MOST_FACTORS and (running := left.cumsum())[-1] > 1e-6 * rows:
-        pivot = running.searchsorted((count + 1) * GOLDEN % 1 * running[-1])
+    order = value_order(points)
+    scaled = points / median_width(points, order) ** 0.5
+    ranked = scaled.take(order[:: len(order) // PIVOT_ROWS + 1], axis=1)
+    rows, pivots = ranked.shape[1], list[int]()
+    factors, left = np.empty((MOST_FACTORS, rows)), np.ones(rows)
+    while (count := len(pivots)) < MOST_FACTORS and (running := left.cumsum())[-1] > 1e-6 * rows:
+        pivots.append(pivot := int(running.searchsorted((count + 1) * GOLDEN % 1 * running[-1])))
         offsets = ranked - ranked[:, pivot, None]
-        column = np.exp(-np.minimum(np.einsum("ij,ij->j", offsets, offsets), 50))
-        column -= factors[:count, pivot] @ factors[:count]
+        column = _gaussian(np.einsum("ij,ij->j", offsets, offsets)) - factors[:count, pivot] @ factors[:count]
         factors[count] = column = column / left[pivot] ** 0.5
         left -= column**2
         left[left < 1e-8] = 0
-        count += 1
-    place = np.empty(rows, np.intp)
-    place[order] = np.arange(rows)
-    return factors[:count].take(place, axis=1)
+    if rows == len(order):
+        place = np.empty(rows, np.intp)
+        place[order] = np.arange(rows)
+        return factors[:count].take(place, axis=1)
+    # Any row's factors follow from its kernel values at the pivots.
+    whiten, found = np.linalg.inv(np.triu(factors[:count, pivots]).T), np.empty((count, len(order)))
+    for block in blocks(len(order)):
+        found[:, block] = whiten @ _gaussian(squared_distances(ranked[:, pivots], scaled[:, block]))
+    return found
+
+
+def _gaussian(distances: np.ndarray) -> np.ndarray:
+    return np.exp(-np.minimum(distances, 50))
 
 
 def hsic(x: Kernel, y: Kernel) -> float:

@@ -1,4 +1,4 @@
-"""How time and memory grow, and what else a person might wait for. One thread.
+"""How time and memory grow, and what else a person might wait for. One thread, on Linux.
 
 python tests/benchmarks/scale.py [rows] [large] [waits] [methods]
 """
@@ -13,11 +13,12 @@ from pathlib import Path
 
 import causal_nb as cnb
 
-LARGE = """import resource, time, causal_nb as cnb
+LARGE = """import re, time, causal_nb as cnb
 network = cnb.datasets.simulate(cnb.datasets.random_dag({columns}, 2, 7), "{model}", seed=7)
 table, started = network.sample({rows}), time.process_time()
 result = {call}
-taken, peak = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+taken = time.process_time() - started
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
 trace = result.trace
 stored = sum(len(part) * part.itemsize for part in (trace.rows, trace.links, trace.numbers)) / len(trace)
 print(f"{{taken:.1f}} s, {{peak:.0f}} MB, {{cnb.compare(result, network).skeleton_errors}} skeleton errors,",
@@ -44,7 +45,7 @@ def large():
     cases = [
         (model, *size, "discover") for size in ((1000, 5000), (30, 10**6)) for model in ("categorical", "non-gaussian")
     ]
-    for model, columns, count, method in [*cases, ("linear", 1000, 5000, "pc")]:
+    for model, columns, count, method in [*cases, ("linear", 500, 5000, "pc")]:
         code = LARGE.format(model=model, columns=columns, rows=count, call=f"cnb.{method}(table, progress=False)")
         print(f"{method}, {model}, {columns} x {count}: {run(code)}", flush=True)
 

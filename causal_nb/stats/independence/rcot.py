@@ -7,6 +7,7 @@ from zlib import crc32
 import numpy as np
 from scipy.special import chdtrc
 
+from causal_nb.stats.arrays import blocks
 from causal_nb.stats.independence.by_rows import KernelTest
 from causal_nb.stats.kernels import median_width
 from causal_nb.stats.samples import standardise
@@ -33,8 +34,9 @@ class Rcot(KernelTest):
         points = np.concatenate([variable.lines for variable in self.variables(names, gappy)])
         rng = np.random.default_rng([self.seed, count, *(crc32(name.encode(errors="replace")) for name in names)])
         waves = rng.normal(size=(count, len(points))) / median_width(points) ** 0.5
-        angles = waves @ points + rng.uniform(0, 2 * np.pi, (count, 1))
-        features = np.cos(angles, dtype=np.float32).astype(float)  # single precision is several times faster
+        phases, features = rng.uniform(0, 2 * np.pi, (count, 1)), np.empty((count, points.shape[1]))
+        for block in blocks(points.shape[1]):  # in single precision, which is several times faster
+            features[:, block] = np.cos(waves @ points[:, block] + phases, dtype=np.float32)
         features -= features.mean(axis=1, keepdims=True)
         return features
 
@@ -43,7 +45,10 @@ class Rcot(KernelTest):
         features = self._features(given, gappy, GIVEN_FEATURES)
         sizes, directions = np.linalg.eigh(features @ features.T)
         kept = sizes > 1e-10 * features.shape[1]
-        return (directions[:, kept] / sizes[kept] ** 0.5).T @ features
+        whiten = (directions[:, kept] / sizes[kept] ** 0.5).T
+        for block in blocks(features.shape[1]):
+            features[: len(whiten), block] = whiten @ features[:, block]
+        return features[: len(whiten)]
 
     def answer(self, x: str, y: str, given: tuple[str, ...], gappy: tuple[str, ...]) -> tuple[float, float, float]:
         both = standardise(np.concatenate([self._own(x, gappy), self._own(y, gappy)]))
@@ -56,11 +61,11 @@ class Rcot(KernelTest):
         left, right = both[:END_FEATURES], both[END_FEATURES:]
         if min(np.abs(left).max(), np.abs(right).max()) < 1e-6:
             return 0.0, 0.0, 1.0
-        products = (left[:, None] * right).reshape(-1, rows)
         # Counting only the rows that the regression left free keeps the test from over-rejecting in small samples.
-        statistic = free * float((products.mean(axis=1) ** 2).sum())
+        statistic = free * float(((left @ right.T / rows) ** 2).sum())
         # The null is a weighted sum of chi-squares; match its first three cumulants.
-        moments = products @ products.T / rows
+        products = ((left[:, None, block] * right[:, block]).reshape(END_FEATURES**2, -1) for block in blocks(rows))
+        moments = np.sum([each @ each.T for each in products], axis=0) / rows
         first, second, third = moments.trace(), np.vdot(moments, moments), np.vdot(moments @ moments, moments)
         df = second**3 / third**2
         return statistic, df, float(chdtrc(df, max(df + (statistic - first) * (df / second) ** 0.5, 0)))
