@@ -23,8 +23,8 @@ export function chartsFromRows({ columns, names }, event) {
   if (!given.length) return [scatterChart("As measured", x, y)];
   const basis = orthogonal(given, ["hsic", "rcot"].includes(event.source));
   const rest = (column) => (column.levels ? column : { ...column, values: basis.reduce(without, column.values) });
-  const names = given.map(({ name }) => name);
-  const title = `Given ${listing(names, 3).join("")}`;
+  const held = given.map(({ name }) => name);
+  const title = `Given ${listing(held, 3).join("")}`;
   return [scatterChart("As measured", x, y), scatterChart(title, rest(x), rest(y))];
 }
 
