@@ -170,7 +170,7 @@ def lab(folder: Path, copy_only: bool, jupyter_options: tuple[str, ...]) -> None
         return
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{START_PAGE}", *jupyter_options]
     os.chdir(folder)
-    if os.name == "posix":
-        os.execv(sys.executable, command)
+    if os.name == "posix":  # in a container, root is often the only user, and JupyterLab would refuse to start
+        os.execv(sys.executable, command + ["--allow-root"] * (os.geteuid() == 0))
     signal.signal(signal.SIGINT, lambda *_: None)  # JupyterLab answers Ctrl+C itself
     raise SystemExit(subprocess.call(command))
