@@ -116,3 +116,13 @@ def test_a_hook_sees_each_event_and_can_stop_the_run(method, kind):
     assert seen == list(map(repr, whole[: last + 1]))
     assert result.partial and "partial" in repr(result)
     assert result.graph == result.trace.replay() == whole.replay(last)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_discover_with_missing_labels_keeps_its_trace_and_the_knowledge(seed):
+    table, rng = table_of("categorical"), np.random.default_rng(seed)
+    knowledge = random_knowledge(rng)
+    result = cnb.discover(table.mask(rng.random(table.shape) < 0.05), knowledge=knowledge)
+    assert result.trace.replay() == result.graph and knowledge.required <= result.graph.directed
+    assert all(knowledge.allows(a, b) for a, b in result.graph.directed)
+    assert nx.is_directed_acyclic_graph(nx.DiGraph(list(result.graph.directed)))

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import causal_nb as cnb
 from causal_nb.cli import main
 
-pytestmark = pytest.mark.filterwarnings("error", "default::DeprecationWarning:ipywidgets")
+pytestmark = pytest.mark.filterwarnings("error", "default:Deprecated in traitlets")
 
 BREAKING = ["two\nlines", "a -> b", "", " padded ", '"quoted"', "x--y", "para\u2029graph", "=1+1", "back\\slash"]
 

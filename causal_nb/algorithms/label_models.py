@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from math import inf
 
-from causal_nb.algorithms.order_search import search_again
+from causal_nb.algorithms.order_search import search_again, second_start
 from causal_nb.algorithms.orders import Candidates, Order
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, moral_graph
@@ -22,7 +22,9 @@ GAPS = Stage(
     "Two graphs can be compared only on the same rows, so each missing label is drawn from the rest of its row.",
     """twice:  # notice
     draw the missing labels under the graph so far  # filled
-    search on the completed table  # search""",
+    search on the completed table  # search
+the first draws can hold the search near its start, so search once more from the reverse order
+keep the graph that scores better  # first-kept chosen dropped""",
 )
 SUMS = Stage(
     "model",
@@ -56,7 +58,7 @@ def search_with_gaps(run: Run, order: Order, information: Information, near: Can
     with run.stage(GAPS):
         run.record(Kind.NOTE, FILLS)
         order = search_again(run, order, completed(guess), near)
-        return search_again(run, order, completed(order.parents))
+        return second_start(run, search_again(run, order, completed(order.parents)))
 
 
 def try_sums(run: Run, order: Order) -> Order:

@@ -26,6 +26,7 @@ whenever parents change, redraw the edges  # chosen dropped""",
 )
 LINE_UP = Reason("line-up", "Each node took its best parents in the order {nodes}.", aside=True)
 RESTART = Reason("restart", "Shuffling {nodes} and searching again raised the score by {rise}.", aside=True)
+FIRST_KEPT = Reason("first-kept", "The search from the reverse order did no better, so the graph before it returns.")
 CHOSEN = Reason("chosen", "Add {a} – {b}: in the order then being tried, {a} is among the best parents for {b}.")
 DROPPED = Reason("dropped", "Remove {a} – {b}: in the order then being tried, {b} scores better without {a}.")
 TOO_DENSE = Reason(
@@ -54,6 +55,21 @@ def search_again(run: Run, order: Order, score: LocalScore, candidates: Candidat
     new.offer(candidates or {node: order.search[node].candidates for node in run.names})
     search(run, new)
     return new
+
+
+def second_start(run: Run, order: Order) -> Order:
+    """Search afresh from the reverse order, and keep the better of the two ends."""
+    if order.exhausted:
+        return order
+    other = Order(order.scores, order.nodes)
+    other.rearrange(order.nodes[::-1], order.scores.required)
+    other.offer({node: order.search[node].candidates for node in run.names})
+    search(run, other)
+    rise = sum(order.scores.worth(n, other.parents[n]) - order.scores.worth(n, order.parents[n]) for n in run.names)
+    if rise > TIE:
+        return other
+    redraw(run, order, run.names, run.record(Kind.NOTE, FIRST_KEPT))
+    return order
 
 
 def follow(run: Run, order: Order, nodes: list[str]) -> None:
