@@ -16,7 +16,7 @@ from causal_nb.metrics import compare
 from causal_nb.questions import ci_test, direction
 from causal_nb.result import Result
 from causal_nb.run import Around, Run
-from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.independence.oracle import Oracle
 from causal_nb.storage import load
 from causal_nb.views.showing import plot_graph
 

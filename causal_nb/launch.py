@@ -17,7 +17,7 @@ from causal_nb.result import BlanketResult, Result
 from causal_nb.run import Run
 from causal_nb.run.known import apply_knowledge
 from causal_nb.stats.directions import DIRECTIONS
-from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.independence.oracle import Oracle
 from causal_nb.table import Table, read_table
 from causal_nb.views.progress import Progress
 

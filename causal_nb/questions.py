@@ -11,9 +11,9 @@ from causal_nb.errors import DataError
 from causal_nb.launch import TABLE_OPTIONS, check_options, take_table
 from causal_nb.run import Run
 from causal_nb.run.directions import CERTAINTY, Directions
-from causal_nb.stats.choose import TestChoice
 from causal_nb.stats.directions import DirectionChoice
-from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.independence.choose import TestChoice
+from causal_nb.stats.independence.oracle import Oracle
 from causal_nb.table import Column, Table, read_table
 from causal_nb.table.reading import name_list
 from causal_nb.views.showing import ShowsStep

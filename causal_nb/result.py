@@ -13,7 +13,7 @@ from causal_nb.events import Event, Kind
 from causal_nb.graph import Graph
 from causal_nb.graph.export import edge_lines
 from causal_nb.knowledge import Knowledge
-from causal_nb.stats.choose import TestChoice
+from causal_nb.stats.independence.choose import TestChoice
 from causal_nb.table import Table
 from causal_nb.trace import Trace
 from causal_nb.views.edges import edge_table, frequency_table

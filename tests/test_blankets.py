@@ -8,8 +8,8 @@ import pytest
 import causal_nb as cnb
 from causal_nb.datasets import random_dag, simulate
 from causal_nb.run.lockstep import subsets
-from causal_nb.stats.fans import Fans
-from causal_nb.stats.g2 import G2
+from causal_nb.stats.independence.fans import Fans
+from causal_nb.stats.independence.g2 import G2
 from causal_nb.table import read_table
 
 METHODS = ["iamb", "eamb", "hiton", "dcmb", "eemb"]

@@ -12,9 +12,8 @@ from scipy.stats import dirichlet_multinomial, multinomial, norm
 import causal_nb as cnb
 from causal_nb.run import Run
 from causal_nb.run.scoring import Scores
-from causal_nb.stats import families
-from causal_nb.stats.categorical_score import LEAN, STRENGTH, BDeu, Dirichlet, DiscreteBic
-from causal_nb.stats.scores import logistic
+from causal_nb.stats.scores import families, logistic
+from causal_nb.stats.scores.categorical import LEAN, STRENGTH, BDeu, Dirichlet, DiscreteBic
 from causal_nb.stats.scores.filling import Filling
 from causal_nb.stats.scores.logistic import TableOrSum
 from causal_nb.table import read_table

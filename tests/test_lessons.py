@@ -146,7 +146,7 @@ def test_nbval_catches_a_wrong_result(tmp_path):
     """The kernel starts with a G² test that is a tenth too sure of itself."""
     (startup := tmp_path / "profile_default" / "startup").mkdir(parents=True)
     (startup / "fault.py").write_text(
-        "from causal_nb.stats import g2\nright = g2.chdtrc\ng2.chdtrc = lambda df, g: right(df, 1.1 * g)"
+        "from causal_nb.stats.independence import g2\nright = g2.chdtrc\ng2.chdtrc = lambda df, g: right(df, 1.1 * g)"
     )
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-p", "no:cacheprovider", LESSONS[0]]
     ran = subprocess.run(command, env=os.environ | {"IPYTHONDIR": str(tmp_path)}, capture_output=True, encoding="utf-8")

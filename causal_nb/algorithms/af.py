@@ -13,8 +13,8 @@ from causal_nb.graph import Graph, Pair
 from causal_nb.graph.paths import reachable
 from causal_nb.run import Run
 from causal_nb.run.directions import Directions, Judge, Judgement
-from causal_nb.stats.choose import choose_test
 from causal_nb.stats.directions import DirectionChoice
+from causal_nb.stats.independence.choose import choose_test
 
 AF = Stage(
     "af",

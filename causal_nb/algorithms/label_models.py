@@ -9,7 +9,7 @@ from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, moral_graph
 from causal_nb.run import Run
 from causal_nb.run.information import Information
-from causal_nb.stats.categorical_score import Dirichlet
+from causal_nb.stats.scores.categorical import Dirichlet
 from causal_nb.stats.scores.filling import Filling
 from causal_nb.stats.scores.logistic import TableOrSum
 

@@ -13,7 +13,7 @@ from causal_nb.graph import Graph, extend_to_dag
 from causal_nb.launch import TABLE_OPTIONS, check_options, take_table
 from causal_nb.metrics import graph_of
 from causal_nb.run import Run
-from causal_nb.stats.choose import TestChoice
+from causal_nb.stats.independence.choose import TestChoice
 from causal_nb.stats.independence.prediction import Prediction
 from causal_nb.table import Table
 

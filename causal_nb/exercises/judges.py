@@ -12,7 +12,7 @@ from causal_nb.errors import Stop
 from causal_nb.events import Kind
 from causal_nb.knowledge import Knowledge
 from causal_nb.metrics import compare
-from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.independence.oracle import Oracle
 
 Judge = Callable[[Any], str | None]
 JUDGES: dict[str, Judge] = {}

@@ -14,8 +14,8 @@ from causal_nb.graph import Graph
 from causal_nb.metrics import graph_of
 from causal_nb.result import Result
 from causal_nb.run import Run
-from causal_nb.stats.choose import TESTS
-from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.independence.choose import TESTS
+from causal_nb.stats.independence.oracle import Oracle
 from causal_nb.table import Table
 from causal_nb.table.reading import name_list
 from causal_nb.views.player import Player

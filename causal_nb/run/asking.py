@@ -13,9 +13,9 @@ from causal_nb.graph import Pair
 from causal_nb.run.cache import DEPENDENT, INDEPENDENT, UNDECIDED, Cache
 from causal_nb.run.recorder import Recorder
 from causal_nb.run.subsets import Searches, Subsets
-from causal_nb.stats.answers import Answers, Test
 from causal_nb.stats.arrays import pieces, spread
-from causal_nb.stats.choose import TestChoice, choose_test
+from causal_nb.stats.independence.answers import Answers, Test
+from causal_nb.stats.independence.choose import TestChoice, choose_test
 from causal_nb.table import Table
 from causal_nb.trace import WIDTH
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from causal_nb.errors import Stop
 from causal_nb.events import Form, Kind
-from causal_nb.stats.answers import Test
+from causal_nb.stats.independence.answers import Test
 from causal_nb.stats.numbering import Numbering
 from causal_nb.trace import TEST_FIELDS, Trace
 

@@ -14,7 +14,7 @@ from causal_nb.stats.directions import DirectionChoice, choose_direction
 from causal_nb.stats.directions.custom import from_oracle
 from causal_nb.stats.directions.question import Question, Verdict
 from causal_nb.stats.fitting.regression import REGRESSIONS
-from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.independence.oracle import Oracle
 from causal_nb.table.kinds import is_amount
 
 FEWEST_ROWS = 10

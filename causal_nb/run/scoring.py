@@ -6,8 +6,8 @@ from math import inf
 
 from causal_nb.errors import DataError, known
 from causal_nb.run.asking import Run
-from causal_nb.stats.categorical_score import BDeu, Dirichlet, DiscreteBic
-from causal_nb.stats.oracle import OracleTest
+from causal_nb.stats.independence.oracle import OracleTest
+from causal_nb.stats.scores.categorical import BDeu, Dirichlet, DiscreteBic
 from causal_nb.stats.scores.local import LocalScore
 from causal_nb.table import Table
 

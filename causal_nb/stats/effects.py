@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from causal_nb.stats.arrays import groups
-from causal_nb.stats.gaussian import NO_VARIANCE, CovarianceTest, eliminate
+from causal_nb.stats.independence.gaussian import NO_VARIANCE, CovarianceTest, eliminate
 from causal_nb.stats.independence.prediction import Prediction
 from causal_nb.table import Column, Table
 

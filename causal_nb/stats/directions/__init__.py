@@ -11,7 +11,7 @@ from causal_nb.stats.directions.custom import from_function
 from causal_nb.stats.directions.distorted import grci, pnl
 from causal_nb.stats.directions.likelihood import likelihood
 from causal_nb.stats.directions.question import Question, Verdict
-from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.independence.oracle import Oracle
 
 
 class DirectionMethod(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from causal_nb.errors import DataError
 from causal_nb.graph import Graph
 from causal_nb.stats.directions.question import Question, Verdict
-from causal_nb.stats.oracle import Oracle
+from causal_nb.stats.independence.oracle import Oracle
 
 
 def from_function(function: Callable, name: str) -> Callable[[Question], Verdict]:

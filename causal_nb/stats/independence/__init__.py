@@ -1,1 +1,1 @@
-"""The tests that see more than straight lines. The default ones, `g2` and `gaussian`, are one folder up."""
+"""Batched tests of conditional independence. `answers` says what each offers, and `choose` picks one."""

@@ -1,1 +1,1 @@
-"""How well a set of parents explains a column. The scores from plain counts are in `stats.categorical_score`."""
+"""How well a set of parents explains a column."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causal_nb.stats.answers import Test
+from causal_nb.stats.independence.answers import Test
 from causal_nb.table import Table
 from causal_nb.table.kinds import require_kinds
 

@@ -9,8 +9,8 @@ from scipy.linalg import helmert
 from scipy.linalg.lapack import dpotrf, dpotrs, dtrtrs
 
 from causal_nb.stats.arrays import groups
-from causal_nb.stats.categorical_score import Dirichlet
-from causal_nb.stats.families import Families
+from causal_nb.stats.scores.categorical import Dirichlet
+from causal_nb.stats.scores.families import Families
 from causal_nb.stats.scores.local import LocalScore
 
 SPREAD = 1.5  # the prior's standard deviation for an effect on the log odds; twice that for the intercept

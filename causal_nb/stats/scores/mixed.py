@@ -6,7 +6,7 @@ from math import log
 
 import numpy as np
 
-from causal_nb.stats.categorical_score import Dirichlet
+from causal_nb.stats.scores.categorical import Dirichlet
 from causal_nb.stats.scores.continuous import ShapedScore
 from causal_nb.stats.scores.gram import GramScore
 from causal_nb.stats.scores.logistic import TableOrSum

@@ -7,7 +7,7 @@ from math import log, prod
 import numpy as np
 from scipy.special import gammaln
 
-from causal_nb.stats.families import Families, FamilyTally
+from causal_nb.stats.scores.families import Families, FamilyTally
 from causal_nb.stats.scores.local import LocalScore
 from causal_nb.table import Table
 

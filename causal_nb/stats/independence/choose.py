@@ -7,8 +7,8 @@ import numpy as np
 
 from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph
-from causal_nb.stats.answers import Answers, Test
-from causal_nb.stats.oracle import Oracle, OracleTest
+from causal_nb.stats.independence.answers import Answers, Test
+from causal_nb.stats.independence.oracle import Oracle, OracleTest
 from causal_nb.table import Table
 
 TestChoice = str | Callable | Oracle | Graph | None
@@ -16,8 +16,8 @@ TESTS = {
     "g2": ("g2", "G2"),
     "fisher-z": ("gaussian", "FisherZ"),
     "mixed": ("gaussian", "MixedRatio"),
-    "hsic": ("independence.hsic", "Hsic"),
-    "rcot": ("independence.rcot", "Rcot"),
+    "hsic": ("hsic", "Hsic"),
+    "rcot": ("rcot", "Rcot"),
 }
 DEFAULTS = {"categorical": "g2", "continuous": "fisher-z", "mixed": "mixed"}
 
@@ -29,7 +29,7 @@ def choose_test(table: Table, test: TestChoice = None) -> Test:
     if callable(test):
         return FunctionTest(table, test)
     module, name = TESTS[known(test or DEFAULTS[table.kind], TESTS, "test")]
-    return getattr(import_module(f"causal_nb.stats.{module}"), name)(table)
+    return getattr(import_module(f"causal_nb.stats.independence.{module}"), name)(table)
 
 
 class FunctionTest(Test):

@@ -5,8 +5,8 @@ import numpy as np
 from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph
 from causal_nb.graph.paths import on_cycles
-from causal_nb.stats.answers import Answers, Test
-from causal_nb.stats.gaussian import eliminate
+from causal_nb.stats.independence.answers import Answers, Test
+from causal_nb.stats.independence.gaussian import eliminate
 from causal_nb.table import Column, Table
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
-from causal_nb.stats.answers import Answers, Test
 from causal_nb.stats.arrays import groups, spread
+from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.table import Column, Table
 
 NO_VARIANCE = 1e-10  # of a standardised feature: what is left is rounding

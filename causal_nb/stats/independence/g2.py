@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from causal_nb.stats.answers import Answers, Test
 from causal_nb.stats.counting import Tally
-from causal_nb.stats.fans import Fans
+from causal_nb.stats.independence.answers import Answers, Test
+from causal_nb.stats.independence.fans import Fans
 from causal_nb.table import Table
 
 ROWS_PER_DEGREE = 5  # with fewer, the chi-square null is not trusted
