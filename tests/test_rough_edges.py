@@ -11,7 +11,8 @@ from click.testing import CliRunner
 import causal_nb as cnb
 from causal_nb.cli import main
 
-pytestmark = pytest.mark.filterwarnings("error", "default:Deprecated in traitlets")
+# The two exceptions come from inside our oldest ipywidgets and matplotlib.
+pytestmark = pytest.mark.filterwarnings("error", "default:Deprecated in traitlets", "default:'.*' deprecated - use")
 
 BREAKING = ["two\nlines", "a -> b", "", " padded ", '"quoted"', "x--y", "para\u2029graph", "=1+1", "back\\slash"]
 
