@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import repeat
-from math import inf, log
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,12 +34,7 @@ class Answer(NamedTuple):
     independent: bool
     dependent: bool
     information: float  # the conditional mutual information that the statistic amounts to
-
-    @property
-    def strength(self) -> tuple[float, float]:
-        """A key that ranks associations: by log p-value and, where that underflows, by statistic over df."""
-        surprise = -log(self.p_value) if self.p_value > 0 else inf if self.p_value == 0 else 0
-        return round(surprise, 8), round(self.statistic / max(1, self.df), 10) if self.statistic >= 0 else 0
+    strength: tuple[float, float]  # see `Cache.strengths`
 
 
 class Found(NamedTuple):
@@ -211,4 +206,5 @@ class Run(Recorder):
         (statistic, df, p_value, _, rows), verdict = cache.numbers[slots].T, cache.verdict[slots]
         information = self.test.strength(Answers(statistic, df, p_value, rows, verdict != UNDECIDED))
         columns = (statistic, df, p_value, verdict >= INDEPENDENT, verdict == DEPENDENT, information)
-        return list(map(Answer, cache.step[slots].tolist(), givens, *(column.tolist() for column in columns)))
+        strengths = zip(*(key.tolist() for key in cache.strengths(slots)))
+        return list(map(Answer, cache.step[slots].tolist(), givens, *(part.tolist() for part in columns), strengths))

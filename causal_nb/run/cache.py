@@ -66,6 +66,12 @@ class Cache:
             new[:used] = old[:used]
             setattr(self, name, new)
 
+    def strengths(self, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Two keys that rank associations: by log p-value and, where that underflows, by statistic over df."""
+        statistic, df, p_value = self.numbers[slots, :3].T
+        with np.errstate(divide="ignore"):
+            return -np.log(np.fmin(p_value, 1)).round(8), (np.fmax(statistic, 0) / np.fmax(df, 1)).round(10)
+
     def first_seen(self, slots: np.ndarray) -> np.ndarray:
         """The positions at which a question is consulted for the first time in the run."""
         unseen = (self.step[slots] == UNSEEN).nonzero()[0]

@@ -34,7 +34,7 @@ class Finding(NamedTuple):
     name: str
     given: tuple[str, ...]
     statistic: float
-    strength: tuple[float, float]  # as `Answer.strength`: the larger, the smaller the p-value
+    strength: tuple[float, float]  # see `Cache.strengths`
     slot: int
     cache: Cache
 
@@ -97,7 +97,7 @@ class Desk:
             tests, settling = (some[some[:, ROW] <= last[asker[some[:, ROW]]]] for some in (tests, settling))
 
         dependent = settling[verdicts(settling) == DEPENDENT]
-        surprise, ratio = self._strengths(dependent)
+        surprise, ratio = self.cache.strengths(dependent[:, SLOT])
         dependent = dependent[np.lexsort((dependent[:, Y], -ratio, -surprise, asker[dependent[:, ROW]]))]
         owner, brief = asker[dependent[:, ROW]], np.array([questions.strongest_only for _, questions in asked], bool)
         dependent = dependent[~brief[owner] | (np.diff(owner, prepend=-1) > 0)]
@@ -143,21 +143,17 @@ class Desk:
         size = (bounds[tests[:, SET] + 1] - first).astype(np.int16)
         return [(at, members[first[at, None] + np.arange(size[at[0]])]) for at in groups(size)]
 
-    def _strengths(self, tests: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        statistic, df, p_value = self.cache.numbers[tests[:, SLOT], :3].T
-        with np.errstate(divide="ignore"):
-            return -np.log(np.fmin(p_value, 1)).round(8), (np.fmax(statistic, 0) / np.fmax(df, 1)).round(10)
-
     def _settling(self, tests: np.ndarray) -> np.ndarray:
         """Of each row's tests, the decided one with the largest p-value: its separator, if it has one."""
         firsts = np.flatnonzero(np.diff(tests[:, ROW], prepend=-1))
         if len(firsts) == len(tests):
             return tests
-        (surprise, ratio), undecided = self._strengths(tests), self.cache.verdict[tests[:, SLOT]] == UNDECIDED
+        surprise, ratio = self.cache.strengths(tests[:, SLOT])
+        undecided = self.cache.verdict[tests[:, SLOT]] == UNDECIDED
         return tests[np.lexsort((ratio, surprise, undecided, tests[:, ROW]))[firsts]]
 
     def findings(self, tests: np.ndarray) -> list[Finding]:
-        slots, strengths = tests[:, SLOT], zip(*(key.tolist() for key in self._strengths(tests)))
+        slots, strengths = tests[:, SLOT], zip(*(key.tolist() for key in self.cache.strengths(tests[:, SLOT])))
         names, given = self.names[tests[:, Y]].tolist(), map(self.sets.__getitem__, tests[:, SET].tolist())
         columns = (names, given, self.cache.numbers[slots, 0].tolist(), strengths, slots.tolist())
         return list(map(Finding, *columns, [self.cache] * len(slots)))

@@ -28,9 +28,9 @@ def pieces(costs: np.ndarray, budget: float) -> Iterator[slice]:
     return map(slice, [0, *cuts], [*cuts, len(costs)])
 
 
-def blocks(rows: int, size: int = 2048) -> list[slice]:
-    """Stretches of rows short enough for their temporaries to stay in the processor's cache."""
-    return [slice(start, start + size) for start in range(0, rows, size)]
+def blocks(count: int, size: int = 2048) -> list[slice]:
+    """Stretches of rows or questions, short enough for their temporaries to stay in the processor's cache."""
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _changes(values: np.ndarray) -> list[int]:

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from causal_nb.stats.arrays import groups, pieces, spread
+from causal_nb.stats.arrays import blocks, groups, pieces, spread
 from causal_nb.table import Table
 
 MASKED_CELLS = 150  # up to this many cells, bit masks count faster than a pass over the rows
@@ -78,9 +78,9 @@ class Tally:
     def _by_rows(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         step, shape = max(1, CACHED_WORDS // self.rows), (self.levels[x[0]], self.levels[y[0]])
         columns, questions, tables = np.column_stack([given, x, y]), [], []
-        for start in range(0, len(x), step):
-            strata, counts = self._count(columns[start : start + step], int(shape[0] * shape[1]))
-            questions.append(np.arange(start, start + len(strata)).repeat(strata))
+        for at in blocks(len(x), step):
+            strata, counts = self._count(columns[at], int(shape[0] * shape[1]))
+            questions.append(np.arange(at.start, at.start + len(strata)).repeat(strata))
             tables.append(counts)
         return np.concatenate(questions), np.concatenate(tables).reshape(-1, *shape).transpose(1, 2, 0).copy()
 
@@ -118,8 +118,7 @@ class Tally:
         of_y = np.arange(self.levels[y[0]])[:, None] + self.first_mask[y[question]]
         counts = np.empty((len(of_x), len(of_y), len(question)), np.intp)
         step = max(1, CACHED_WORDS // (len(of_x) * len(of_y) * masks.shape[1]))
-        for start in range(0, len(question), step):
-            at = slice(start, start + step)
+        for at in blocks(len(question), step):
             left = masks.take(of_x[:, at], axis=0)
             if strata is not None:
                 left &= strata[at]

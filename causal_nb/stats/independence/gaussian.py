@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
-from causal_nb.stats.arrays import groups, spread
+from causal_nb.stats.arrays import blocks, groups, spread
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.table import Column, Table
 
@@ -56,8 +56,8 @@ class CovarianceTest(Test):
         for group, picked in self._by_shape(columns):
             width = picked.shape[1]
             step = max(1, (1 << 16) // (width * (width if self.table.complete else self.table.rows // 4 + 1)))
-            for start in range(0, len(group), step):
-                at, features = group[start : start + step], picked[start : start + step]
+            for part in blocks(len(group), step):
+                at, features = group[part], picked[part]
                 yield at, *(self._shared(features) if self.table.complete else self._own(columns[at], features))
                 self.tick()
 

@@ -7,6 +7,7 @@ from math import log, prod
 import numpy as np
 from scipy.special import gammaln
 
+from causal_nb.stats.arrays import blocks
 from causal_nb.stats.scores.families import Families, FamilyTally
 from causal_nb.stats.scores.local import LocalScore
 from causal_nb.table import Table
@@ -117,7 +118,7 @@ class Dirichlet(CountScore):
     def fit(self, child: int, tables: Families, settings: np.ndarray, parents: int) -> np.ndarray:
         strata, levels, width = tables.counts.shape
         step = max(1, CACHED_CELLS // (levels * width))
-        by_level = sum(self._summed(child, tables.counts[start : start + step]) for start in range(0, strata, step))
+        by_level = sum(self._summed(child, tables.counts[at]) for at in blocks(strata, step))
         sums = np.add.reduceat(by_level, tables.starts)
         chances = sums[:, :-1] - self._prior_costs(levels).take(sums[:, -1].astype(int), axis=0, mode="clip")
         found = np.logaddexp.reduce(chances, axis=1) - self.cost * parents
