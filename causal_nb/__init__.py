@@ -4,9 +4,9 @@ from importlib import import_module
 from types import ModuleType
 
 from causal_nb import datasets
-from causal_nb.analysis.checking import check
-from causal_nb.analysis.resampling import bootstrap
-from causal_nb.analysis.sweeping import sweep
+from causal_nb.analysis.bootstrap import bootstrap
+from causal_nb.analysis.check import check
+from causal_nb.analysis.sweep import sweep
 from causal_nb.api import af, cln_mb, discover, markov_blanket, methods, pc
 from causal_nb.errors import DataError, Stop
 from causal_nb.events import Event, Kind, Reason, Stage

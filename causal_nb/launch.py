@@ -15,7 +15,7 @@ from causal_nb.knowledge import Knowledge
 from causal_nb.metrics import graph_of
 from causal_nb.result import BlanketResult, Result
 from causal_nb.run import Run
-from causal_nb.run.known import apply_knowledge
+from causal_nb.run.background_knowledge import apply_knowledge
 from causal_nb.stats.directions import DIRECTIONS
 from causal_nb.stats.independence.oracle import Oracle
 from causal_nb.table import Table, read_table

@@ -21,7 +21,7 @@ from causal_nb.views.explain import Explainer, Explanation, Line
 from causal_nb.views.showing import ShowsRun
 
 if TYPE_CHECKING:
-    from causal_nb.analysis.checking import Check
+    from causal_nb.analysis.check import Check
     from causal_nb.graph.dag import ChosenDag
 
 PRINTED_EDGES = 60
@@ -88,7 +88,7 @@ class Result(ShowsRun):
 
     def check(self, alpha: float = 0.05, test: TestChoice = None) -> "Check":
         """Test the independences that this graph implies, on the table that it came from."""
-        from causal_nb.analysis.checking import check
+        from causal_nb.analysis.check import check
 
         return check(self.table, self.graph, alpha, test)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 from typing import NamedTuple, TypeVar
 
 from causal_nb.table import Table
@@ -45,6 +45,6 @@ def method(name: str, **facts: object) -> Callable[[Algorithm], Algorithm]:
 
 @cache
 def catalogue() -> dict[str, Method]:
-    for module in iter_modules([str(Path(__file__).parent)]):
-        import_module(f"{__package__}.{module.name}")
+    for module in walk_packages([str(Path(__file__).parent)], f"{__package__}."):
+        import_module(module.name)
     return dict(sorted(_METHODS.items()))

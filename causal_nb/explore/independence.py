@@ -6,7 +6,7 @@ from itertools import islice
 import ipywidgets as widgets
 
 from causal_nb import questions
-from causal_nb.algorithms.given import start_from
+from causal_nb.algorithms.functional.skeleton import start_from
 from causal_nb.datasets import Network
 from causal_nb.errors import DataError, known
 from causal_nb.explore.explorer import SNUG, Data, Explorer, menu, slider

@@ -8,7 +8,7 @@ from causal_nb.graph.equivalence import (
     moral_graph,
     unshielded,
 )
-from causal_nb.graph.mixed import Graph, Pair, pair
+from causal_nb.graph.graph import Graph, Pair, pair
 
 __all__ = [
     "Graph",

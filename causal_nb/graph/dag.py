@@ -5,7 +5,7 @@ from itertools import combinations
 from causal_nb.errors import DataError
 from causal_nb.graph.equivalence import colliders, extend_to_dag
 from causal_nb.graph.export import edge_line
-from causal_nb.graph.mixed import Graph
+from causal_nb.graph.graph import Graph
 
 CHOSEN = "  (chosen, not learnt)"
 

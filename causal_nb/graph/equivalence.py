@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from causal_nb.graph.mixed import Graph, Pair, pair
+from causal_nb.graph.graph import Graph, Pair, pair
 
 Triple = tuple[str, str, str]  # (x, middle, y), with x before y by name
 

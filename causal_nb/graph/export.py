@@ -12,7 +12,7 @@ import pandas as pd
 
 from causal_nb.errors import DataError
 from causal_nb.files import replacing
-from causal_nb.graph.mixed import Graph
+from causal_nb.graph.graph import Graph
 
 _NOT_TEXT = re.compile(r"[\s'=+\-@]|[$(.]?\d|(true|false)?$", re.IGNORECASE)
 _NOT_DAGITTY = re.compile(r"^(graph|node)$|[\x00-\x1f\x7f]|\\$")

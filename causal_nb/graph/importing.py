@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from causal_nb.errors import DataError
 from causal_nb.graph.dag import CHOSEN
 from causal_nb.graph.export import spreadsheet_text
-from causal_nb.graph.mixed import Graph
+from causal_nb.graph.graph import Graph
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from itertools import combinations
 
 from causal_nb.graph.equivalence import meek_claims
-from causal_nb.graph.mixed import Graph, Pair, pair
+from causal_nb.graph.graph import Graph, Pair, pair
 
 
 def cliques(graph: Graph, nodes: Iterable[str]) -> list[tuple[str, ...]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from causal_nb.graph.mixed import Graph, Pair
+from causal_nb.graph.graph import Graph, Pair
 
 
 def reachable(graph: Graph, start: str, blocked: Collection[str], against_arrows: bool = True) -> set[str]:

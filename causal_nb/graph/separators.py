@@ -1,6 +1,6 @@
 """Cutting a graph apart, arrows aside."""
 
-from causal_nb.graph.mixed import Graph
+from causal_nb.graph.graph import Graph
 from causal_nb.graph.paths import reachable
 
 

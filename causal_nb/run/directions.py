@@ -8,13 +8,13 @@ import numpy as np
 from causal_nb.errors import known
 from causal_nb.events import Kind, Reason
 from causal_nb.graph import Graph
-from causal_nb.run.asking import Run
+from causal_nb.run.run import Run
 from causal_nb.run.sample import Sample
 from causal_nb.stats.directions import DirectionChoice, choose_direction
 from causal_nb.stats.directions.custom import from_oracle
 from causal_nb.stats.directions.question import Question, Verdict
-from causal_nb.stats.fitting.regression import REGRESSIONS
 from causal_nb.stats.independence.oracle import Oracle
+from causal_nb.stats.regression.fit import REGRESSIONS
 from causal_nb.table.kinds import is_amount
 
 FEWEST_ROWS = 10

@@ -8,12 +8,12 @@ from scipy.special import fdtrc
 
 from causal_nb.errors import DataError, known
 from causal_nb.events import Kind, Reason
-from causal_nb.run.asking import Run
+from causal_nb.run.run import Run
 from causal_nb.run.sample import Sample
-from causal_nb.stats.fitting.generative import Trainer
-from causal_nb.stats.fitting.lingam import RootSearch, eliminate_backwards
-from causal_nb.stats.fitting.regression import REGRESSIONS, SPLINES, Fit, clearly_curved
 from causal_nb.stats.kernels import Kernel, dhsic, hsic, hsic_test
+from causal_nb.stats.regression.fit import REGRESSIONS, SPLINES, Fit, clearly_curved
+from causal_nb.stats.regression.generative import Trainer
+from causal_nb.stats.regression.lingam import RootSearch, eliminate_backwards
 from causal_nb.stats.samples import looks_normal
 
 Parents = Mapping[str, Sequence[str]]  # of each node, causes before their effects

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.run.asking import LARGEST_BATCH, Run
 from causal_nb.run.cache import DEPENDENT, INDEPENDENT, UNDECIDED, Cache
+from causal_nb.run.run import LARGEST_BATCH, Run
 from causal_nb.stats.arrays import groups, spread
 from causal_nb.trace import WIDTH
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from causal_nb.events import Form, Kind, Reason
-from causal_nb.run.scoring import TIE, Parents, Scores
+from causal_nb.run.scores import TIE, Parents, Scores
 
 
 class Gains:

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from causal_nb.events import Form, Kind, Reason
 from causal_nb.graph import Graph, Pair
-from causal_nb.run.asking import Run
+from causal_nb.run.run import Run
 
 
 class Information:

@@ -9,8 +9,8 @@ from itertools import chain, combinations
 from typing import Any
 
 from causal_nb.events import Kind, Reason, Stage
-from causal_nb.run.asking import Run
 from causal_nb.run.findings import Desk, Finding, Findings, Questions
+from causal_nb.run.run import Run
 
 Plan = Generator[Questions, Findings, Any]
 Members = dict[str, Finding]  # each with the test that let it in, oldest first

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from causal_nb.stats.fitting.regression import Variable
+from causal_nb.stats.regression.fit import Variable
 from causal_nb.stats.samples import shuffled
 from causal_nb.table import Table
 

@@ -6,9 +6,9 @@ from math import log
 from typing import NamedTuple
 
 from causal_nb.events import Kind, Reason
-from causal_nb.run.asking import Run
 from causal_nb.run.directions import Judgement
-from causal_nb.stats.fitting.noise import Noise, likeliest
+from causal_nb.run.run import Run
+from causal_nb.stats.regression.noise import Noise, likeliest
 from causal_nb.stats.samples import standardise
 from causal_nb.stats.scores.continuous import ShapedScore
 from causal_nb.table.kinds import is_amount

@@ -121,7 +121,7 @@ def _scatter(title: str, x: str, y: str, across: Column, up: np.ndarray, include
 
 def _fits(part: dict[str, Column], event: Event, given: list[str], include_rows: bool) -> list[Chart]:
     """Each way round: the fit, and what it leaves over."""
-    from causal_nb.stats.fitting.regression import Variable, fit_pair
+    from causal_nb.stats.regression.fit import Variable, fit_pair
 
     a, b, score, found = str(event.a), str(event.b), event.numbers.get("score", 0), []
     blocking = [Variable(part[name].values, part[name].categorical) for name in given]

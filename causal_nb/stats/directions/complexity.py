@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import digamma
 
-from causal_nb.stats.fitting.regression import Fit, Variable
+from causal_nb.stats.regression.fit import Fit, Variable
 from causal_nb.stats.samples import rescale, shares_below
 
 KCDC_RIDGE = 1e-5

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import digamma
 
-from causal_nb.stats.fitting.splines import b_splines, knots_for
 from causal_nb.stats.kernels import Kernel, hsic
+from causal_nb.stats.regression.splines import b_splines, knots_for
 from causal_nb.stats.samples import rescale, standardise
 
 PNL_SPLINES = 8

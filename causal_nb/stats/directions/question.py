@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.stats.fitting.regression import Fit, Variable, clearly_curved
 from causal_nb.stats.kernels import Kernel, hsic_test
+from causal_nb.stats.regression.fit import Fit, Variable, clearly_curved
 from causal_nb.stats.samples import looks_normal, standardise
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from causal_nb.stats.fitting.gram import Regressions
 from causal_nb.stats.independence.answers import Answers, Test
+from causal_nb.stats.regression.gram import Regressions
 from causal_nb.table import Table
 
 

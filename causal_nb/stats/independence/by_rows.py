@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from causal_nb.stats.fitting.regression import Variable
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.stats.independence.choose import choose_test
 from causal_nb.stats.kernels import FEWEST_ROWS
+from causal_nb.stats.regression.fit import Variable
 from causal_nb.table import Table
 
 

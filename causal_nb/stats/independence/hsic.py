@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from causal_nb.stats.fitting.regression import Fit, Variable
 from causal_nb.stats.independence.by_rows import KernelTest
 from causal_nb.stats.kernels import Kernel, hsic_test
+from causal_nb.stats.regression.fit import Fit, Variable
 from causal_nb.table import Table
 
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc
 
-from causal_nb.stats.fitting.gram import Regressions
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.stats.independence.g2 import G2
+from causal_nb.stats.regression.gram import Regressions
 from causal_nb.table import Table
 
 MOST_FEATURES = 3000

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import chdtrc, chdtri
 
 from causal_nb.stats.entropy import by_chance
-from causal_nb.stats.fitting.bases import ranked
-from causal_nb.stats.fitting.gram import Regressions
-from causal_nb.stats.fitting.noise import Noise, likeliest
 from causal_nb.stats.independence.basis_ratio import BasisRatio
+from causal_nb.stats.regression.basis import ranked
+from causal_nb.stats.regression.gram import Regressions
+from causal_nb.stats.regression.noise import Noise, likeliest
 from causal_nb.stats.scores.gram import GramScore
 from causal_nb.stats.scores.shapes import Rows, Shapes
 from causal_nb.table import Table

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causal_nb.stats.fitting.gram import Regressions
+from causal_nb.stats.regression.gram import Regressions
 from causal_nb.stats.scores.local import LocalScore
 from causal_nb.table import Table
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from causal_nb.stats.fitting.bases import RIDGE
+from causal_nb.stats.regression.basis import RIDGE
 from causal_nb.stats.samples import standardise
 from causal_nb.table import Column, Table
 

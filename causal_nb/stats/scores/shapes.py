@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.stats.fitting.bases import Basis, ranked
-from causal_nb.stats.fitting.noise import LeastSquares, Noise, discriminant, likeliest
+from causal_nb.stats.regression.basis import Basis, ranked
+from causal_nb.stats.regression.noise import LeastSquares, Noise, discriminant, likeliest
 from causal_nb.stats.samples import shuffled
 from causal_nb.table import Column, Table
 

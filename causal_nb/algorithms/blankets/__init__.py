@@ -1,0 +1,1 @@
+"""Methods that find one node's Markov blanket at a time."""

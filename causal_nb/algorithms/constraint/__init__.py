@@ -1,0 +1,1 @@
+"""Methods that read the graph from conditional independence tests."""

@@ -1,0 +1,1 @@
+"""The default method, `discover`, which joins the other families."""

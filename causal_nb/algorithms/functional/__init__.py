@@ -1,0 +1,1 @@
+"""Methods that point arrows from the form of each equation: its curves and its noise."""

@@ -1,0 +1,92 @@
+"""Causal additive models (Bühlmann, Peters and Ernest, Ann. Statist. 2014)."""
+
+from causal_nb.algorithms.catalogue import method
+from causal_nb.algorithms.functional.identifiability import mark_guesses
+from causal_nb.algorithms.functional.skeleton import begin
+from causal_nb.errors import DataError
+from causal_nb.events import Kind, Reason, Stage
+from causal_nb.graph import Graph, Pair
+from causal_nb.run import Run
+from causal_nb.run.equations import Curves
+
+MOST_CANDIDATES, MOST_COLUMNS = 10, 500
+CAM = Stage(
+    "cam",
+    "Causal additive model",
+    "Each column is a sum of smooth curves of its parents, plus normal noise.",
+    """give each node at most 10 candidate parents, or its neighbours in a given skeleton  # candidates
+until no arrow is allowed:
+    draw the one that most lowers its child's residual variance, barring cycles  # best-gain
+unless the skeleton was given, test each parent's curve  # curve
+    and remove the arrow if the curve could be flat  # flat""",
+)
+CANDIDATES = Reason(
+    "candidates",
+    "The columns that best predict {a} are {nodes}.",
+    "{b} is not among the columns that best predict {a}.",
+)
+BEST = Reason(
+    "best-gain",
+    "Point {a} → {b}: a curve of {a} lowers the log of {b}'s residual variance by {drop}, the most on offer.",
+)
+CURVE = Reason("curve", "Beside {b}'s other parents, the F-test of {a}'s curve gives p = {p_value}.")
+FLAT = Reason("flat", "Remove {a} → {b}: its curve could be flat, as p is above {alpha}.")
+
+
+@method(
+    "cam",
+    returns="DAG",
+    tables=("continuous",),
+    summary="Greedily adds the arrow whose spline explains most, and then prunes those that explain nothing.",
+    assumes="no hidden common causes; curved effects that add up; Gaussian noise",
+    source="Bühlmann, Peters and Ernest, Ann. Statist. 2014",
+    caveat="Simplified: forward selection screens in place of boosting, and the splines are not penalised.",
+)
+def cam(run: Run, skeleton: Graph | None = None, alpha: float = 0.001) -> None:
+    if len(run.names) > MOST_COLUMNS:
+        raise DataError(f"CAM takes at most {MOST_COLUMNS} columns. Use the default method.")
+    curves = Curves(run)
+    fixed, graph = begin(run, skeleton, learn=False), run.graph
+    with run.stage(CAM):
+        if skeleton is None:
+            _grow(run, curves, {node: _screen(run, curves, node) for node in run.names}, curves.most_parents)
+            arrows = sorted(graph.directed - fixed)
+            for (a, b), p_value in {(a, b): curves.p_value(b, graph.parents(b), a) for a, b in arrows}.items():
+                step = run.record(Kind.SCORE, CURVE, a, b, p_value=p_value)
+                if p_value > alpha:
+                    run.remove(a, b, FLAT, step, alpha=alpha)
+        else:
+            _grow(run, curves, {node: graph.undirected_neighbours(node) for node in run.names}, len(run.names))
+    mark_guesses(run, curves, fixed)
+
+
+def _screen(run: Run, curves: Curves, node: str) -> list[str]:
+    others = [other for other in run.names if other != node and run.knowledge.allows(other, node)]
+    if len(others) <= MOST_CANDIDATES:
+        return others
+    chosen: list[str] = []
+    while len(chosen) < MOST_CANDIDATES:
+        gains = curves.gains(node, chosen[: curves.most_parents], [other for other in others if other not in chosen])
+        chosen.append(max(gains, key=gains.__getitem__))
+    run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=chosen)
+    return sorted(chosen)
+
+
+def _grow(run: Run, curves: Curves, candidates: dict[str, list[str]], most_parents: int) -> None:
+    graph = run.graph
+
+    def offers(node: str) -> dict[Pair, float]:
+        parents = graph.parents(node)
+        pool = [other for other in candidates[node] if other not in parents and not graph.has_arrow(node, other)]
+        return {(other, node): gain for other, gain in curves.gains(node, parents, pool).items()}
+
+    gains = {arrow: gain for node in run.names for arrow, gain in offers(node).items()}
+    while gains:
+        cause, effect = max(gains, key=gains.__getitem__)
+        gain = gains.pop((cause, effect))
+        if effect in graph.ancestors(cause) or len(graph.parents(effect)) >= most_parents:
+            candidates[effect].remove(cause)
+            continue
+        lead = {"margin": gain - gains.pop((effect, cause))} if (effect, cause) in gains else {}
+        run.orient(cause, effect, BEST, (), (), drop=gain, **lead)
+        gains |= offers(effect)

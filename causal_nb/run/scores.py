@@ -1,0 +1,91 @@
+"""Local scores, as an algorithm sees them: by name, cached, and within the user's knowledge."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from math import inf
+
+from causal_nb.errors import DataError, known
+from causal_nb.run.run import Run
+from causal_nb.stats.independence.oracle import OracleTest
+from causal_nb.stats.scores.categorical import BDeu, Dirichlet, DiscreteBic
+from causal_nb.stats.scores.local import LocalScore
+from causal_nb.table import Table
+
+Parents = frozenset[str]
+DIGITS = 7  # scores are rounded, so that the order of a sum never breaks a tie
+TIE = 1e-5  # a smaller gain is no gain
+
+
+def choose_score(table: Table, score: str | LocalScore | None = None) -> LocalScore:
+    """A score by name: "bic", "bdeu", or "default", which is the one that suits the table."""
+    if isinstance(score, LocalScore):
+        return score
+    name = known(score or "default", ("default", "bic", "bdeu"), "score")
+    if name == "bdeu":
+        return BDeu(table)
+    if table.kind == "categorical":
+        return DiscreteBic(table) if name == "bic" else Dirichlet(table)
+    from causal_nb.stats.scores.continuous import GaussianBic, default_score
+
+    return GaussianBic(table) if name == "bic" else default_score(table)
+
+
+class Scores:
+    """How well a set of parents explains a node: higher is better, and a forbidden parent makes it -inf.
+
+    `required[node]` holds the parents that the knowledge demands; a search starts from those and keeps them.
+    """
+
+    def __init__(self, run: Run, score: str | LocalScore | None = None):
+        if not run.table.rows or (run.test_choice is not None and isinstance(run.test, OracleTest)):
+            raise DataError(
+                "This method scores graphs on rows of data, so an oracle cannot answer for it. "
+                "Pass a table without the oracle, or use the method 'pc' or 'cln-mb'."
+            )
+        self.run, self.index_of = run, run.trace.index_of
+        self.score = choose_score(run.table, score)
+        self.name, self.says = self.score.name, self.score.says
+        self.required: dict[str, Parents] = dict.fromkeys(run.names, frozenset())
+        for cause, effect in run.knowledge.required:
+            self.required[effect] |= {cause}
+        self._known: dict[str, dict[Parents, float]] = {node: {} for node in run.names}
+        self.batches = 0  # of `grown`: a measure of a search's work
+        self.worth = cache(self._worth)
+
+    def __call__(self, child: str, parents: Iterable[str] = ()) -> float:
+        chosen = frozenset(parents)
+        found = self._known[child].get(chosen)
+        return self.each(child, [chosen])[0] if found is None else found
+
+    def each(self, child: str, parent_sets: Iterable[Iterable[str]]) -> list[float]:
+        """The child's score under each set of parents, in one batch."""
+        seen, sets = self._known[child], [frozenset(parents) for parents in parent_sets]
+        if new := [parents for parents in dict.fromkeys(sets) if parents not in seen]:
+            found = self.score(self.index_of[child], [self.numbered(parents) for parents in new])
+            for parents, value in zip(new, found.round(DIGITS).tolist()):
+                seen[parents] = value if self._allowed(child, parents) else -inf
+            self.run.tick()
+        return [seen[parents] for parents in sets]
+
+    def grown(self, child: str, parents: Iterable[str], extras: Sequence[str], above: float = inf) -> list[float]:
+        """The child's score with each of `extras` added in turn. The fastest batch; only scores `above` are cached."""
+        chosen, seen = frozenset(parents), self._known[child]
+        if not extras or not self._allowed(child, chosen):
+            return [-inf] * len(extras)
+        found = self.score.grown(self.index_of[child], self.numbered(chosen), [self.index_of[x] for x in extras])
+        self.batches += self.score.effort
+        values = found.round(DIGITS).tolist()
+        if self.run.knowledge:
+            values = [value if self._allowed(child, [extra]) else -inf for extra, value in zip(extras, values)]
+        self.run.tick()
+        return [seen.setdefault(chosen | {x}, value) if value > above else value for x, value in zip(extras, values)]
+
+    def _worth(self, child: str, parents: Parents) -> float:
+        """What a family is worth to a search over orders: its score, and what the shape of its noise adds."""
+        return self(child, parents) + round(self.score.shape(self.index_of[child], self.numbered(parents)), DIGITS)
+
+    def numbered(self, parents: Parents) -> tuple[int, ...]:
+        return tuple(sorted(map(self.index_of.__getitem__, parents)))
+
+    def _allowed(self, child: str, parents: Iterable[str]) -> bool:
+        return not self.run.knowledge or all(self.run.knowledge.allows(parent, child) for parent in parents)

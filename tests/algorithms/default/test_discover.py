@@ -1,0 +1,151 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import causal_nb as cnb
+from causal_nb import Kind, datasets
+from causal_nb.algorithms.default.pipeline import best_graph
+from causal_nb.algorithms.score import order as orders
+from causal_nb.algorithms.score.order import Order
+from causal_nb.algorithms.score.order_moves import improve
+from causal_nb.graph import equivalence_class
+from causal_nb.run import Run
+from causal_nb.run.scores import Scores
+from causal_nb.table import read_table
+
+
+@pytest.fixture(scope="module")
+def found(alarm_rows):
+    return cnb.discover(alarm_rows)
+
+
+def with_gaps(frame):
+    return frame.mask(np.random.default_rng(0).random(frame.shape) < 0.05)
+
+
+def test_alarm_is_nearly_right_in_a_few_thousand_steps(found, alarm):
+    assert cnb.compare(found, alarm).skeleton_errors <= 8
+    assert len(found.trace) < 5000
+    assert "categorical" in found.notes[0]
+
+
+@pytest.mark.parametrize("model", ["categorical", "linear"])
+def test_plenty_of_rows_give_the_exact_class(model):
+    for seed in range(5):
+        network = datasets.simulate(datasets.random_dag(10, 2, seed), model, seed=seed)
+        assert cnb.discover(network.sample(20_000)).graph == equivalence_class(network.graph)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_running_total_of_a_search_is_its_graphs_score(seed):
+    network = datasets.simulate(datasets.random_dag(9, 4, seed), "categorical", seed=seed)
+    scores = Scores(Run(read_table(network.sample(500))))
+    order = Order(scores, nodes := scores.run.names)
+    order.offer({nodes[0]: nodes[1:]})
+    start = order.total
+    rises = [move.rise for move in improve(order, nodes)]
+    assert min(rises) >= 0 and start + sum(rises) == pytest.approx(order.total)
+    assert order.total == pytest.approx(sum(scores(node, order.parents[node]) - scores(node) for node in nodes))
+    assert all(order.nodes.index(parent) < order.nodes.index(child) for parent, child in order.arrows)
+
+
+def test_the_search_reaches_the_truths_score_on_dense_graphs():
+    reached = 0
+    for seed in range(5):
+        network = datasets.simulate(datasets.random_dag(12, 5, seed), seed=seed)
+        order, _ = best_graph(Run(read_table(network.sample(2000))))
+        lead = sum(order.scores(n, order.parents[n]) - order.scores(n, network.graph.parents(n)) for n in order.nodes)
+        reached += lead > -0.01
+    assert reached >= 4
+
+
+def test_every_pair_is_weighed_and_every_collider_cites_its_edges(found):
+    assert (found.edges["gain"] > 0).all()
+    weighed = {frozenset((event.a, event.b)) for key in ("gain", "cost") for event in found.trace.find(key=key)}
+    assert len(weighed) == 37 * 36 // 2
+    for arrow in found.trace.find(Kind.ORIENT, key="collider"):
+        assert [found.trace[step].key for step in arrow.because] == ["gain", "gain", "cost"]
+    assert "would lower the score" in str(found.why("CVP", "PAP"))
+
+
+def test_a_stop_in_the_search_leaves_a_skeleton_and_no_guessed_arrow(alarm, alarm_rows):
+    def stop(event):
+        if event.key == "turn":
+            raise cnb.Stop
+
+    partial = cnb.discover(alarm_rows, on_step=stop)
+    assert partial.partial and not partial.graph.directed
+    assert cnb.compare(partial, alarm).recall > 0.8
+
+
+def test_missing_labels_cost_few_edges(found, alarm, alarm_rows):
+    result = cnb.discover(with_gaps(alarm_rows))
+    assert cnb.compare(result, alarm).skeleton_errors <= cnb.compare(found, alarm).skeleton_errors + 3
+    assert any("missing label" in note for note in result.notes)
+
+
+def test_labels_and_the_order_of_rows_change_nothing_even_with_gaps():
+    frame = with_gaps(datasets.network("child").sample(700))
+    renamed = frame.apply(lambda column: column.cat.rename_categories(lambda label: f"{label[::-1]}_").astype(object))
+    one, other = cnb.discover(frame), cnb.discover(renamed.iloc[::-1, ::-1])
+    assert one.graph == other.graph
+    assert one.edges["gain"].tolist() == pytest.approx(other.edges["gain"].tolist())
+
+
+def test_the_hash_seed_changes_nothing():
+    code = "import causal_nb as c; print(*c.discover(c.datasets.network('insurance').sample(400)).trace)"
+    runs = [subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": s}) for s in "12"]
+    assert runs[0] == runs[1]
+
+
+def test_effects_that_add_up_are_found_where_a_table_would_be_too_thin():
+    rng = np.random.default_rng(0)
+    causes = dict(zip("abcde", rng.integers(3, size=(5, 1500))))
+    odds = {effect: sum(rng.normal(size=(3, 3))[cause] for cause in causes.values()) for effect in "xyz"}
+    columns = causes | {effect: (odds[effect] + rng.gumbel(size=(1500, 3))).argmax(axis=1) for effect in odds}
+    truth = {(cause, effect) for cause in causes for effect in odds}
+    result = cnb.discover(pd.DataFrame(columns), categorical=list(columns))
+    assert cnb.compare(result, truth).shd <= 1
+    assert any("adding up" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("levels", [2, 5])
+def test_pure_noise_gives_few_edges(levels):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(levels, size=(40, 200))).map("abcde".__getitem__)
+    assert len(cnb.discover(frame).graph.edges) < 200 / 5
+
+
+def test_a_hidden_cause_leaves_its_edge_without_an_arrow():
+    a, d, hidden, noise_b, noise_c = np.random.default_rng(0).normal(size=(5, 2000))
+    result = cnb.discover(pd.DataFrame({"a": a, "b": a + hidden + noise_b, "c": d + hidden + noise_c, "d": d}))
+    assert ("b", "c") in result.graph.undirected
+    assert "hidden cause" in str(result.why("b", "c"))
+
+
+def test_a_search_that_runs_out_of_work_says_so(alarm_rows, monkeypatch):
+    monkeypatch.setattr(orders, "BATCHES", 0)
+    monkeypatch.setattr(orders, "BATCHES_PER_NODE", 1)
+    result = cnb.discover(alarm_rows)
+    assert any("did not try every move" in note for note in result.notes) and not result.trace.find(key="turn")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_search_itself_keeps_to_the_knowledge(seed):
+    network = datasets.simulate(datasets.random_dag(8, 4, seed), "categorical", seed=seed)
+    arrows = sorted(network.graph.directed)
+    knowledge = cnb.Knowledge(required=[arrow[::-1] for arrow in arrows[:3]], forbidden=arrows[3:6])
+    order, _ = best_graph(Run(read_table(network.sample(1000)), knowledge=knowledge))
+    assert knowledge.required <= set(order.arrows) and all(knowledge.allows(*arrow) for arrow in order.arrows)
+    assert all(order.place[parent] < order.place[child] for parent, child in order.arrows)
+
+
+def test_an_oracle_is_refused_and_a_users_test_only_picks_candidates():
+    network = datasets.network("earthquake")
+    with pytest.raises(cnb.DataError, match="oracle"):
+        cnb.discover(cnb.Oracle(network.graph))
+    result = cnb.discover(network.sample(5000), test=lambda x, y, given: 0.5)
+    assert result.graph == network.graph and any("Your test" in note for note in result.notes)

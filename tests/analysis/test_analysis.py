@@ -1,0 +1,105 @@
+"""Strengths and signs, the bootstrap, sweeps and checking a graph."""
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+
+import causal_nb as cnb
+from causal_nb.analysis.check import holm
+
+MODEL = cnb.datasets.simulate(cnb.datasets.random_dag(8, 2, seed=2), "categorical", seed=2)
+
+
+def test_strength_and_sign_are_the_partial_correlation_where_effects_are_linear():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 20_000))
+    edges = cnb.pc(pd.DataFrame({"a": a, "b": b, "c": a - 2 * b + noise})).edges
+    assert edges.strength.tolist() == pytest.approx([0.5**0.5, 0.8**0.5], abs=0.01)
+    assert edges.sign.tolist() == [1, -1]
+
+
+def test_only_ordered_and_monotone_links_have_a_sign():
+    rng = np.random.default_rng(0)
+    level, x, noise, more = rng.integers(3, size=3000), *rng.normal(size=(3, 3000))
+    table = pd.DataFrame({"dose": level, "peak": (level == 1) + noise / 2, "x": x, "size": abs(x) + more / 3})
+    table = table.assign(well=np.where(rng.random(3000) < level / 3, "no", "yes"))
+    links = [("dose", "peak"), ("dose", "well"), ("x", "size")]
+    edges = cnb.pc(table, knowledge=cnb.Knowledge(links)).edges.set_index(["source", "target"]).loc[links]
+    assert edges.sign.fillna(0).tolist() == [0, -1, 0]
+    assert (edges.strength > 0.4).all()
+
+
+@pytest.mark.parametrize("model", ["categorical", "linear"])
+def test_absent_edges_get_low_frequencies(model):
+    dag = cnb.datasets.random_dag(10, 2, seed=5)
+    found = cnb.bootstrap(cnb.datasets.simulate(dag, model, seed=5).sample(2000), runs=20).frequencies
+    true = np.array([dag.adjacent(a, b) for a, b in zip(found.a, found.b)])
+    assert found.frequency[~true].sum() / (45 - 10) < 0.02
+    assert not (found.frequency[~true] > 0.5).any()
+    assert found.frequency[true].sum() / 10 > 0.85
+
+
+def test_frequencies_reach_the_edges_why_and_a_saved_run(tmp_path):
+    table = cnb.datasets.simulate([("z", "m"), ("a", "m")]).sample(2000)
+    cnb.bootstrap(table, runs=10, method="pc", alpha=0.001).save(tmp_path / "run.cnb")
+    result = cnb.load(tmp_path / "run.cnb")
+    found = result.edges[["source", "target", "frequency", "arrow_frequency"]]
+    assert found.to_numpy().tolist() == [["a", "m", 1, 1], ["z", "m", 1, 1]]
+    assert "10 of 10 runs" in str(result.why("m", "z"))
+
+
+def test_workers_and_row_order_do_not_change_the_answer():
+    table = MODEL.sample(400)
+    alone = cnb.bootstrap(table, 6, 1).frequencies
+    assert alone.equals(cnb.bootstrap(table[::-1], 6, 2).frequencies)
+    assert not alone.equals(cnb.bootstrap(table, 6, 1, seed=1).frequencies)
+
+
+def test_a_local_dask_cluster_gives_the_same_answer():
+    distributed = pytest.importorskip("distributed")
+    table = MODEL.sample(400)
+    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, distributed.Client(cluster), distributed.get_task_stream() as stream, joblib.parallel_config("dask"):
+        spread = cnb.bootstrap(table, 6, -1)
+    assert stream.data
+    assert spread.frequencies.equals(cnb.bootstrap(table, 6).frequencies)
+
+
+def test_a_bootstrap_out_of_time_says_so():
+    result = cnb.bootstrap(MODEL.sample(400), 6, time_limit=1e-9)
+    assert result.frequencies.empty and "after 0 of its 6 runs" in " ".join(result.notes)
+
+
+def test_a_sweep_matches_single_runs():
+    table = MODEL.sample(400)
+    rows = cnb.sweep(table, {"alpha": [0.001, 0.3]}, 2, method="pc", truth=MODEL)
+    singles = [cnb.pc(table, alpha).graph for alpha in (0.001, 0.3)]
+    assert rows.graph.tolist() == singles and singles[0] != singles[1]
+    assert rows.shd.tolist() == [cnb.compare(graph, MODEL).shd for graph in singles]
+
+
+def test_holm_on_an_example_worked_by_hand():
+    adjusted = holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005]))
+    assert adjusted == pytest.approx([0.03, 0.06, np.nan, 0.06, 0.02], nan_ok=True)
+
+
+@pytest.mark.parametrize("model", ["linear", "additive", "categorical"])
+def test_true_graphs_are_seldom_contradicted(model):
+    alarms = 0
+    for seed in range(40):
+        network = cnb.datasets.simulate(cnb.datasets.random_dag(7, 2, seed), model, seed=seed)
+        alarms += len(cnb.check(network.sample(1500, seed), cnb.equivalence_class(network.graph)).contradicted) > 0
+    assert alarms <= 6
+
+
+def test_a_missing_edge_and_a_false_collider_are_contradicted():
+    table = cnb.datasets.simulate([("a", "b"), ("b", "c"), ("c", "d")]).sample(1000)
+    wrong = cnb.check(table, [("a", "b"), ("c", "b"), ("c", "d")]).contradicted
+    assert {wrong.x[0], wrong.y[0]} == {"a", "c"}
+    assert len(cnb.check(table, cnb.Graph("d", [("a", "b"), ("b", "c")])).contradicted) >= 1
+    assert cnb.pc(table).check().contradicted.empty
+
+
+def test_a_cyclic_graph_cannot_be_checked():
+    with pytest.raises(cnb.DataError, match="acyclic.*PIP"):
+        cnb.check(cnb.datasets.sachs(), cnb.datasets.sachs_graph())

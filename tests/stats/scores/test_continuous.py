@@ -1,0 +1,123 @@
+"""The scores for numbers, against least squares and against entropies known in closed form."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from causal_nb.stats.entropy import negentropy
+from causal_nb.stats.regression.basis import Basis, gram_matrix
+from causal_nb.stats.regression.noise import LeastSquares, discriminant
+from causal_nb.stats.scores.continuous import GaussianBic, ShapedScore, default_score
+from causal_nb.stats.scores.mixed import MixedScore
+from causal_nb.stats.scores.outlying_rows import fit_student
+from causal_nb.table import Column, Table, read_table
+
+
+def mixed_frame(rows=400, gaps=0.0):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(rows, 4)) @ rng.normal(size=(4, 4)), columns=list("abcd"))
+    frame["e"] = frame["a"].abs() + rng.normal(size=rows)
+    for name, levels in ("f", "xy"), ("g", "xyz"), ("h", "wxyz"):
+        frame[name] = pd.qcut(frame["b"] + 2 * rng.normal(size=rows), len(levels), labels=list(levels))
+    return frame.mask(rng.random(frame.shape) < gaps)
+
+
+@pytest.mark.parametrize("penalty", [0, 1, 4])
+def test_gaussian_bic_is_the_textbook_formula(penalty):
+    frame = mixed_frame()[list("abcd")] * [1, 1e3, 1e-3, 5] + 7
+    score, sets, rows = GaussianBic(read_table(frame), penalty), [(), (0,), (2, 3), (0, 2, 3)], len(frame)
+    for parents, found in zip(sets, score(1, sets)):
+        design = np.column_stack([np.ones(rows), frame.iloc[:, list(parents)]])
+        variance = np.var(frame["b"] - design @ np.linalg.lstsq(design, frame["b"])[0])
+        expected = -rows / 2 * (1 + np.log(variance)) - penalty / 2 * (len(parents) + 1) * np.log(rows)
+        assert found == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.05])
+@pytest.mark.parametrize("make", [GaussianBic, ShapedScore, MixedScore, lambda table: MixedScore(table, True, True)])
+def test_growing_a_set_gives_the_score_of_the_grown_set(make, gaps):
+    score = make(read_table(mixed_frame(gaps=gaps)))
+    for child, parents in (4, ()), (4, (0, 6)), (1, (2,)), (6, ()), (6, (1,)), (5, (0, 1)):
+        extras = [at for at in range(8) if at not in (child, *parents)]
+        whole = score(child, [tuple(sorted((*parents, extra))) for extra in extras])
+        assert score.grown(child, parents, extras) == pytest.approx(whole, abs=1e-5)
+
+
+def test_collinear_columns_add_nothing_and_never_raise():
+    x, y, noise = np.random.default_rng(0).normal(size=(3, 300))
+    table = Table({"a": Column(x), "b": Column(y), "c": Column(x + y), "d": Column(x), "e": Column(x - y + noise)})
+    for score in GaussianBic(table), ShapedScore(table, flexible=True):
+        assert (score.grown(4, (0, 1), [2, 3]) < score(4, [(0, 1)])).all()
+        assert np.isfinite(score(2, [(0, 1), (0, 1, 3)])).all()
+    assert np.isfinite(score.test(np.array([0]), np.array([4]), np.array([[1, 2, 3]])).statistic).all()
+
+
+def test_more_coefficients_than_half_the_rows_score_minus_infinity():
+    score = default_score(read_table(np.random.default_rng(0).normal(size=(10, 8))))
+    assert np.isfinite(score(0, [(1, 2, 3, 4), (1, 2, 3, 4, 5)])).tolist() == [True, False]
+
+
+def test_em_recovers_a_covariance_that_complete_rows_get_wrong():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=20_000)
+    y = 0.8 * x + 0.6 * rng.normal(size=len(x))
+    y[x > 0.5] = np.nan
+    gram = gram_matrix([Basis(Column(x)), Basis(Column(y))])
+    assert np.corrcoef(x[x <= 0.5], y[x <= 0.5])[0, 1] < 0.7
+    assert gram[0, 1] / np.sqrt(gram[0, 0] * gram[1, 1]) == pytest.approx(0.8, abs=0.015)
+
+
+def test_the_screen_sees_an_effect_with_no_correlation():
+    rng = np.random.default_rng(0)
+    x, z, noise = rng.normal(size=(3, 1000))
+    test = default_score(read_table(pd.DataFrame({"x": x, "y": np.abs(x) + 0.3 * noise, "z": z}))).test
+    assert test.information()[0, 1] == pytest.approx(np.log((1 - 2 / np.pi + 0.09) / 0.09) / 2, abs=0.1)
+    assert test.information()[0, 2] < 0.005
+    assert (test(np.array([0, 0]), np.array([1, 2]), np.empty((2, 0), int)).p_value < 0.01).tolist() == [True, False]
+
+
+def test_the_test_holds_its_level_and_counts_complete_rows():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(500, 30))).rename(columns="x{:02}".format)
+    frame = frame.mask(rng.random(frame.shape) < 0.05)
+    x, y = np.triu_indices(29, 1)
+    answers = default_score(read_table(frame)).test(x, y, np.full((len(x), 1), 29))
+    assert 0.01 < (answers.p_value < 0.05).mean() < 0.08
+    assert answers.rows[0] == len(frame.iloc[:, [0, 1, 29]].dropna())
+
+
+@pytest.mark.parametrize("noise", [stats.norm(), stats.uniform(), stats.laplace(), stats.expon(), stats.gumbel_r()])
+def test_negentropy_matches_the_closed_form(noise):
+    expected = stats.norm(scale=noise.std()).entropy() - noise.entropy()
+    assert negentropy(noise.rvs(50_000, random_state=0)) / 50_000 == pytest.approx(expected, abs=0.012)
+
+
+def test_sharpening_beats_least_squares_on_skewed_noise():
+    rng, errors = np.random.default_rng(0), []
+    for _ in range(30):
+        x = rng.normal(size=500)
+        fit = LeastSquares(y := x + rng.lognormal(size=500), x[None])
+        errors.append([np.polyfit(x, y - noise.values, 1)[0] - 1 for noise in (fit.noise, fit.sharpened())])
+    plain, sharpened = np.square(errors).mean(axis=0)
+    assert sharpened < plain / 4
+
+
+def test_the_discriminant_matches_bayes_rule():
+    rng = np.random.default_rng(0)
+    label = rng.integers(2, size=20_000)
+    chance = np.where(label, 0.8, 0.3)
+    child = (rng.random(len(label)) < chance).astype(int)
+    x = 1.5 * child - label + rng.normal(size=len(label))
+    own, prior = stats.norm.pdf(x + label - 1.5 * child), stats.norm.pdf(x + label) * (1 - chance)
+    expected = np.log(own / (prior + stats.norm.pdf(x + label - 1.5) * chance)).sum()
+    assert discriminant(child, x[None], label[None], label).likelihood == pytest.approx(expected, abs=10)
+
+
+def test_the_student_fit_gains_what_the_true_density_gains():
+    student = stats.multivariate_t(np.zeros(6), np.eye(6) + 0.5, df=4, seed=0)
+    rows = student.rvs(3000)
+    gaussian = stats.multivariate_normal(rows.mean(axis=0), np.cov(rows.T, bias=True))
+    expected = (student.logpdf(rows) - gaussian.logpdf(rows)).sum()
+    assert fit_student(rows.T).gain == pytest.approx(expected, rel=0.03)
+    assert fit_student(gaussian.rvs(3000, random_state=0).T).gain < 3
