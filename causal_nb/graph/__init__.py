@@ -9,8 +9,10 @@ from causal_nb.graph.equivalence import (
     unshielded,
 )
 from causal_nb.graph.graph import Graph, Pair, pair
+from causal_nb.graph.marks import MARKS
 
 __all__ = [
+    "MARKS",
     "Graph",
     "Pair",
     "colliders",

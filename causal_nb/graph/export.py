@@ -29,8 +29,7 @@ def edge_line(a: str, link: str, b: str) -> str:
 
 
 def edge_lines(graph: Graph) -> list[str]:
-    links = ((graph.directed, "->"), (graph.undirected, "--"))
-    return sorted(edge_line(a, link, b) for edges, link in links for a, b in edges)
+    return sorted(edge_line(*edge) for edge in graph.marked)
 
 
 def spreadsheet_text(name: str) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from causal_nb.errors import DataError, known
+from causal_nb.graph.marks import LINKS, MARKS, Edge, spell
+
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
@@ -20,24 +23,41 @@ def pair(a: str, b: str) -> Pair:
 
 
 class Graph:
-    """Named nodes, with at most one edge, directed or undirected, between two of them.
+    """Named nodes, with at most one edge between two of them and a mark at each of its ends.
 
     Lists come in name order, so that no loop over them depends on column order or the hash seed.
 
     >>> print(Graph(directed=[("rain", "wet")], undirected=[("rain", "cloud")]))
     cloud -- rain
     rain -> wet
+    >>> Graph(marked=[("rain", "o->", "wet")]).mark("wet", "rain")
+    'circle'
     """
 
-    def __init__(self, nodes: Iterable[str] = (), directed: Iterable[Pair] = (), undirected: Iterable[Pair] = ()):
-        arrows, links = list(directed), list(undirected)
-        self.nodes = sorted({*nodes, *(node for edge in arrows + links for node in edge)})
+    def __init__(
+        self,
+        nodes: Iterable[str] = (),
+        directed: Iterable[Pair] = (),
+        undirected: Iterable[Pair] = (),
+        marked: Iterable[Edge] = (),
+        hidden: Iterable[str] = (),
+        exposures: Iterable[str] = (),
+        outcomes: Iterable[str] = (),
+    ):
+        arrows, links, others = list(directed), list(undirected), list(marked)
+        self.hidden, self.exposures, self.outcomes = set(hidden), set(exposures), set(outcomes)
+        ends = (node for edge in (*arrows, *links, *others) for node in (edge[0], edge[-1]))
+        self.nodes = sorted({*nodes, *ends, *self.hidden, *self.exposures, *self.outcomes})
+        self.is_pag = False  # True from its first circle on: its arrows then speak of ancestors, not of direct causes
         self._adjacent: dict[str, set[str]] = {node: set() for node in self.nodes}
         self._parents: dict[str, set[str]] = {node: set() for node in self.nodes}
+        self._marks: dict[Pair, str] = {}  # both ends of each edge that is neither – nor →, so most graphs pay nothing
         for a, b in links:
             self.add(a, b)
         for cause, effect in arrows:
             self.orient(cause, effect)
+        for a, link, b in others:
+            self._join(a, *LINKS[known(link, LINKS, "kind of edge")], b)
 
     @property
     def edges(self) -> list[Pair]:
@@ -51,9 +71,27 @@ class Graph:
 
     @property
     def undirected(self) -> set[Pair]:
-        """The edges without an arrow, each once."""
+        """The edges with a tail at both ends, each once."""
         parents = self._parents
-        return {(a, b) for a, up in parents.items() for b in self._adjacent[a] - up if a < b and a not in parents[b]}
+        found = {(a, b) for a, up in parents.items() for b in self._adjacent[a] - up if a < b and a not in parents[b]}
+        return found.difference(self._marks)
+
+    @property
+    def marked(self) -> list[Edge]:
+        """Every edge with its marks, as (a, link, b). A link is ->, --, <->, o->, o-o or o--."""
+        return sorted(spell(a, self._end(b, a), self._end(a, b), b) for a, b in self.edges)
+
+    @property
+    def allows_hidden_causes(self) -> bool:
+        """Whether this is a PAG, or has a ↔."""
+        return self.is_pag or bool(self._marks)
+
+    def mark(self, a: str, b: str) -> str | None:
+        """The mark at b's end of the edge between a and b: "tail", "arrow" or "circle". None if there is no edge."""
+        return self._end(a, b) if b in self._adjacent[a] else None
+
+    def _end(self, a: str, b: str) -> str:
+        return "arrow" if a in self._parents[b] else self._marks.get((a, b), "tail")
 
     def adjacent(self, a: str, b: str) -> bool:
         return b in self._adjacent[a]
@@ -62,7 +100,8 @@ class Graph:
         return cause in self._parents[effect]
 
     def is_undirected(self, a: str, b: str) -> bool:
-        return b in self._adjacent[a] and a not in self._parents[b] and b not in self._parents[a]
+        parents = self._parents
+        return b in self._adjacent[a] and a not in parents[b] and b not in parents[a] and (a, b) not in self._marks
 
     def neighbours(self, node: str) -> list[str]:
         return sorted(self._adjacent[node])
@@ -77,7 +116,8 @@ class Graph:
         return sorted(other for other in self._adjacent[node] if node in self._parents[other])
 
     def undirected_neighbours(self, node: str) -> list[str]:
-        return sorted(other for other in self._adjacent[node] - self._parents[node] if node not in self._parents[other])
+        others = (other for other in self._adjacent[node] - self._parents[node] if node not in self._parents[other])
+        return sorted(other for other in others if (node, other) not in self._marks) if self._marks else sorted(others)
 
     def distances(self, node: str, radius: float = float("inf")) -> dict[str, int]:
         """The other nodes within `radius` edges, ignoring arrows, nearest first."""
@@ -105,16 +145,37 @@ class Graph:
         self._adjacent[b].add(a)
         self._parents[a].discard(b)
         self._parents[b].discard(a)
+        if self._marks:
+            self._forget_marks(a, b)
 
     def orient(self, cause: str, effect: str) -> None:
         """Make cause → effect an arrow, whatever it was."""
         self.add(cause, effect)
         self._parents[effect].add(cause)
 
+    def set_mark(self, a: str, b: str, mark: str) -> None:
+        """Put this mark at b's end of the edge between a and b, and leave a's end as it is."""
+        if not self.adjacent(a, b):
+            raise DataError(f"There is no edge between {a!r} and {b!r} to mark. Add it first.")
+        self._join(a, self._end(b, a), known(mark, MARKS, "mark"), b)
+
+    def _join(self, a: str, at_a: str, at_b: str, b: str) -> None:
+        a, link, b = spell(a, at_a, at_b, b)
+        (self.orient if link == "->" else self.add)(a, b)
+        if link not in ("->", "--"):
+            self._marks[b, a], self._marks[a, b] = LINKS[link]
+            self.is_pag |= link != "<->"
+
+    def _forget_marks(self, a: str, b: str) -> None:
+        self._marks.pop((a, b), None)
+        self._marks.pop((b, a), None)
+
     def remove(self, a: str, b: str) -> None:
         for node, other in ((a, b), (b, a)):
             self._adjacent[node].discard(other)
             self._parents[node].discard(other)
+        if self._marks:
+            self._forget_marks(a, b)
 
     def adjacent_each(self, firsts: list[str], seconds: list[str]) -> Iterable[bool]:
         """`adjacent` for many pairs, with the loop left to C."""
@@ -124,6 +185,8 @@ class Graph:
         """`remove` for many pairs, likewise."""
         for sets in (self._adjacent, self._parents) if any(self._parents.values()) else (self._adjacent,):
             deque(map(set.discard, map(sets.__getitem__, firsts + seconds), seconds + firsts), maxlen=0)
+        if self._marks:
+            deque(map(self._forget_marks, firsts, seconds), maxlen=0)
 
     def connect(self, nodes: Iterable[str]) -> None:
         """Link every pair of `nodes` that is not yet adjacent."""
@@ -133,10 +196,16 @@ class Graph:
             self._adjacent[node].remove(node)
 
     def copy(self) -> "Graph":
-        twin = Graph()
-        twin.nodes = list(self.nodes)
-        twin._adjacent = {node: set(others) for node, others in self._adjacent.items()}
-        twin._parents = {node: set(others) for node, others in self._parents.items()}
+        return self.with_nodes(self.nodes)
+
+    def with_nodes(self, nodes: Iterable[str]) -> "Graph":
+        """A copy that has exactly these nodes, and every edge and mark between them."""
+        kept = set(nodes)
+        twin = Graph(kept, hidden=self.hidden & kept, exposures=self.exposures & kept, outcomes=self.outcomes & kept)
+        for node in kept.intersection(self.nodes):
+            twin._adjacent[node], twin._parents[node] = self._adjacent[node] & kept, self._parents[node] & kept
+        twin._marks = {ends: mark for ends, mark in self._marks.items() if kept.issuperset(ends)}
+        twin.is_pag = self.is_pag
         return twin
 
     def skeleton(self) -> "Graph":
@@ -215,7 +284,8 @@ class Graph:
         export.write(self, path)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Graph) and (self._adjacent, self._parents) == (other._adjacent, other._parents)
+        parts = ("_adjacent", "_parents", "_marks", "hidden")
+        return isinstance(other, Graph) and all(getattr(self, part) == getattr(other, part) for part in parts)
 
     def __str__(self) -> str:
         from causal_nb.graph.export import edge_lines
