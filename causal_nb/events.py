@@ -20,6 +20,8 @@ class Kind(StrEnum):
     REMOVE = "remove"
     ORIENT = "orient"  # a → b
     UNORIENT = "unorient"
+    MARK = "mark"  # the mark at b's end of a – b becomes MARKS[numbers["mark"]]
+    LEAN = "lean"  # the same change, made because the mark that was there is not firm
     PROPOSE = "propose"  # a is a candidate
     REJECT = "reject"  # a is no longer one
     PEEL = "peel"  # a takes the next place in the causal order
@@ -28,7 +30,27 @@ class Kind(StrEnum):
     NOTE = "note"  # a choice or a finding that changes nothing
 
 
-CHANGES = (Kind.CONNECT, Kind.ADD, Kind.REMOVE, Kind.ORIENT, Kind.UNORIENT)
+CHANGES = (Kind.CONNECT, Kind.ADD, Kind.REMOVE, Kind.ORIENT, Kind.UNORIENT, Kind.MARK, Kind.LEAN)
+
+
+class Role(StrEnum):
+    """What a reason or a stage means to the views, which know no algorithm's keys."""
+
+    NONE = ""
+    SCREEN = "screen"  # a pair's `mi` against its `cut`, and the stage that measures them
+    SCAFFOLD = "scaffold"  # an edge that is added only for now
+    RADIUS = "radius"  # a neighbourhood of all within `radius` steps
+    BLANKET = "blanket"  # a neighbourhood that is a Markov blanket
+    DIRECTION = "direction"  # a score of a → b against b → a
+    ROUND = "round"  # a stage that peels one layer of roots
+    DRAFT = "draft"  # a stage whose graph is only a start for a later search
+    GIVEN = "given"  # a stage that draws the user's own graph
+    WEIGHT = "weight"  # what an edge of the final graph adds to the score, or a missing one would cost
+    FIRM = "firm"  # what a firm arrow rests on
+    AMBIGUOUS = "ambiguous"  # a triple a – {0} – b that may or may not be a collider
+    UNDIRECTED = "undirected"  # why the remaining edges have no arrow
+    FREQUENCY = "frequency"  # a bootstrap's count for a pair
+    PATH = "path"  # `nodes` lie in order along a path, its ends included
 
 
 class Reason(NamedTuple):
@@ -43,6 +65,10 @@ class Reason(NamedTuple):
     says: str
     outside: str = ""
     aside: bool = False
+    role: Role = Role.NONE
+
+    def form(self, kind: Kind, fields: tuple[str, ...] = (), source: str = "") -> "Form":
+        return Form(kind, self.key, self.says, self.outside, self.aside, fields, source, "", "", self.role)
 
 
 class Stage(NamedTuple):
@@ -52,6 +78,7 @@ class Stage(NamedTuple):
     title: str
     says: str = ""
     code: str = ""
+    role: Role = Role.NONE
 
 
 class Form(NamedTuple):
@@ -66,6 +93,7 @@ class Form(NamedTuple):
     source: str = ""  # the test, score or direction method that gave them
     title: str = ""
     code: str = ""
+    role: Role = Role.NONE
 
 
 @dataclass(frozen=True, slots=True)

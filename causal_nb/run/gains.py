@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from causal_nb.events import Form, Kind, Reason
+from causal_nb.events import Kind, Reason
 from causal_nb.run.scores import TIE, Parents, Scores
 
 
@@ -41,7 +41,7 @@ class Gains:
         (others, gains), trace = self._gains(child, parents), self.run.trace
         chosen = np.fromiter(map(wanted.__contains__, others.tolist()), bool, len(others))
         others, gains = others[chosen].tolist(), gains[chosen]
-        forms = [Form(Kind.SCORE, *reason, ("cost",), self.scores.name) for reason in reasons]
+        forms = [reason.form(Kind.SCORE, ("cost",), self.scores.name) for reason in reasons]
         form_ids = np.array(list(map(trace.form_id, forms)))[np.isinf(gains) + 2 * (gains > TIE)]
         ends = np.full((len(others), 2), trace.index_of[child])
         ends[:, 0] = list(map(trace.index_of.__getitem__, others))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from causal_nb.events import Form, Kind, Reason
+from causal_nb.events import Kind, Reason
 from causal_nb.graph import Graph, Pair
 from causal_nb.run.run import Run
 
@@ -48,7 +48,7 @@ class Information:
         ends = np.column_stack(np.triu_indices(len(best), 1))
         numbers = np.column_stack([self.matrix[ends[:, 0], ends[:, 1]], share * best[ends].min(axis=1)])
         passed = numbers[:, 0] >= numbers[:, 1]
-        forms = [Form(Kind.SCORE, *reason, ("mi", "cut"), self.run.test.name) for reason in (passes, fails)]
+        forms = [reason.form(Kind.SCORE, ("mi", "cut"), self.run.test.name) for reason in (passes, fails)]
         self._first_step = len(trace)
         form_ids = np.where(passed, trace.form_id(forms[0]), trace.form_id(forms[1]))
         self.run.record_rows(trace.prepare(form_ids, ends, ends[:, :0], ends[:, :0], numbers))

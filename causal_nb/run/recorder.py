@@ -8,7 +8,7 @@ import numpy as np
 
 from causal_nb.errors import Stop
 from causal_nb.events import Event, Form, Kind, Reason, Stage
-from causal_nb.graph import Graph, Pair
+from causal_nb.graph import MARKS, Graph, Pair
 from causal_nb.knowledge import Knowledge
 from causal_nb.trace import Trace
 
@@ -18,6 +18,7 @@ CONNECTED = Reason("connected", "Start with an edge between every pair: none has
 REQUIRED = Reason("required", "Your knowledge requires an edge between {a} and {b}.")
 FORBIDDEN = Reason("forbidden", "Your knowledge rules out both {a} → {b} and {b} → {a}, so they have no edge.")
 OVERRULED = Reason("overruled", "The data point to {a} → {b}, but your knowledge rules that out.")
+KNOWN_END = Reason("overruled", "Your knowledge settles the mark at {b} on the edge between {a} and {b}, so it stays.")
 
 
 class Recorder:
@@ -35,7 +36,7 @@ class Recorder:
         self.knowledge = knowledge or Knowledge()
         self.on_step, self.progress = on_step, progress
         self.deadline = None if time_limit is None else monotonic() + time_limit
-        self.oriented_at: dict[Pair, int] = {}  # the step behind each arrow, for events that build on it
+        self.oriented_at: dict[Pair, int] = {}  # for (a, b), the step behind the mark at b's end
         self.ambiguous: set[tuple[str, str, str]] = set()  # unshielded triples that may or may not be colliders
         self.contested: set[Pair] = set()  # edges that the evidence points both ways: no rule may orient them
         self._stages: list[int] = []
@@ -78,7 +79,7 @@ class Recorder:
     ) -> int:
         """Record an event. To change the graph, call `add`, `remove`, `orient` or `unorient` instead."""
         words = Reason(kind, reason) if isinstance(reason, str) else reason
-        return self._add(Form(kind, *words, tuple(numbers), source), a, b, nodes, because, numbers)
+        return self._add(words.form(kind, tuple(numbers), source), a, b, nodes, because, numbers)
 
     def record_rows(self, rows: np.ndarray) -> None:
         """Record a batch from `trace.prepare`."""
@@ -89,13 +90,13 @@ class Recorder:
     @contextmanager
     def stage(self, stage: Stage | str, a: str | None = None, **numbers: float) -> Iterator[None]:
         """Group the events of a `with` block under a title and its pseudocode. Stages nest."""
-        key, title, says, code = Stage(stage, stage) if isinstance(stage, str) else stage
-        form = Form(Kind.BEGIN, key, says or title, fields=tuple(numbers), title=title, code=code)
+        key, title, says, code, role = Stage(stage, stage) if isinstance(stage, str) else stage
+        form = Form(Kind.BEGIN, key, says or title, fields=tuple(numbers), title=title, code=code, role=role)
         self._stages.append(self._add(form, a, None, (), (), numbers))
         self.tick()
         yield
         self._stages.pop()
-        self._add(Form(Kind.END, key, f"Finished: {title}.", fields=form.fields, title=title), a, None, (), (), numbers)
+        self._add(form._replace(kind=Kind.END, says=f"Finished: {title}.", code=""), a, None, (), (), numbers)
 
     def connect(self, nodes: Sequence[str] | None = None) -> None:
         """Link every pair of `nodes` (by default all) that the knowledge allows."""
@@ -156,6 +157,53 @@ class Recorder:
         """Keep the edge a → b but drop its arrow."""
         self.graph.add(a, b)
         return self.record(Kind.UNORIENT, reason, a, b, because=because)
+
+    def mark(
+        self,
+        a: str,
+        b: str,
+        mark: str,
+        reason: Reason | str,
+        because: Because = (),
+        nodes: Sequence[str] = (),
+        **numbers: float,
+    ) -> int:
+        """Put a "tail", an "arrow" or a "circle" at b's end of a – b, unless the knowledge wants another there."""
+        return self._set_mark(Kind.MARK, a, b, mark, reason, because, nodes, numbers)
+
+    def lean(
+        self,
+        a: str,
+        b: str,
+        reason: Reason | str,
+        because: Because = (),
+        nodes: Sequence[str] = (),
+        mark: str = "tail",
+        **numbers: float,
+    ) -> int:
+        """Say that the mark at b's end is not firm: the graph gets `mark` there, and the best guess keeps the old."""
+        return self._set_mark(Kind.LEAN, a, b, mark, reason, because, nodes, numbers)
+
+    def known_mark(self, a: str, b: str) -> str | None:
+        """The mark that the knowledge puts at b's end of a – b, if it settles one."""
+        return "tail" if (b, a) in self.knowledge.required else None if self.knowledge.allows(b, a) else "arrow"
+
+    def _set_mark(
+        self,
+        kind: Kind,
+        a: str,
+        b: str,
+        mark: str,
+        reason: Reason | str,
+        because: Because,
+        nodes: Sequence[str],
+        numbers: dict[str, float],
+    ) -> int:
+        if self.known_mark(a, b) not in (None, mark):
+            return self.record(Kind.CONFLICT, KNOWN_END, a, b, because=because)
+        self.graph.set_mark(a, b, mark)
+        self.oriented_at[a, b] = len(self.trace)
+        return self.record(kind, reason, a, b, nodes, because, "", mark=MARKS.index(mark), **numbers)
 
     def wind_up(self) -> None:
         """After a stop, bring the graph back in line with the trace, close the open stages and call no more hooks."""

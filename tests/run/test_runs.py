@@ -108,3 +108,15 @@ def test_knowledge_that_forces_a_cycle_loses_an_edge():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 4)) @ np.vstack([np.eye(3), np.ones(3)]))
     result = cnb.pc(table, knowledge=cnb.Knowledge(forbidden=[(1, 0), (2, 1), (0, 2)]))
     assert len(result.graph.directed) == len(result.graph.edges) == 2
+
+
+def test_marks_and_leans_keep_within_the_knowledge():
+    run = cnb.Run(COLLIDER.table(), knowledge=cnb.Knowledge(required=[("c", "d")], forbidden=[("c", "a")]))
+    for cause, effect in ("a", "c"), ("b", "c"), ("c", "d"):
+        run.orient(cause, effect)
+        run.lean(cause, effect, "Not firm.")
+    assert run.graph == cnb.Graph(directed=[("a", "c"), ("c", "d")], undirected=[("b", "c")])
+    run.mark("c", "a", "circle", "Something hidden may cause both.")
+    run.mark("d", "c", "circle", "Something hidden may cause both.")
+    assert (run.graph.mark("c", "a"), run.graph.mark("d", "c")) == ("circle", "tail")
+    assert [event.kind for event in run.trace][1::2] == ["conflict", "lean", "conflict", "conflict"]

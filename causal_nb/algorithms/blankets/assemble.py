@@ -13,7 +13,7 @@ from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.constraint.cln_mb import NO_ARROWS
 from causal_nb.algorithms.constraint.separating import largest_set, remove_separated
 from causal_nb.errors import DataError, known
-from causal_nb.events import Kind, Reason, Stage
+from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, pair
 from causal_nb.run import Run
 
@@ -34,7 +34,12 @@ leave the edges without arrows  # undirected""",
 )
 KNOWN = Reason("known-member", "{b} is in the blanket of {a}: your required arrows make it a neighbour or a spouse.")
 EITHER = Reason("either", "{b} joins the blanket of {a} by the OR rule, because {a} is in the blanket of {b}.")
-BLANKET = Reason("blanket", "The Markov blanket of {a}: {nodes}.", outside="{b} is not in the blanket found for {a}.")
+BLANKET = Reason(
+    "blanket",
+    "The Markov blanket of {a}: {nodes}.",
+    outside="{b} is not in the blanket found for {a}.",
+    role=Role.BLANKET,
+)
 MUTUAL = Reason("mutual", "Link {a} – {b}: each is in the other's Markov blanket.")
 MEMBER = Reason("member", "Link {a} – {b}: {b} is in the Markov blanket of {a}.")
 ONE_SIDED = Reason("one-sided", "{b} is in the blanket found for {a}, but not the reverse, and an edge needs both.")

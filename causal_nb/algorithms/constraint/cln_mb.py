@@ -8,7 +8,7 @@ from math import log
 
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.constraint.pc import ORDER
-from causal_nb.events import Kind, Reason, Stage
+from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Pair, unshielded
 from causal_nb.run import Around, Run
 from causal_nb.run.information import Information
@@ -22,6 +22,7 @@ SCREEN = Stage(
     """measure the mutual information (MI) of every pair  # screened-in screened-out
 link X – Y if MI(X, Y) ≥ δMI · the largest MI of X, or of Y  # screen
 while the graph is in pieces, join two by their highest-MI pair  # repair""",
+    role=Role.SCREEN,
 )
 PRUNE = Stage(
     "prune",
@@ -61,21 +62,36 @@ BLANKETS = Stage(
 a node's blanket is its neighbours and its spouses  # blanket
 leave the edges without arrows  # undirected""",
 )
-PASSES = Reason("screened-in", "{a} and {b} share {mi} nats of information, which reaches the screen's cut of {cut}.")
-FAILS = Reason("screened-out", "{a} and {b} share {mi} nats of information, under the screen's cut of {cut}.")
+PASSES = Reason(
+    "screened-in",
+    "{a} and {b} share {mi} nats of information, which reaches the screen's cut of {cut}.",
+    role=Role.SCREEN,
+)
+FAILS = Reason(
+    "screened-out", "{a} and {b} share {mi} nats of information, under the screen's cut of {cut}.", role=Role.SCREEN
+)
 LINK = Reason("screen", "Link {a} – {b}: they passed the screen.")
-REPAIR = Reason("repair", "Link {a} – {b} for now: it is the most informative way to join two pieces of the graph.")
-RESTORE = Reason("restore", "Link {a} – {b} for now: no column tells more about {a} than {b} does.")
+REPAIR = Reason(
+    "repair",
+    "Link {a} – {b} for now: it is the most informative way to join two pieces of the graph.",
+    role=Role.SCAFFOLD,
+)
+RESTORE = Reason("restore", "Link {a} – {b} for now: no column tells more about {a} than {b} does.", role=Role.SCAFFOLD)
 RADIUS = Reason(
     "radius",
     "Within {radius} steps of {a}: {nodes}.",
     outside="{b} was more than {radius} steps from {a}, too far to be tested as its neighbour.",
+    role=Role.RADIUS,
 )
 RECOVERED = Reason("recovered", "Add {a} – {b}: they are close, and no set of nearby columns separates them.")
 DROPPED = Reason("scaffold", "Remove {a} – {b}: it only held the graph together, and a test separates its ends.")
 SPOUSE = Reason("spouse", "{a} and {b} are spouses: separated at first, they become dependent given {0}.")
-NO_ARROWS = Reason("undirected", "This method finds edges and blankets, and does not ask which way an edge points.")
-BLANKET = Reason("blanket", "The Markov blanket of {a}: {nodes}.")
+NO_ARROWS = Reason(
+    "undirected",
+    "This method finds edges and blankets, and does not ask which way an edge points.",
+    role=Role.UNDIRECTED,
+)
+BLANKET = Reason("blanket", "The Markov blanket of {a}: {nodes}.", role=Role.BLANKET)
 
 
 @method(

@@ -8,7 +8,7 @@ from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.functional.identifiability import notice_guesses
 from causal_nb.algorithms.functional.skeleton import begin
 from causal_nb.errors import DataError
-from causal_nb.events import Kind, Reason, Stage
+from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.graph.paths import reachable
 from causal_nb.run import Run
@@ -31,7 +31,12 @@ AF = Stage(
     peel the roots  # peel
 say which arrows are guesses  # notice""",
 )
-ROUND = Stage("round", "Round {round}", "Round {round}: which of the remaining nodes has no cause among the others?")
+ROUND = Stage(
+    "round",
+    "Round {round}",
+    "Round {round}: which of the remaining nodes has no cause among the others?",
+    role=Role.ROUND,
+)
 CANDIDATE = Reason("candidate", "{a} is a candidate root: it wins against {nodes}, and loses to no neighbour.")
 UNOPPOSED = Reason("candidate", "{a} is a candidate root: no remaining neighbour is known or judged to cause it.")
 REJECTED = Reason(
@@ -46,7 +51,7 @@ FORCED = Reason(
     "Point {a} → {b}, against the verdict on this edge: round {round} stalled, and {a} was taken as its root. "
     "This arrow is a forced guess.",
 )
-UNDECIDED = Reason("af-undecided", "{a} – {b} gets no arrow from the direction method.")
+UNDECIDED = Reason("af-undecided", "{a} – {b} gets no arrow from the direction method.", aside=True)
 STALLED = Reason("af-stalled", "{a} – {b} gets no arrow: the verdict on it clashes with those on other pairs.")
 PEELED = Reason("peeled", "Peel {a} in round {round}: from now on it can be held fixed, so it confounds nothing.")
 

@@ -38,7 +38,7 @@ ORIENTATION = Reason("orientation", "With arrows along the order {nodes}, the re
 LEAST = Reason("least", "Point {a} → {b}, as the best orientation does. The best with {b} → {a} is {margin} worse.")
 ONLY = Reason("only", "Point {a} → {b}: with the arrows that were fixed, the reverse would close a cycle.")
 ALONE = Reason("alone", "Point {a} → {b}: taken alone, the pair favours it by {margin}.")
-UNDECIDED = Reason("undecided", "{a} – {b} gets no arrow from the direction method.")
+UNDECIDED = Reason("undecided", "{a} – {b} gets no arrow from the direction method.", aside=True)
 CYCLE = Reason("notice", "The arrows form a cycle through {nodes}, so at least one of them is wrong.")
 
 
