@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from causal_nb.events import CHANGES, Event, Form, Kind
-from causal_nb.graph import Graph
+from causal_nb.graph import MARKS, Graph
 
 # An event is one row of these. Its nodes and then its evidence start at LINKS in `links`; its numbers at NUMBERS.
 FORM, A, B, LINKS, NODE_COUNT, BECAUSE_COUNT, NUMBERS = range(WIDTH := 7)
@@ -129,14 +129,20 @@ class Trace(Sequence[Event]):
             current.append(open_stages[-1])
         return np.array(current)[np.searchsorted(marks, steps, side="right")]
 
-    def replay(self, step: int | None = None) -> Graph:
-        """The graph just after `step` (by default the last), rebuilt from the events alone."""
-        graph, steps = Graph(self.names), self.steps(*CHANGES)
+    def replay(self, step: int | None = None, best_guess: bool = False) -> Graph:
+        """The graph just after `step` (by default the last), rebuilt from the events alone.
+
+        With `best_guess`, the marks that only lean stay as the search drew them.
+        """
+        graph = Graph(self.names)
+        steps = self.steps(*(kind for kind in CHANGES if not (best_guess and kind == Kind.LEAN)))
         steps = steps if step is None else steps[steps <= step]
         change = {Kind.ADD: graph.add, Kind.UNORIENT: graph.add, Kind.REMOVE: graph.remove, Kind.ORIENT: graph.orient}
         for at, (form_id, a, b) in zip(steps.tolist(), self.columns[steps, : B + 1].tolist()):
             if (kind := self.forms[form_id].kind) == Kind.CONNECT:
                 graph.connect(self.event(at).nodes)
+            elif kind in (Kind.MARK, Kind.LEAN):
+                graph.set_mark(self.names[a], self.names[b], MARKS[int(self.event(at).numbers["mark"])])
             else:
                 change[kind](self.names[a], self.names[b])
         return graph

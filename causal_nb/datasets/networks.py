@@ -1,6 +1,6 @@
 """Causal models that can be sampled, and intervened on."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from numbers import Integral
@@ -41,16 +41,20 @@ class Equation:
 
 
 class Network:
-    """A DAG with a mechanism for each node."""
+    """A DAG with a mechanism for each node. The `hidden` nodes act, but get no column in a sample."""
 
-    def __init__(self, name: str, mechanisms: Mapping[str, Probabilities | Equation]):
+    def __init__(self, name: str, mechanisms: Mapping[str, Probabilities | Equation], hidden: Iterable[str] = ()):
         self.name, self.mechanisms = name, dict(mechanisms)
         parents = {node: mechanism.parents for node, mechanism in self.mechanisms.items()}
-        self.graph = Graph(parents, [(parent, node) for node in parents for parent in parents[node]])
+        self.graph = Graph(parents, [(parent, node) for node in parents for parent in parents[node]]).hide(*hidden)
         try:
             self.order = list(TopologicalSorter(parents).static_order())
         except CycleError as error:
             raise DataError(f"A network must be acyclic, but this has {' → '.join(error.args[1])}.") from None
+
+    def hide(self, *nodes: str) -> "Network":
+        """The same model, with these nodes unmeasured."""
+        return Network(self.name, self.mechanisms, [*self.graph.hidden, *nodes])
 
     def sample(self, rows: int, seed: int = 0, do: Mapping[str, object] | None = None) -> pd.DataFrame:
         """Draw rows. `do` sets nodes to fixed values from outside, as an experiment would.
@@ -74,7 +78,8 @@ class Network:
                 columns[node] = pd.Categorical.from_codes(values, mechanism.states, validate=False)
             elif node in fixed:
                 values[:] = fixed[node]
-        return pd.DataFrame({node: columns[node] for node in self.mechanisms})
+        return pd.DataFrame({node: columns[node] for node in self.mechanisms if node not in self.graph.hidden})
 
     def __repr__(self) -> str:
-        return f"Network({self.name!r}: {len(self.graph.nodes)} nodes, {len(self.graph.directed)} arrows)"
+        hidden = f" ({len(self.graph.hidden)} hidden)" * bool(self.graph.hidden)
+        return f"Network({self.name!r}: {len(self.graph.nodes)} nodes{hidden}, {len(self.graph.directed)} arrows)"

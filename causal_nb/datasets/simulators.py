@@ -8,6 +8,8 @@ import numpy as np
 from causal_nb.datasets.networks import Equation, Network, Probabilities
 from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph, Pair
+from causal_nb.graph.ancestral import causal_dag
+from causal_nb.table.reading import name_list
 
 MODELS = ("linear", "non-gaussian", "additive", "categorical")
 NOISES: dict[str, Callable[[np.random.Generator, int], np.ndarray]] = {  # each has mean 0 and variance 1
@@ -26,8 +28,10 @@ CURVES: tuple[Callable[[np.ndarray], np.ndarray], ...] = (
 PILOT_ROWS = 2000
 
 
-def random_dag(nodes: int, degree: float = 2, seed: int = 0) -> Graph:
+def random_dag(nodes: int, degree: float = 2, seed: int = 0, hidden: int = 0) -> Graph:
     """A DAG in which a node has `degree` neighbours on average. Names say nothing of the causal order.
+
+    `hidden` of the nodes are unmeasured. They are drawn from the common causes, as long as there are any.
 
     >>> random_dag(10, degree=3)
     Graph(10 nodes, 15 arrows, 0 undirected edges)
@@ -35,28 +39,39 @@ def random_dag(nodes: int, degree: float = 2, seed: int = 0) -> Graph:
     rng, (first, second) = np.random.default_rng(seed), np.triu_indices(nodes, 1)
     names = [f"x{place:0{len(str(nodes - 1))}}" for place in rng.permutation(nodes)]
     chosen = rng.choice(len(first), min(len(first), round(nodes * degree / 2)), replace=False)
-    return Graph(names, [(names[first[at]], names[second[at]]) for at in chosen])
+    dag = Graph(names, [(names[first[at]], names[second[at]]) for at in chosen])
+    if hidden not in range(nodes + 1):
+        raise DataError(f"hidden must be a whole number from 0 to {nodes}, not {hidden!r}.")
+    return dag.hide(*sorted(rng.permutation(names).tolist(), key=lambda node: len(dag.children(node)) < 2)[:hidden])
 
 
-def simulate(graph: Graph | Iterable[Pair], model: str = "linear", noise: str | None = None, seed: int = 0) -> Network:
+def simulate(
+    graph: Graph | Iterable[Pair],
+    model: str = "linear",
+    noise: str | None = None,
+    seed: int = 0,
+    hidden: Iterable[str] | str = (),
+) -> Network:
     """A random model on a DAG, given as a graph or as (cause, effect) pairs.
 
     "linear" has Gaussian noise, "non-gaussian" is linear with other noise, "additive" sums a curve of each parent,
     and "categorical" has 2 to 4 states a node. `noise` is "gaussian", "uniform", "laplace" or "exponential".
+    The nodes that are `hidden`, here or in the graph, get no column in a sample.
 
     >>> simulate([("a", "b")], "additive").sample(100).shape
     (100, 2)
     """
-    graph = graph if isinstance(graph, Graph) else Graph(directed=graph)
-    if graph.undirected:
-        raise DataError("To simulate, every edge needs an arrow. Call to_dag() on the graph first.")
+    graph = causal_dag(graph if isinstance(graph, Graph) else Graph(directed=graph), "A simulation")
+    hidden = [*graph.hidden, *name_list(hidden)]
     model, rng = known(model, MODELS, "model"), np.random.default_rng(seed)
     network = Network(
-        model, {node: Equation(tuple(graph.parents(node)), (), NOISES["gaussian"]) for node in graph.nodes}
+        model, {node: Equation(tuple(graph.parents(node)), (), NOISES["gaussian"]) for node in graph.nodes}, hidden
     )
     if model == "categorical":
         states = {node: tuple("abcd"[: rng.integers(2, 5)]) for node in graph.nodes}
-        return Network(model, {node: _probabilities(node, graph.parents(node), states, rng) for node in graph.nodes})
+        return Network(
+            model, {node: _probabilities(node, graph.parents(node), states, rng) for node in graph.nodes}, hidden
+        )
     pilot: dict[str, np.ndarray] = {}  # a small sample, by which effects are scaled so that no variance runs away
     for node in network.order:
         parents = graph.parents(node)

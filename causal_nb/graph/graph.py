@@ -6,7 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from causal_nb.errors import DataError, known
-from causal_nb.graph.marks import LINKS, MARKS, Edge, spell
+from causal_nb.graph.marks import LINK_OF, LINKS, MARKS, Edge, spell
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -60,6 +60,11 @@ class Graph:
             self._join(a, *LINKS[known(link, LINKS, "kind of edge")], b)
 
     @property
+    def measured(self) -> list[str]:
+        """The nodes that are not hidden."""
+        return [node for node in self.nodes if node not in self.hidden]
+
+    @property
     def edges(self) -> list[Pair]:
         """Every adjacent pair, whatever its direction."""
         return [(a, b) for a in self.nodes for b in self.neighbours(a) if a < b]
@@ -89,6 +94,10 @@ class Graph:
     def mark(self, a: str, b: str) -> str | None:
         """The mark at b's end of the edge between a and b: "tail", "arrow" or "circle". None if there is no edge."""
         return self._end(a, b) if b in self._adjacent[a] else None
+
+    def link(self, a: str, b: str) -> str:
+        """The edge between two adjacent nodes as it reads from a to b, such as "<-" or "o->"."""
+        return LINK_OF[self._end(b, a), self._end(a, b)]
 
     def _end(self, a: str, b: str) -> str:
         return "arrow" if a in self._parents[b] else self._marks.get((a, b), "tail")
@@ -138,6 +147,10 @@ class Graph:
             found |= new
             waiting += new
         return found
+
+    def refuse_cycles(self) -> None:
+        if looped := ", ".join(repr(node) for node in self.nodes if node in self.ancestors(node)):
+            raise DataError(f"The arrows form a cycle through {looped}, so no DAG has them all. Remove one.")
 
     def add(self, a: str, b: str) -> None:
         """Make a – b an undirected edge, whatever it was."""
@@ -206,6 +219,12 @@ class Graph:
             twin._adjacent[node], twin._parents[node] = self._adjacent[node] & kept, self._parents[node] & kept
         twin._marks = {ends: mark for ends, mark in self._marks.items() if kept.issuperset(ends)}
         twin.is_pag = self.is_pag
+        return twin
+
+    def hide(self, *nodes: str) -> "Graph":
+        """A copy in which these nodes are hidden as well: they still act, but no table has them."""
+        twin = self.copy()
+        twin.hidden |= {known(node, self.nodes, "node") for node in nodes}
         return twin
 
     def skeleton(self) -> "Graph":

@@ -1,49 +1,39 @@
 """Perfect answers, read off a known graph."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from causal_nb.errors import DataError, known
+from causal_nb.errors import known
 from causal_nb.graph import Graph
-from causal_nb.graph.paths import on_cycles
+from causal_nb.graph.ancestral import causal_dag
+from causal_nb.graph.separation import separated
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.stats.independence.gaussian import eliminate
 from causal_nb.table import Column, Table
+from causal_nb.table.reading import name_list
 
 
 class Oracle:
-    """d-separation in a DAG, to pass as `test=` or in place of the table. Nodes that the table lacks are hidden.
+    """d-separation in a DAG, to pass as `test=` or in place of the table.
+
+    The nodes that are `hidden`, here or in the graph, get no column. Nor do those that a table beside it lacks.
 
     >>> oracle = Oracle(Graph(directed=[("a", "c"), ("b", "c")]))
     >>> oracle.separated("a", "b"), oracle.separated("a", "b", ["c"])
     (True, False)
     """
 
-    def __init__(self, dag: Graph):
-        dag = getattr(dag, "graph", dag)
-        if dag.undirected or on_cycles(dag):
-            raise DataError("An oracle needs a DAG: give every edge an arrow, and leave no cycle.")
-        self.dag = dag
-        self._parents = {node: dag.parents(node) for node in dag.nodes}
-        self._children = {node: dag.children(node) for node in dag.nodes}
+    def __init__(self, dag: Graph, hidden: Iterable[str] | str = ()):
+        self.dag = causal_dag(getattr(dag, "graph", dag), "An oracle").hide(*name_list(hidden))
 
-    def separated(self, x: str, y: str, given: list[str] | tuple[str, ...] = ()) -> bool:
-        """Whether `given` blocks every path between x and y (Shachter's Bayes ball, UAI 1998)."""
-        waiting = [(x, True)]  # a node, and whether the ball came up to it from a child
-        seen = set(waiting)
-        while waiting:
-            node, from_child = waiting.pop()
-            if node == y:
-                return False
-            up = [(parent, True) for parent in self._parents[node]] if from_child != (node in given) else []
-            down = [(child, False) for child in self._children[node]] if node not in given else []
-            new = set(up + down) - seen
-            seen |= new
-            waiting += new
-        return True
+    def separated(self, x: str, y: str, given: Iterable[str] = ()) -> bool:
+        """Whether `given` blocks every path between x and y."""
+        return separated(self.dag, x, y, given)
 
     def table(self) -> Table:
-        """A table with the graph's columns and no rows."""
-        return Table({node: Column(np.empty(0)) for node in self.dag.nodes})
+        """A table with the graph's measured nodes as columns, and no rows."""
+        return Table({node: Column(np.empty(0)) for node in self.dag.measured})
 
     def __repr__(self) -> str:
         return f"Oracle({self.dag!r})"

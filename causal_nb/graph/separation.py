@@ -1,0 +1,83 @@
+"""d-separation, in the form that also serves graphs with ↔ (m-separation; Richardson and Spirtes 2002).
+
+A path is open given a set when each collider on it is in the set or has an effect there, and no other node on it is.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from causal_nb.graph.graph import Graph
+
+MOST_PATHS = 300
+DRAWN = {"->": "→", "<-": "←", "--": "–", "<->": "↔", "o->": "o→", "<-o": "←o", "o--": "o–", "--o": "–o", "o-o": "o–o"}
+
+
+def connected(graph: Graph, start: str, given: Iterable[str] = ()) -> set[str]:
+    """The nodes that an open path from `start` reaches, in a graph of → and ↔ (Shachter's Bayes ball, UAI 1998).
+
+    A node of `given` is among them if such a path ends at it.
+    """
+    held, adjacent, parents = set(given), graph._adjacent, graph._parents
+    by_tail, by_head = {start}, set[str]()  # the nodes reached, by the mark at which the ball came in
+    tails, heads = {start}, set[str]()
+    while tails or heads:
+        leave_by_head, leave_by_tail = (tails - held) | (heads & held), (tails | heads) - held
+        tails = {parent for node in leave_by_head for parent in parents[node]} - by_tail
+        heads = {child for node in leave_by_tail for child in adjacent[node] if node in parents[child]}
+        heads = heads.union(b for a, b in graph._marks if a in leave_by_head) - by_head
+        by_tail |= tails
+        by_head |= heads
+    return (by_tail | by_head) - {start}
+
+
+def separated(graph: Graph, x: str, y: str, given: Iterable[str] = ()) -> bool:
+    """Whether `given` blocks every path between x and y.
+
+    >>> graph = Graph(marked=[("a", "->", "c"), ("c", "<->", "b")])
+    >>> separated(graph, "a", "b"), separated(graph, "a", "b", ["c"])
+    (True, False)
+    """
+    return y not in connected(graph, x, given)
+
+
+class Path(NamedTuple):
+    """A path as a given set leaves it: `route` spells it out, and `why` says what opens or blocks it."""
+
+    open: bool
+    nodes: list[str]
+    route: str
+    why: str
+
+
+def simple_paths(graph: Graph, x: str, y: str) -> Iterator[list[str]]:
+    """The shortest paths between x and y, whatever their marks, up to MOST_PATHS of them."""
+    import networkx as nx
+
+    skeleton = nx.Graph(graph.edges)
+    if x in skeleton and y in skeleton and nx.has_path(skeleton, x, y):
+        yield from islice(nx.shortest_simple_paths(skeleton, x, y), MOST_PATHS)
+
+
+def paths_between(graph: Graph, x: str, y: str, given: Collection[str] = ()) -> list[Path]:
+    """Those paths, judged: the open ones first, and then the shortest."""
+    return sorted((judge(graph, nodes, given) for nodes in simple_paths(graph, x, y)), key=lambda path: not path.open)
+
+
+def judge(graph: Graph, nodes: list[str], given: Collection[str]) -> Path:
+    """Whether one path is open, and what makes it so."""
+    blocks, opens, above = [], [], graph.ancestors(*given)
+    for before, node, after in zip(nodes, nodes[1:], nodes[2:]):
+        if not graph.mark(before, node) == graph.mark(after, node) == "arrow":
+            blocks += [f"{node} is held fixed"] * (node in given)
+        elif node in given or node in above:
+            opens.append(f"{'' if node in given else 'an effect of '}the collider {node} is held fixed")
+        else:
+            blocks.append(f"the collider {node} is left free")
+    why = blocks or opens or ["nothing on the way is held fixed" if nodes[2:] else "they are neighbours"]
+    return Path(not blocks, nodes, route(graph, nodes), "; ".join(why))
+
+
+def route(graph: Graph, nodes: list[str]) -> str:
+    """A path with its marks, such as "a ← b → c"."""
+    return nodes[0] + "".join(f" {DRAWN[graph.link(a, b)]} {b}" for a, b in pairwise(nodes))
