@@ -60,7 +60,7 @@ def compare(found: object, truth: object) -> Comparison:
         for node in true.nodes:
             known(node, ours.nodes, "node of the found graph")
     nodes = {*ours.nodes, *true.nodes}
-    ours, true = (Graph(nodes, graph.directed, graph.undirected) for graph in (ours, true))
+    ours, true = (graph.with_nodes(nodes) for graph in (ours, true))
     our_edges, true_edges = set(ours.edges), set(true.edges)
     extra, missing, right = our_edges - true_edges, true_edges - our_edges, our_edges & true_edges
     pairs = comb(len(nodes), 2)
@@ -84,8 +84,9 @@ def graph_of(given: Any) -> Graph:
     if isinstance(graph, Graph):
         if all(isinstance(node, str) for node in graph.nodes):
             return graph
-        arrows, links = ([(str(a), str(b)) for a, b in edges] for edges in (graph.directed, graph.undirected))
-        return Graph(map(str, graph.nodes), arrows, links)  # columns go by text, even where their labels are numbers
+        # Columns go by text, even where their labels are numbers.
+        marked = [(str(a), link, str(b)) for a, link, b in graph.marked]
+        return Graph(map(str, graph.nodes), marked=marked, hidden=map(str, graph.hidden))
     if hasattr(graph, "is_directed"):
         return Graph.from_networkx(graph)
     pairs = list(graph) if isinstance(graph, Iterable) else [graph]

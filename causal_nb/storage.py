@@ -3,14 +3,16 @@
 import json
 import zlib
 from dataclasses import fields
+from inspect import signature
 from os import PathLike
+from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 
 from causal_nb.errors import DataError
-from causal_nb.events import Form, Kind
+from causal_nb.events import Form, Kind, Role
 from causal_nb.files import replacing
 from causal_nb.graph import Graph
 from causal_nb.knowledge import Knowledge
@@ -18,8 +20,18 @@ from causal_nb.result import BlanketResult, Result
 from causal_nb.table import Column, Table
 from causal_nb.trace import WIDTH, Trace
 
-FORMAT, VERSION = "causal-nb run", 1
+FORMAT, VERSION = "causal-nb run", 2
 COLUMN_FACTS = [field.name for field in fields(Column) if field.name != "values"]
+TABLE_FACTS = [name for name in signature(Table).parameters if name != "columns"]
+# In version 1 a form had no role, and the views went by its key.
+ROLES_OF_VERSION_1 = {
+    Role.SCREEN: ("screen", "screened-in", "screened-out"),
+    Role.SCAFFOLD: ("repair", "restore"),
+    Role.WEIGHT: ("gain",),
+} | {
+    Role(key): (key,)
+    for key in ("radius", "blanket", "direction", "round", "given", "ambiguous", "undirected", "frequency")
+}
 
 
 def save(result: Result, path: str | PathLike) -> None:
@@ -30,14 +42,17 @@ def save(result: Result, path: str | PathLike) -> None:
         "method": result.method,
         "settings": result.settings,
         "knowledge": result.knowledge.to_dict(),
-        "graph": {"nodes": graph.nodes, "directed": sorted(graph.directed), "undirected": sorted(graph.undirected)},
+        "graph": {"nodes": graph.nodes, "marked": graph.marked},
         "columns": {name: {fact: getattr(table[name], fact) for fact in COLUMN_FACTS} for name in table.names},
-        "table": {"notes": table.notes, "set_aside": table.set_aside, "order": table.order},
+        "table": {fact: getattr(table, fact) for fact in TABLE_FACTS},
         "forms": [form._asdict() for form in trace.forms],
         "work": trace.work,
     }
     arrays = {"events": trace.columns, "links": np.array(trace.links), "numbers": np.array(trace.numbers)}
     arrays |= {f"columns/{place}": table[name].values for place, name in enumerate(table.names)}
+    for fact in TABLE_FACTS:
+        if isinstance(facts["table"][fact], np.ndarray):
+            arrays[f"table/{fact}"] = facts["table"].pop(fact)
     with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("run.json", json.dumps(facts, indent=1))
         for name, values in arrays.items():
@@ -47,44 +62,63 @@ def save(result: Result, path: str | PathLike) -> None:
 
 def load(path: str | PathLike) -> Result:
     """Open a run that `result.save` wrote."""
+    parts = read(path)
+    return (BlanketResult if "target" in parts["settings"] else Result)(**parts)
+
+
+def read(path: str | PathLike) -> dict[str, Any]:
+    """The parts of a saved run, under the names that a result gives them."""
     try:
-        with ZipFile(path) as archive:
+        with ZipFile(Path(path).expanduser()) as archive:
             facts = json.loads(archive.read("run.json"))
             if facts["format"] != FORMAT:
                 raise ValueError("it is in another format")
-            if facts["version"] > VERSION:
-                raise DataError(
-                    f"{path} was saved by a newer causal-nb (format {facts['version']}; this one reads up to "
-                    f"{VERSION}). Upgrade causal-nb to open it."
-                )
-            return _result(facts, archive)
-    except DataError:
-        raise
+            if facts["version"] <= VERSION:
+                return _parts(_from_version_1(facts) if facts["version"] == 1 else facts, archive)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise DataError(f"Cannot open {path}: {error.strerror}.") from None
     except (BadZipFile, zlib.error, OSError, EOFError, RuntimeError, LookupError, TypeError, ValueError) as error:
         raise DataError(f"{path} is damaged, or is not a saved run ({error}). Save the run again.") from None
+    raise DataError(
+        f"{path} was saved by a newer causal-nb (format {facts['version']}; this one reads up to {VERSION}). "
+        "Upgrade causal-nb to open it."
+    )
 
 
-def _result(facts: dict[str, Any], archive: ZipFile) -> Result:
+def _from_version_1(facts: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 listed arrows and undirected edges in place of marks, and had no roles."""
+    old = facts["graph"]
+    marked = [(a, "->", b) for a, b in old["directed"]] + [(a, "--", b) for a, b in old["undirected"]]
+    roles = {key: role for role, keys in ROLES_OF_VERSION_1.items() for key in keys}
+    forms = [form | {"role": roles.get(form["key"], Role.NONE)} for form in facts["forms"]]
+    return facts | {"graph": {"nodes": old["nodes"], "marked": marked}, "forms": forms}
+
+
+def _parts(facts: dict[str, Any], archive: ZipFile) -> dict[str, Any]:
     def array(name: str) -> np.ndarray:
         with archive.open(f"{name}.npy") as member:
             return np.load(member, allow_pickle=False)
 
     columns = {
-        name: Column(array(f"columns/{place}"), **about | {"levels": tuple(about["levels"])})
+        name: Column(array(f"columns/{place}"), **_with_tuples(about))
         for place, (name, about) in enumerate(sorted(facts["columns"].items()))
     }
-    table = Table(columns, **facts["table"])
+    by_row = {fact: array(f"table/{fact}") for fact in TABLE_FACTS if f"table/{fact}.npy" in archive.namelist()}
+    table = Table(columns, **facts["table"], **by_row)
     trace = Trace(table.names)
     for form in facts["forms"]:
-        trace.form_id(Form(**form | {"kind": Kind(form["kind"]), "fields": tuple(form["fields"])}))
+        trace.form_id(Form(**_with_tuples(form) | {"kind": Kind(form["kind"]), "role": Role(form["role"])}))
     trace.extend(array("events").astype(np.int32).reshape(-1, WIDTH))
     trace.links.frombytes(array("links").astype(np.int32).tobytes())
     trace.numbers.frombytes(array("numbers").astype(float).tobytes())
     trace.work.update(facts["work"])
-    graph = Graph(**facts["graph"])
-    if trace.replay() != graph or any(len(column.values) != table.rows for column in columns.values()):
+    graph = trace.replay()
+    if graph != Graph(**facts["graph"]) or any(len(column.values) != table.rows for column in columns.values()):
         raise ValueError("its parts do not agree")
-    kind = BlanketResult if "target" in facts["settings"] else Result
-    return kind(facts["method"], graph, trace, table, facts["settings"], Knowledge(**facts["knowledge"]))
+    parts = {"graph": graph, "trace": trace, "table": table, "knowledge": Knowledge(**facts["knowledge"])}
+    return parts | {"method": facts["method"], "settings": facts["settings"]}
+
+
+def _with_tuples(facts: dict[str, Any]) -> dict[str, Any]:
+    """JSON turns a tuple into a list, and this turns it back."""
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in facts.items()}

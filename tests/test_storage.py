@@ -42,7 +42,7 @@ def test_blanket_and_oracle_runs_open(tmp_path):
 
 def test_a_newer_file_asks_for_an_upgrade(saved):
     with pytest.raises(cnb.DataError, match="newer causal-nb.*Upgrade"):
-        cnb.load(rewritten(saved, version=2))
+        cnb.load(rewritten(saved, version=3))
 
 
 def test_damage_is_reported_or_harmless(saved):
