@@ -42,8 +42,6 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["test"]:
         install("test")
         os.chdir(ROOT)
-        # Workers and kernels run side by side, one thread each. A progress line would count as a changed output.
-        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TQDM_DISABLE="1")
         run(
             "pytest",
             "--nbval",

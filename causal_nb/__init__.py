@@ -14,10 +14,9 @@ from causal_nb.graph import Graph, equivalence_class, moral_graph
 from causal_nb.knowledge import Knowledge
 from causal_nb.metrics import compare
 from causal_nb.questions import ci_test, direction
-from causal_nb.result import Result
+from causal_nb.result import Result, load
 from causal_nb.run import Around, Run
 from causal_nb.stats.independence.oracle import Oracle
-from causal_nb.storage import load
 from causal_nb.views.showing import plot_graph
 
 __version__ = "0.1.0"

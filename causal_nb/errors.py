@@ -1,11 +1,23 @@
 """How a run ends early: bad input, or a request to stop."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 
 
 class DataError(ValueError):
-    """Input that cannot be used. The message names the cause and the remedy."""
+    """Input that cannot be used. The message names the cause and the remedy.
+
+    Where an option would settle it, a screen can ask for that: `problem` is the cause alone, and `answers` holds
+    each possible answer in words, with the options that give it.
+    """
+
+    def __init__(self, problem: str, remedy: str = "", answers: Mapping[str, Mapping[str, object]] | None = None):
+        super().__init__(f"{problem} {remedy}".rstrip())
+        self.problem, self.answers = problem, dict(answers or {})
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of the traceback, which would only bury the message."""
+        return [f"DataError: {self}"]
 
 
 class Stop(Exception):

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from os import PathLike
-from pathlib import Path
 
 from causal_nb.errors import DataError
+from causal_nb.files import keep_safe
 from causal_nb.graph import Graph, Pair
 from causal_nb.knowledge_file import read_tetrad
 from causal_nb.table import Table
@@ -13,7 +13,10 @@ from causal_nb.table.reading import name_list
 
 
 class Knowledge:
-    """Arrows that must or must not appear, and tiers: nothing causes a column in an earlier tier.
+    """Arrows that must or must not appear, tiers, and exogenous columns.
+
+    Nothing causes a column in an earlier tier, and nothing in the table causes an exogenous column. Two exogenous
+    columns get no arrow either way, but that is no claim that they are independent.
 
     >>> Knowledge(tiers=[["age"], ["income"]]).allows("income", "age")
     False
@@ -24,7 +27,9 @@ class Knowledge:
         required: Iterable[Sequence[str]] = (),
         forbidden: Iterable[Sequence[str]] = (),
         tiers: Iterable[Sequence[str]] = (),
+        exogenous: Iterable[str] = (),
     ):
+        self.exogenous = frozenset(name_list(exogenous))
         self.required, self.forbidden = _arrows(required, "required"), _arrows(forbidden, "forbidden")
         self.tiers = [name_list(tier) for tier in (() if tiers is None else tiers)]
         self.tier_of: dict[str, int] = {}
@@ -37,13 +42,15 @@ class Knowledge:
     @classmethod
     def read(cls, path: str | PathLike[str]) -> "Knowledge":
         """Read a Tetrad knowledge file: tiers, and forbidden and required arrows, singly or in groups."""
-        return cls(**read_tetrad(Path(path).expanduser()))
+        return cls(**read_tetrad(keep_safe(path)))
 
     def _required_ancestors(self) -> dict[str, set[str]]:
         graph = Graph(node for arrow in self.required for node in arrow)
         for cause, effect in sorted(self.required):
             if (cause, effect) in self.forbidden:
                 raise DataError(f"The knowledge both requires and forbids {cause} → {effect}. Drop one of the two.")
+            if effect in self.exogenous:
+                raise DataError(f"The knowledge requires {cause} → {effect}, but {effect!r} is exogenous. Drop one.")
             if effect in graph.ancestors(cause):
                 raise DataError(f"The required arrows form a cycle through {cause} → {effect}. Drop one of them.")
             graph.orient(cause, effect)
@@ -61,8 +68,8 @@ class Knowledge:
         return cause in self.tier_of and effect in self.tier_of and self.tier_of[cause] > self.tier_of[effect]
 
     def allows(self, cause: str, effect: str) -> bool:
-        """Whether cause → effect may appear: not forbidden, nor against the tiers or a path of required arrows."""
-        if (cause, effect) in self.forbidden or effect in self._earlier.get(cause, ()):
+        """Whether cause → effect may appear. It may not run against a path of required arrows either."""
+        if effect in self.exogenous or (cause, effect) in self.forbidden or effect in self._earlier.get(cause, ()):
             return False
         return not self.against_tiers(cause, effect)
 
@@ -74,8 +81,7 @@ class Knowledge:
 
     def check(self, table: Table) -> None:
         """Refuse a name that the table lacks. A column that was set aside may be named, but not in a required arrow."""
-        named = {name for arrow in self.forbidden for name in arrow}.union(self.tier_of).difference(table.set_aside)
-        named = named.union(*self.required)
+        named = self.exogenous.union(self.tier_of, *self.forbidden).difference(table.set_aside).union(*self.required)
         if unknown := sorted(named.difference(table.names, table.set_aside)):
             meant = _likely_meanings(unknown, [name for name in table.names if name not in named])
             listed = ", ".join(
@@ -96,22 +102,23 @@ class Knowledge:
                 f"{table.set_aside[unused[0]]}. Drop that arrow."
             )
 
-    def to_dict(self) -> dict[str, list[list[str]]]:
+    def to_dict(self) -> dict[str, list]:
         """Plain data, fit for JSON, from which `Knowledge(**data)` makes the same knowledge."""
         return {
             "required": [list(arrow) for arrow in sorted(self.required)],
             "forbidden": [list(arrow) for arrow in sorted(self.forbidden)],
             "tiers": [list(tier) for tier in self.tiers],
+            "exogenous": sorted(self.exogenous),
         }
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Knowledge) and self.to_dict() == other.to_dict()
 
     def __bool__(self) -> bool:
-        return bool(self.required or self.forbidden or self.tiers)
+        return bool(self.required or self.forbidden or self.tiers or self.exogenous)
 
     def __repr__(self) -> str:
-        return f"Knowledge(required={sorted(self.required)}, forbidden={sorted(self.forbidden)}, tiers={self.tiers})"
+        return f"Knowledge({', '.join(f'{name}={part}' for name, part in self.to_dict().items() if part)})"
 
 
 def _likely_meanings(unknown: list[str], columns: list[str]) -> dict[str, str]:

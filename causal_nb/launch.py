@@ -1,10 +1,9 @@
 """From what people pass to a finished run: check the options, read the table, run the algorithm, catch a stop."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import closing
-from inspect import Parameter, signature
+from inspect import signature
 from numbers import Integral, Real
-from os import PathLike
 from typing import Any
 
 from causal_nb.algorithms.catalogue import Method, catalogue
@@ -13,41 +12,14 @@ from causal_nb.events import Kind, Reason
 from causal_nb.graph import Graph
 from causal_nb.knowledge import Knowledge
 from causal_nb.metrics import graph_of
+from causal_nb.options import RUN_OPTIONS, TABLE_OPTIONS, check_options, take_table
 from causal_nb.result import BlanketResult, Result
 from causal_nb.run import Run
 from causal_nb.run.background_knowledge import apply_knowledge
 from causal_nb.stats.directions import DIRECTIONS
-from causal_nb.stats.independence.oracle import Oracle
-from causal_nb.table import Table, read_table
+from causal_nb.table import Table
+from causal_nb.threads import one_thread
 from causal_nb.views.progress import Progress
-
-TABLE_OPTIONS = [name for name, p in signature(read_table).parameters.items() if p.kind == Parameter.KEYWORD_ONLY]
-RUN_OPTIONS = {
-    "test": None,
-    "knowledge": None,
-    "seed": 0,
-    "on_step": None,
-    "time_limit": None,
-    "max_tests": 5_000_000,
-    "progress": True,
-}
-SHARE = ("a number between 0 and 1", lambda value: isinstance(value, Real) and 0 < float(value) < 1)
-COUNT = ("a whole number, 0 or more", lambda value: isinstance(value, Integral) and int(value) >= 0)
-POSITIVE = ("a number above 0", lambda value: isinstance(value, Real) and float(value) > 0)
-FLAG = ("True or False", lambda value: value in (True, False))
-RANGES = dict.fromkeys(["connected", "header", "case_sensitive"], FLAG) | {
-    "alpha": SHARE,
-    "delta_ci": SHARE,
-    "delta_mi": ("a number from 0 to 1", lambda value: isinstance(value, Real) and 0 <= float(value) <= 1),
-    "max_order": COUNT,
-    "seed": COUNT,
-    "runs": ("a whole number, 1 or more", lambda value: isinstance(value, Integral) and int(value) > 0),
-    "radius": ("a number, 1 or more", lambda value: isinstance(value, Real) and float(value) >= 1),
-    "time_limit": POSITIVE,
-    "max_tests": POSITIVE,
-    "on_step": ("a function of one event", callable),
-    "knowledge": ("a Knowledge, or a knowledge file", lambda value: isinstance(value, Knowledge | str | PathLike)),
-}
 
 
 def find_method(method: str | Callable) -> Method:
@@ -60,15 +32,7 @@ def find_method(method: str | Callable) -> Method:
     return catalogue()[known(method, catalogue(), "method")]
 
 
-def take_table(source: object, options: dict[str, Any]) -> Table:
-    """Read the table, taking its options out of `options`. An oracle may stand in for it."""
-    reading = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
-    if isinstance(source, Oracle):
-        options["test"] = source
-        return source.table()
-    return read_table(source, **reading)
-
-
+@one_thread
 def launch(source: object, method: Method, options: dict[str, Any], target: object = None) -> Result:
     """Run a method on a table; with a `target`, for that node's blanket alone."""
     function = method.blanket if target is not None and method.blanket else method.function
@@ -87,9 +51,8 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
     knowledge = knowledge if isinstance(knowledge, Knowledge) else Knowledge.read(knowledge)
     knowledge.check(table)
 
-    wanted = shared.pop("progress")
-    with closing(Progress()) as progress:
-        run = Run(table, knowledge=knowledge, progress=progress if wanted else None, **shared)
+    with closing(Progress(shared.pop("progress"))) as progress:
+        run = Run(table, knowledge=knowledge, progress=progress.steps if progress.visible else None, **shared)
         try:
             function(run, *(targets if method.blanket else ()), **own)
             apply_knowledge(run)
@@ -105,14 +68,6 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
     return (BlanketResult if targets else Result)(method.name, run.graph, run.trace, table, settings, knowledge)
 
 
-def check_options(options: dict[str, Any], allowed: list[str], method: str, needed: Collection[str] = ()) -> None:
-    """None stands for the default, except in the options that are `needed`."""
-    for name, value in options.items():
-        known(name, allowed, f"option of {method!r}")
-        if (value is not None or name in needed) and name in RANGES and not RANGES[name][1](value):
-            raise DataError(f"{name} must be {RANGES[name][0]}, not {value!r}.")
-
-
 def as_graph(given: Any, table: Table) -> Graph:
     """A result, a graph (ours or networkx's) or undirected pairs of names, as a graph on the table's columns."""
     graph = graph_of(given)
@@ -121,7 +76,7 @@ def as_graph(given: Any, table: Table) -> Graph:
     for node in graph.nodes:
         if graph.neighbours(node):
             table.name(node)
-    return Graph(table.names, graph.directed, graph.undirected)
+    return graph.with_nodes(table.names)
 
 
 def _own_options(function: Callable) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from causal_nb.errors import DataError
-from causal_nb.launch import TABLE_OPTIONS, check_options, take_table
+from causal_nb.options import TABLE_OPTIONS, check_options, take_table
 from causal_nb.run import Run
 from causal_nb.run.directions import CERTAINTY, Directions
 from causal_nb.stats.directions import DirectionChoice
@@ -16,6 +16,7 @@ from causal_nb.stats.independence.choose import TestChoice
 from causal_nb.stats.independence.oracle import Oracle
 from causal_nb.table import Column, Table, read_table
 from causal_nb.table.reading import name_list
+from causal_nb.threads import one_thread
 from causal_nb.views.showing import ShowsStep
 
 
@@ -35,6 +36,7 @@ class CITest(ShowsStep):
         return f"{event}\n  {self.test}: " + event.fill("statistic {statistic}, df {df}, {rows} rows")
 
 
+@one_thread
 def ci_test(
     table: object,
     x: object,
@@ -83,6 +85,7 @@ class Direction(ShowsStep):
         return str(self.trace.event(self.step))
 
 
+@one_thread
 def direction(
     x: object,
     y: object,

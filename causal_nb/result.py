@@ -11,10 +11,12 @@ from causal_nb.algorithms.catalogue import catalogue
 from causal_nb.errors import DataError, known
 from causal_nb.events import Event, Kind
 from causal_nb.graph import Graph
-from causal_nb.graph.export import edge_lines
+from causal_nb.graph.export import edge_line, on_one_line
+from causal_nb.graph.marks import Edge
 from causal_nb.knowledge import Knowledge
 from causal_nb.stats.independence.choose import TestChoice
 from causal_nb.table import Table
+from causal_nb.threads import one_thread
 from causal_nb.trace import Trace
 from causal_nb.views.edges import edge_table, frequency_table
 from causal_nb.views.explain import Explainer, Explanation, Line
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from causal_nb.graph.dag import ChosenDag
 
 PRINTED_EDGES = 60
+LEANS = "A lean is a guess, and on real tables it is often wrong. A time order would settle such edges."
 
 
 @dataclass(eq=False, repr=False)
@@ -71,6 +74,17 @@ class Result(ShowsRun):
         return Explainer(self.trace, self.graph, self.knowledge)
 
     @cached_property
+    def best_guess(self) -> Graph:
+        """The same edges as `graph`, with the arrows that merely lean as well. Many of those are wrong."""
+        return self.trace.replay(best_guess=True)
+
+    @property
+    def leans(self) -> list[Edge]:
+        """The edges that `best_guess` points further than `graph` does, as it has them."""
+        return sorted(set(self.best_guess.marked).difference(self.graph.marked))
+
+    @cached_property
+    @one_thread
     def edges(self) -> pd.DataFrame:
         """An edge a row, with its evidence."""
         return edge_table(self.explainer, self.table)
@@ -124,14 +138,30 @@ class Result(ShowsRun):
     def summary(self) -> str:
         graph, size = self.graph, f"{len(self.table.names)} {self.table.kind} columns, {self.table.rows} rows"
         size = size if self.table.rows else f"an oracle of {len(self.table.names)} nodes"
-        found = f"{len(graph.directed)} directed and {len(graph.undirected)} undirected edges"
+        arrows, leaning = len(graph.directed), len(self.leans)
+        if graph.allows_hidden_causes:
+            found = f"{len(graph.edges)} edges that allow for hidden causes, {arrows} of them directed"
+        else:
+            found = f"{arrows} directed and {len(graph.undirected)} undirected edges"
+        found += f"; {leaning} only lean{'s' * (leaning == 1)} one way" * bool(leaning)
         return f"{self.method} on {size}: {found}{' (partial)' * self.partial}"
 
     def __repr__(self) -> str:
-        lines = edge_lines(self.graph)
+        lines = [edge_line(a, link, b) + self._lean(a, b) for a, link, b in self.graph.marked]
         if len(lines) > PRINTED_EDGES:
             lines[PRINTED_EDGES:] = [f"… and {len(lines) - PRINTED_EDGES} more, in .edges"]
-        return "\n".join([self.summary, *(f"  {line}" for line in lines), *(f"Note: {note}" for note in self.notes)])
+        advice = [f"{LEANS} Give it as knowledge=Knowledge(tiers=[…]). The leans are in .best_guess."] * bool(
+            self.leans
+        )
+        notes = [f"Note: {note}" for note in self.notes]
+        return "\n".join([self.summary, *(f"  {line}" for line in lines), *advice, *notes])
+
+    def _lean(self, a: str, b: str) -> str:
+        guess = self.best_guess.link(a, b)
+        if guess == self.graph.link(a, b):
+            return ""
+        towards = {"->": b, "<-": a}.get(guess)
+        return f"  (leans towards {on_one_line(towards)})" if towards else f"  (leans to {guess})"
 
 
 class BlanketResult(Result):
@@ -150,3 +180,11 @@ class BlanketResult(Result):
             return super().__repr__()
         found = f"Markov blanket of {self.target} by {self.method}: {', '.join(sorted(self.blanket)) or 'empty'}"
         return "\n".join([found, *(f"Note: {note}" for note in self.notes)])
+
+
+def load(path: str | PathLike) -> Result:
+    """Open a run that `result.save` wrote."""
+    from causal_nb import storage
+
+    parts = storage.read(path)
+    return (BlanketResult if "target" in parts["settings"] else Result)(**parts)

@@ -10,8 +10,9 @@ import pandas as pd
 from causal_nb.analysis.many import each
 from causal_nb.errors import DataError
 from causal_nb.graph import Graph
-from causal_nb.launch import find_method, launch, take_table
+from causal_nb.launch import find_method, launch
 from causal_nb.metrics import compare, graph_of
+from causal_nb.options import take_table
 from causal_nb.table import Table
 
 MEASURES = ("skeleton_errors", "shd", "shd_class", "acc", "tpr", "fpr", "ed")

@@ -48,9 +48,8 @@ def read_graph(path: Path) -> cnb.Graph:
     return cnb.load(path).graph if path.suffix.lower() == ".cnb" else cnb.Graph.read(path)
 
 
-def run_options(options: dict[str, Any]) -> dict[str, Any]:
-    found = chosen(options)
-    return found | ({"skeleton": read_graph(Path(found["skeleton"]))} if "skeleton" in found else {})
+def with_skeleton(given: dict[str, Any]) -> dict[str, Any]:
+    return given | ({"skeleton": read_graph(Path(str(given["skeleton"])))} if "skeleton" in given else {})
 
 
 @main.command(short_help="Learn a causal graph from a table.")
@@ -67,8 +66,9 @@ def discover(
     Prints an edge a line: `a -> b` where the data show that a causes b, and `a -- b` where they cannot tell which
     way it points.
     """
-    check_outputs(outputs, [file, options["knowledge"], options["skeleton"]])
-    given = run_options(options)
+    given = chosen(options)
+    check_outputs(outputs, [file, *([str(given["skeleton"])] if "skeleton" in given else [])])
+    given = with_skeleton(given)
     result = cnb.discover(file, **given) if runs is None else cnb.bootstrap(file, runs, n_jobs, **given)
     if runs is not None and "frequency" in result.edges:
         say_table(result.edges[["source", "target", "frequency", "arrow_frequency"]], err=True)
@@ -92,10 +92,10 @@ def show(run: Path, edges: bool, outputs: list[Path], include_rows: bool, dag: b
     """Print the edges of a saved RUN, and write its report or graph files."""
     check_outputs(outputs, [run])
     result = cnb.load(run)
-    if edges:
-        say_table(result.edges.dropna(axis=1, how="all"))
     if outputs or not edges:
         deliver(result, outputs, include_rows, dag, run)
+    if edges:
+        say_table(result.edges.dropna(axis=1, how="all"))
 
 
 @main.command(short_help="Test a graph against a table.")
@@ -131,7 +131,7 @@ def check(file: Path, graph: Path | None, **options: Any) -> None:
 def sweep(file: Path, vary: dict[str, str], truth: Path | None, **options: Any) -> None:
     """Run every combination of some settings on FILE, and print a row for each."""
     grid = {name: [shared.value(text) for text in listed.split(",")] for name, listed in vary.items()}
-    rows = cnb.sweep(file, grid, truth=read_graph(truth) if truth else None, **run_options(options))
+    rows = cnb.sweep(file, grid, truth=read_graph(truth) if truth else None, **with_skeleton(chosen(options)))
     say_table(rows.drop(columns="graph"))
 
 

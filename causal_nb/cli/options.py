@@ -1,6 +1,8 @@
 """The options that several commands share."""
 
 import json
+import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +10,18 @@ from typing import Any
 
 import click
 
-PATH = click.Path(path_type=Path)
+from causal_nb.errors import DataError
+from causal_nb.knowledge import Knowledge
+
+
+class HomePath(click.Path):
+    """The shell leaves `~` as it is inside quotes, and after `--output=`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)
+
+
+PATH = HomePath(path_type=Path, readable=False)
 
 
 def together(*decorators: Callable) -> Callable:
@@ -33,14 +46,38 @@ def assignments(_context: click.Context, _parameter: click.Parameter, given: tup
     return {name.replace("-", "_"): text for name, _, text in (each.partition("=") for each in given)}
 
 
+def split(text: str, separator: str) -> list[str]:
+    """The parts between the separators that stand outside double quotes."""
+    return [part.strip() for part in re.findall(rf'(?:"[^"]*"|[^{separator}])+', text) if part.strip()]
+
+
+def names(text: str) -> list[str]:
+    """Names with commas between them. A name that holds a comma or `<` goes in double quotes."""
+    return [re.sub(r'^"(.*)"$', r"\1", name) for name in split(text, ",")]
+
+
+def tiers(_context: click.Context, _parameter: click.Parameter, text: str | None) -> list[list[str]] | None:
+    if text is not None and len(split(text, "<")) < 2:
+        raise click.BadParameter('write two tiers or more, earliest first and in quotes: "age,sex < education < wage"')
+    return None if text is None else [names(tier) for tier in split(text, "<")]
+
+
 def chosen(options: dict[str, Any]) -> dict[str, Any]:
     """The options that were given, as the Python functions take them."""
     extra = {name: value(text) for name, text in options.pop("settings", {}).items()}
-    return {name: given for name, given in options.items() if given is not None and given != ()} | extra
+    found = {name: given for name, given in options.items() if given is not None and given != ()} | extra
+    known = {name: found.pop(name) for name in ("tiers", "exogenous") if name in found}
+    if "knowledge" in found:
+        from_file = Knowledge.read(str(found["knowledge"])).to_dict()
+        if from_file["tiers"] and "tiers" in known:
+            raise DataError("The knowledge file has tiers already. Give them there or with --tiers, not both.")
+        known = from_file | known
+    return found | ({"knowledge": Knowledge(**known)} if known else {})
 
 
 TABLE = together(
     click.option("--categorical", multiple=True, metavar="COLUMN", help="Read this column as labels. Repeatable."),
+    click.option("--ordinal", multiple=True, metavar="COLUMN", help="Read this column as ordered levels. Repeatable."),
     click.option("--continuous", multiple=True, metavar="COLUMN", help="Read this column as numbers. Repeatable."),
     click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave this column out. Repeatable."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds the names."),
@@ -53,7 +90,20 @@ METHOD = together(
     click.option("-m", "--method", default="discover", metavar="NAME", help="A name from `causal-nb methods`."),
     TEST,
     click.option("--alpha", type=float, help="The tests' significance level, for methods that have one."),
+    click.option(
+        "--penalty", type=float, help="Above 1 for a sparser graph, below 1 for a denser. The default method's."
+    ),
     click.option("--knowledge", type=PATH, help="A Tetrad knowledge file: tiers, required and forbidden arrows."),
+    click.option(
+        "--tiers", callback=tiers, metavar='"A,B < C"', help="A time order: nothing causes an earlier column."
+    ),
+    click.option(
+        "--exogenous",
+        multiple=True,
+        metavar="A,B",
+        callback=lambda _context, _parameter, given: tuple(names(",".join(given))),
+        help="Columns that nothing in the table causes. Repeatable.",
+    ),
     click.option("--skeleton", type=PATH, help="A graph file or saved run, for methods that only orient."),
     click.option(
         "--set",

@@ -10,7 +10,7 @@ import pandas as pd
 
 from causal_nb.errors import DataError
 from causal_nb.events import figure
-from causal_nb.files import replacing
+from causal_nb.files import check_writable, full_path, replacing
 from causal_nb.graph.export import edge_lines, on_one_line
 from causal_nb.result import Result
 
@@ -35,37 +35,48 @@ def say_table(frame: pd.DataFrame, err: bool = False) -> None:
         say(frame.astype(object).map(cell).to_string(index=False), err)
 
 
-def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+def check_outputs(outputs: Iterable[Path], inputs: list[Path | str]) -> None:
     """Refuse before the run, and not after it, a file that could not or should not be written."""
-    inputs = [path for path in inputs if path and path.exists()]
+    named: dict[Path, Path] = {}
     for path in outputs:
         if path.suffix.lower() not in ENDINGS:
             raise DataError(f"Cannot tell what to write to {path}. End its name with one of {', '.join(ENDINGS)}.")
-        if not path.parent.is_dir():
-            raise DataError(f"Cannot write {path}: there is no folder {path.parent}.")
-        if path.exists() and any(map(path.samefile, inputs)):
-            raise DataError(f"{path} is an input of this command. Choose another name for the output.")
+        if (other := named.setdefault(full_path(path), path)) is not path:
+            raise DataError(f"The outputs {other} and {path} are one file. Give each its own name.")
+        check_writable(path, inputs)
 
 
 def deliver(result: Result, outputs: Iterable[Path], include_rows: bool, dag: bool, source: Path) -> None:
-    """The edges go to standard output, and all else that is said to standard error."""
+    """The edges go to standard output, and all else that is said to standard error.
+
+    The files come first, and the saved run before the others, so that a closed pipe or a failure loses no work.
+    """
+    written, failures = [], []
+    for path in sorted(outputs, key=lambda path: path.suffix.lower() != ".cnb"):
+        try:
+            _write(result, path, include_rows, dag, source)
+            written.append(f"Wrote {path}")
+        except DataError as error:
+            failures.append(str(error))
     chosen = result.to_dag() if dag else None
     say("\n".join(chosen.lines if chosen else edge_lines(result.graph)))
-    say(result.summary, err=True)
-    for note in result.notes + (chosen.notes if chosen else []):
-        say(f"Note: {note}", err=True)
-    for path in outputs:
-        ending = path.suffix.lower()
-        if ending == ".html":
-            title = f"Causal graph of {source.stem}{' (partial)' * result.partial}"
-            result.to_html(path, include_rows=include_rows, title=title)
-        elif ending == ".cnb":
-            result.save(path)
-        elif ending in PICTURES:
-            with replacing(path) as draft:
-                result.plot().savefig(draft)
-        else:
-            (chosen or result.graph).write(path)
-        say(f"Wrote {path}", err=True)
+    notes = [f"Note: {note}" for note in result.notes + (chosen.notes if chosen else [])]
+    say("\n".join([result.summary, *notes, *written]), err=True)
+    if failures:
+        raise DataError(" ".join(failures))
     if result.interrupted:
         raise KeyboardInterrupt
+
+
+def _write(result: Result, path: Path, include_rows: bool, dag: bool, source: Path) -> None:
+    ending = path.suffix.lower()
+    if ending == ".html":
+        title = f"Causal graph of {source.stem}{' (partial)' * result.partial}"
+        result.to_html(path, include_rows=include_rows, title=title)
+    elif ending == ".cnb":
+        result.save(path)
+    elif ending in PICTURES:
+        with replacing(path) as draft:
+            result.plot().savefig(draft)
+    else:
+        (result.to_dag() if dag else result.graph).write(path)

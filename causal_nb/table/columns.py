@@ -12,9 +12,9 @@ import pandas as pd
 
 from causal_nb.errors import DataError
 from causal_nb.table.cells import DATE, MISSING, QUANTITY, TRUTHS, decimal_mark, lookalikes, number
-from causal_nb.table.model import Column
+from causal_nb.table.model import RARE, Column
 
-FEW = 12  # whole numbers with at most this many distinct values are categorical
+FEW = 12  # numbers that keep to this many values are ordered levels
 MAYBE_CODES = 30
 MANY_LABELS = 200  # a column with more is set aside, unless it is declared categorical
 MAX_LEVELS = 1000
@@ -34,8 +34,9 @@ class ColumnReader:
 
     name: str
     declared: str | None  # the kind that the user asked for
-    places: pd.Index  # the rows' labels; in a file, their line numbers
-    from_file: bool
+    scale: list[str] | None  # the labels from least to most, if the user gave them
+    row_numbers: np.ndarray
+    row_word: str  # "line" in a file
     case_sensitive: bool | None
     decimal: str | None
     notes: list[str] = field(default_factory=list)
@@ -49,14 +50,14 @@ class ColumnReader:
             return self.numbers((times if kind == "m" else times - times.min()).dt.total_seconds().to_numpy())
         if (kind == "M" or isinstance(cells.dtype, pd.PeriodDtype)) and not self.declared:
             raise Unusable("it holds dates")
-        if kind in "iuf":
+        if kind in "iuf" and not self.scale:
             return self.numbers(cells if isinstance(cells, np.ndarray) else cells.to_numpy(float, na_value=np.nan))
         if kind == "b" and self.declared == "continuous":
             return self.numbers(pd.array(cells).to_numpy(float, na_value=np.nan))
         if isinstance(cells, pd.Categorical):
             used = np.bincount(np.add(cells.codes, 1, dtype=np.intp), minlength=len(cells.categories) + 1)[1:]
             labels = [str(label) if count else "" for label, count in zip(cells.categories.tolist(), used.tolist())]
-            return self.text(cells.codes, labels, as_given=True)
+            return self.text(cells.codes, labels, cells.dtype)
         try:
             codes, distinct = pd.factorize(cells)
         except TypeError:
@@ -71,19 +72,16 @@ class ColumnReader:
             raise Unusable("it is constant" if low == high else "it is empty")
         if not self.declared and low > 1e7 and DATE_NAME.fullmatch(self.name):
             raise Unusable("it holds dates")
-        whole = low.is_integer() and high.is_integer() and _whole(values)
-        if self.declared == "continuous" or not (whole or self.declared):
-            return Column(self.in_range(values, low, high), note="declared" if self.declared else "")
-        if self.declared or high - low < FEW or len(pd.unique(values[:256])) <= MAYBE_CODES + 1:
+        if self.declared != "continuous" and (self.declared or len(pd.unique(values[:128])) <= MAYBE_CODES + 1):
+            whole = low.is_integer() and high.is_integer() and _whole(values)
             codes, distinct = _distinct(values, low, high, whole)
-            if self.declared or len(distinct) <= FEW:
+            if self.declared or _are_levels(codes, len(distinct)):
                 levels = [str(int(value) if whole else value) for value in distinct]
-                return self.categories(codes, levels, f"whole numbers with at most {FEW} distinct values")
-            if len(distinct) <= MAYBE_CODES:
-                note = f"whole numbers with {len(distinct)} distinct values: they may be codes"
-                return Column(self.in_range(values, low, high), may_be_codes=True, note=note)
-        note = f"whole numbers with more than {MAYBE_CODES} distinct values"
-        return Column(self.in_range(values, low, high), note=note)
+                ordered = self.declared != "categorical"
+                return self.categories(codes, levels, ordered, f"numbers with at most {FEW} distinct values")
+            if whole and FEW < len(distinct) <= MAYBE_CODES:
+                return Column(self.in_range(values, low, high), may_be_codes=True)
+        return Column(self.in_range(values, low, high), note="declared" if self.declared else "")
 
     def in_range(self, values: np.ndarray, low: float, high: float) -> np.ndarray:
         """The values as floats, in other units if they are vast or tiny."""
@@ -93,16 +91,18 @@ class ColumnReader:
         self.notes.append(f"Read {self.name!r} in units of 1e{power}, so that its arithmetic stays in range.")
         return values / 10.0**power
 
-    def text(self, codes: np.ndarray, labels: list[str], as_given: bool = False) -> Column:
-        """`codes` index `labels`, with -1 for a gap. `as_given` marks pandas categories, which keep their order."""
+    def text(self, codes: np.ndarray, labels: list[str], given: pd.CategoricalDtype | None = None) -> Column:
+        """`codes` index `labels`, with -1 for a gap. `given` is the type of a pandas category, whose levels stand."""
         labels = [unicodedata.normalize("NFC", label.strip()) for label in labels]
-        labels = ["" if label in MISSING else label for label in labels]
+        if given is None:
+            labels = ["" if label in MISSING and label not in (self.scale or ()) else label for label in labels]
         spellings = set(labels) - {""}
         if not spellings:
             raise Unusable("it is empty")
         if not self.declared and all(map(DATE.fullmatch, spellings)):
             raise Unusable("it holds dates")
-        if (self.declared == "continuous" or not as_given) and (values := self.as_numbers(codes, labels)) is not None:
+        worded = self.scale or (given is not None and self.declared != "continuous")
+        if not worded and (values := self.as_numbers(codes, labels)) is not None:
             return self.numbers(values[codes])
         if not self.declared and (count := len(spellings)) > min(FEW, len(codes) - 1):
             rows = np.count_nonzero(_rows_where(codes, map(bool, labels)))
@@ -110,15 +110,31 @@ class ColumnReader:
                 raise Unusable(f"it looks like an ID or free text, with {count} different labels in {rows} rows")
         level_of = self.merge_spellings(codes, labels)
         levels = list(dict.fromkeys(level_of[label] for label in labels if label))
-        code_of = {level: code for code, level in enumerate(levels if as_given else sorted(levels))}
+        levels, ordered = self.in_order(levels, given)
+        code_of = {level: code for code, level in enumerate(levels)}
         recode = np.array([code_of[level_of[label]] if label else -1 for label in labels] + [-1])
-        column = self.categories(recode.astype(np.int16).take(codes), list(code_of))
-        for first, second in lookalikes(column.levels):
-            if min(np.count_nonzero(column.values == code_of[level]) for level in (first, second)) <= 2:
-                self.notes.append(
-                    f"In {self.name!r}, {first!r} and {second!r} are two labels, but one is rare: a slip?"
-                )
+        column = self.categories(recode.astype(np.int16).take(codes), levels, ordered)
+        for alike in lookalikes(column.levels):
+            common, rare = sorted(alike, key=lambda level: -column.counts[code_of[level]])
+            if column.counts[code_of[rare]] < RARE:
+                where = self.place(column.values == code_of[rare])
+                self.notes.append(f"In {self.name!r}, {rare!r} ({where}) looks like {common!r}. Is it a slip?")
         return column
+
+    def in_order(self, levels: list[str], given: pd.CategoricalDtype | None) -> tuple[list[str], bool]:
+        """The levels as they are to be coded, and whether that order means anything."""
+        if self.scale:
+            if unplaced := sorted(set(levels).difference(self.scale)):
+                raise self.refusal(f"has the label {unplaced[0]!r}, which its order lacks", "Add it to ordinal=")
+            return sorted(levels, key=self.scale.index), True
+        if given is not None:
+            return levels, self.declared == "ordinal" or (bool(given.ordered) and not self.declared)
+        if self.declared == "ordinal" and len(levels) > 2:
+            raise self.refusal(
+                "holds words, whose order cannot be guessed",
+                f"Code them as numbers, or list them from least to most with ordinal={{{self.name!r}: […]}}",
+            )
+        return sorted(levels), self.declared == "ordinal" or (sorted(levels) == ["False", "True"] and not self.declared)
 
     def as_numbers(self, codes: np.ndarray, labels: list[str]) -> np.ndarray | None:
         """The labels' values, then a NaN for code -1; or None if this is a column of words."""
@@ -167,31 +183,37 @@ class ColumnReader:
             groups.setdefault(TRUTHS.get(label.casefold(), label.casefold()), []).append(label)
         level_of: dict[str, str] = {}
         for folded, spellings in groups.items():
-            merge = self.case_sensitive is False or (folded in TRUTHS and not self.case_sensitive)
-            level_of |= {label: spellings[0] if merge else label for label in spellings}
+            level_of |= {label: label for label in spellings}
             if len(spellings) == 1 or self.case_sensitive:
                 continue
+            rows = {spelling: _rows_where(codes, map(spelling.__eq__, labels)) for spelling in spellings}
             listed = " and ".join(map(repr, spellings))
-            if self.from_file and not merge:
-                rows = [_rows_where(codes, map(spelling.__eq__, labels)) for spelling in spellings]
+            if self.case_sensitive is False or folded in TRUTHS:
+                usual = max(spellings, key=lambda spelling: rows[spelling].sum())
+                level_of |= dict.fromkeys(spellings, usual)
+                self.notes.append(f"In {self.name!r}, {len(spellings)} spellings of {usual!r} are one label.")
+            elif self.row_word == "line":
+                where = self.place(min(rows.values(), key=np.sum))
                 raise self.refusal(
-                    f"has the labels {listed}, which differ only in case (see {self.place(min(rows, key=np.sum))})",
+                    f"has the labels {listed}, which differ only in case (see {where})",
                     "Pass case_sensitive=True (--case-sensitive) if they mean different things, or "
                     "case_sensitive=False (--no-case-sensitive) if they are one label",
                 )
-            self.notes.append(f"In {self.name!r}, {listed} are {'one label' if merge else 'different labels'}.")
+            else:
+                self.notes.append(f"In {self.name!r}, {listed} are different labels.")
         return level_of
 
-    def categories(self, codes: np.ndarray, levels: Sequence[str], why: str = "") -> Column:
+    def categories(self, codes: np.ndarray, levels: Sequence[str], ordered: bool, why: str = "") -> Column:
         if len(levels) == 1:
             raise Unusable("it is constant")
         if len(levels) > MAX_LEVELS:
             raise self.refusal(f"has {len(levels)} categories, past the limit of {MAX_LEVELS}", "Group them into fewer")
-        return Column(codes.astype(np.int16, copy=False), tuple(levels), note="declared" if self.declared else why)
+        note = "declared" if self.declared else why
+        return Column(codes.astype(np.int16, copy=False), tuple(levels), note=note, ordered=ordered)
 
     def place(self, rows: np.ndarray) -> str:
-        """Where the first marked row is, in the user's terms."""
-        return f"{'line' if self.from_file else 'row'} {self.places[rows.argmax()]}"
+        """Where the first marked row is."""
+        return f"{self.row_word} {self.row_numbers[rows.argmax()]}"
 
     def refusal(self, cause: str, remedy: str) -> DataError:
         return DataError(
@@ -201,6 +223,11 @@ class ColumnReader:
 
 def _rows_where(codes: np.ndarray, per_label: Iterable[bool]) -> np.ndarray:
     return np.array([*per_label, False])[codes]
+
+
+def _are_levels(codes: np.ndarray, count: int) -> bool:
+    """Few values, most of which recur. An amount that is nearly always 0 has few values too, but each occurs once."""
+    return count <= 2 or (count <= FEW and 2 * np.count_nonzero(np.bincount(codes + 1)[1:] > 1) > count)
 
 
 def _whole(values: np.ndarray) -> bool:

@@ -1,13 +1,20 @@
 """A table as the kernels see it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from inspect import signature
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from causal_nb.errors import DataError, known
+
+RARE = 5  # a label in fewer rows than this could point to a person, so nothing that is made for sharing names it
+QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +25,7 @@ class Column:
     levels: tuple[str, ...] = ()
     may_be_codes: bool = False  # whole numbers read as continuous, though they could be labels
     note: str = ""  # why it has its kind, where that was a choice
+    ordered: bool = False  # whether the levels run from least to most, and the codes with them
 
     @property
     def categorical(self) -> bool:
@@ -40,6 +48,22 @@ class Column:
         """The values that are not missing."""
         return self.values if self.complete else self.values[self.present]
 
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many rows have each level."""
+        return np.bincount(self.seen, minlength=len(self.levels)) if self.levels else np.zeros(0, int)
+
+    @property
+    def common_levels(self) -> tuple[str, ...]:
+        """The levels that may be named in a note, a table or a picture."""
+        return tuple(level for level, count in zip(self.levels, self.counts) if count >= RARE)
+
+    @property
+    def shown_levels(self) -> tuple[str, ...]:
+        """The common levels, and then the number of the others."""
+        rare = len(self.levels) - len(self.common_levels)
+        return self.common_levels + (f"{rare} rare level{'s' * (rare > 1)}",) * bool(rare)
+
 
 class Table:
     """Columns in name order, so that nothing computed from them depends on the order they came in."""
@@ -50,13 +74,25 @@ class Table:
         notes: Iterable[str] = (),
         set_aside: Mapping[str, str] | None = None,
         order: Iterable[str] = (),
+        row_numbers: np.ndarray | None = None,
+        row_word: str = "row",
     ):
         self.names = sorted(columns)
         self.columns = {name: columns[name] for name in self.names}
-        self.notes = list(notes)
         self.set_aside = dict(set_aside or {})  # name → why it is not used
         self.order = list(order) or [*columns, *self.set_aside]  # every column as it came in, for display only
         self.rows = len(self.columns[self.names[0]].values)
+        self.row_numbers = np.arange(self.rows) if row_numbers is None else row_numbers
+        self.row_word = row_word
+        self.notes = list(map(self._without_rare_labels, notes))
+
+    def _without_rare_labels(self, note: str) -> str:
+        """A note about labels starts "In 'column', " and quotes them. Every note passes here, a saved one too."""
+        if not (note.startswith("In ") and (about := QUOTED.match(note, 3))):
+            return note
+        common = [column.common_levels for name, column in self.columns.items() if repr(name) == about[0]]
+        allowed = set(map(repr, chain(self.order, *common)))
+        return QUOTED.sub(lambda label: label[0] if label[0] in allowed else "a rare label", note)
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[name]
@@ -76,6 +112,10 @@ class Table:
         if str(name) in self.set_aside:
             raise DataError(f"The column {str(name)!r} was set aside: {self.set_aside[str(name)]}.")
         return known(name, self.columns, "column")
+
+    def place(self, row: int) -> str:
+        """Where the user finds a row: "line 17" of a file, or "row 17" of a frame."""
+        return f"{self.row_word} {self.row_numbers[row]}"
 
     def complete_rows(self, names: Iterable[str]) -> np.ndarray | slice:
         """An index of the rows that have a value in each of these columns."""
@@ -97,7 +137,11 @@ class Table:
     def take(self, rows: np.ndarray | slice) -> "Table":
         """The same columns, with the same kinds and levels, on some of the rows."""
         columns = {name: replace(column, values=column.values[rows]) for name, column in self.columns.items()}
-        return Table(columns, self.notes, self.set_aside, self.order)
+        return self.changed(columns=columns, row_numbers=self.row_numbers[rows])
+
+    def changed(self, **parts: Any) -> "Table":
+        """A copy in which some of the constructor's arguments are new."""
+        return Table(**{name: getattr(self, name) for name in PARTS} | parts)
 
     def describe(self) -> pd.DataFrame:
         """How each column was read, in the original order: its kind, levels, missing cells and a note."""
@@ -105,8 +149,11 @@ class Table:
         def facts(name: str) -> tuple[str, tuple[str, ...], int | None, str]:
             if name in self.set_aside:
                 return "set aside", (), None, self.set_aside[name]
-            return self[name].kind, self[name].levels, int((~self[name].present).sum()), self[name].note
+            return self[name].kind, self[name].shown_levels, int((~self[name].present).sum()), self[name].note
 
         index = pd.Index(self.order, name="column")
         frame = pd.DataFrame(map(facts, self.order), index, ["kind", "levels", "missing", "note"])
         return frame.astype({"missing": "Int64"})
+
+
+PARTS = list(signature(Table).parameters)

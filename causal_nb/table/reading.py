@@ -3,37 +3,27 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from os import PathLike
-from pathlib import Path
-from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
 from causal_nb.errors import DataError, known
+from causal_nb.files import keep_safe
 from causal_nb.table.columns import Cells, ColumnReader, Unusable
 from causal_nb.table.files import FileReader
 from causal_nb.table.limits import MIN_ROWS, refuse_if_too_large
 from causal_nb.table.model import Table
 from causal_nb.table.notes import column_notes, set_aside_notes, some
 from causal_nb.table.redundancy import linear_relations, row_numbers
+from causal_nb.threads import one_thread
 
 
-class TableOptions(TypedDict, total=False):
-    """The options of `read_table` that every public function passes on."""
-
-    categorical: Iterable[str]
-    continuous: Iterable[str]
-    ignore: Iterable[str]
-    header: bool | None
-    case_sensitive: bool | None
-    decimal: str | None
-    sheet: str | None
-
-
+@one_thread
 def read_table(
     source: object,
     *,
     categorical: Iterable[str] = (),
+    ordinal: Iterable[str] = (),
     continuous: Iterable[str] = (),
     ignore: Iterable[str] = (),
     header: bool | None = None,
@@ -45,7 +35,8 @@ def read_table(
 ) -> Table:
     """Type and encode a DataFrame, a 2-D array, a dict of columns or a file. The source is copied, never changed.
 
-    `categorical` and `continuous` name columns whose kind is not to be inferred, and `ignore` those to leave out.
+    `categorical`, `ordinal` and `continuous` name columns whose kind is not to be inferred, and `ignore` those to
+    leave out. `ordinal` may also be a dict from each name to its labels, from least to most.
     `header`, `case_sensitive`, `decimal` and `sheet` settle what a file leaves open. `only` reads just the named
     columns, and `keep_redundant` keeps row numbers, copies and exact sums.
 
@@ -54,7 +45,7 @@ def read_table(
     (['dose', 'mass'], 'categorical', ["Set aside 'lab': it is constant."])
     """
     if isinstance(source, Table):
-        if name_list(categorical) or name_list(continuous) or name_list(ignore):
+        if any(map(name_list, (categorical, ordinal, continuous, ignore))):
             raise DataError("This table has been read already. Pass the DataFrame or the file to change its columns.")
         return source if only is None else Table({name: source[name] for name in map(source.name, name_list(only))})
     if decimal not in (None, ".", ","):
@@ -63,22 +54,24 @@ def read_table(
         notes: list[str] = []
         from_file = False
         if isinstance(source, str | PathLike):
-            file = FileReader(Path(source).expanduser(), header, decimal, sheet)
+            file = FileReader(keep_safe(source), header, decimal, sheet)
             frame, notes, decimal = file.read(), file.notes, file.decimal
             from_file = file.path.suffix.lower() != ".parquet"
         else:
             frame = _as_frame(source)
         names = dict.fromkeys(_names(frame))
-        roles = _roles(names, categorical=categorical, continuous=continuous, ignore=ignore)
+        roles = _roles(names, categorical=categorical, ordinal=ordinal, continuous=continuous, ignore=ignore)
+        scales = {str(name): name_list(ordinal[name]) for name in ordinal} if isinstance(ordinal, Mapping) else {}
         wanted = names if only is None else {known(name, names, "column") for name in name_list(only)}
         set_aside = {name: "you asked to ignore it" for name in names if roles.get(name) == "ignore" and name in wanted}
         refuse_if_too_large(len(frame), len(wanted) - len(set_aside))
         if len(frame) < MIN_ROWS:
             raise DataError(f"The table has {len(frame)} rows. Pass at least {MIN_ROWS}, and hundreds if you can.")
+        places = _places(frame.index, from_file)
         columns = {}
         for name, cells in zip(names, _cells(frame)):
             if name in wanted and name not in set_aside:
-                reader = ColumnReader(name, roles.get(name), frame.index, from_file, case_sensitive, decimal, notes)
+                reader = ColumnReader(name, roles.get(name), scales.get(name), *places, case_sensitive, decimal, notes)
                 try:
                     columns[name] = reader.read(cells)
                 except Unusable as why:
@@ -93,9 +86,9 @@ def read_table(
     if len(columns) < (2 if only is None else max(1, len(wanted))):
         usable = f"Only {some(columns)} can be used" if columns else "No column can be used"
         remedy = "Pass at least two columns that vary, with one row per observation."
-        raise DataError(" ".join([f"{usable}.", *notes, remedy]))
+        raise DataError(" ".join([f"{usable}.", *set_aside_notes(set_aside), remedy]))
     notes += column_notes(columns)
-    return Table(columns, notes, set_aside, order=[name for name in names if name in wanted])
+    return Table(columns, notes, set_aside, [name for name in names if name in wanted], *places)
 
 
 def _as_frame(source: object) -> pd.DataFrame:
@@ -115,6 +108,13 @@ def _as_frame(source: object) -> pd.DataFrame:
     if isinstance(frame.columns, pd.RangeIndex) and not isinstance(source, Mapping):
         frame.columns = [f"x{place}" for place in frame.columns]
     return frame
+
+
+def _places(index: pd.Index, from_file: bool) -> tuple[np.ndarray, str]:
+    """Each row's number, and the word for it. An index of text may hold people's names, so it is not quoted."""
+    if isinstance(index.dtype, np.dtype) and index.dtype.kind in "iu":
+        return index.to_numpy(), "line" if from_file else "row"
+    return np.arange(len(index)), "row position"
 
 
 def _names(frame: pd.DataFrame) -> list[str]:

@@ -1,5 +1,7 @@
-"""A line on standard error that says where a long run has got to."""
+"""A line that says where a long run has got to. Only a terminal or a notebook shows it, and it leaves no mark."""
 
+import sys
+from shutil import get_terminal_size
 from time import monotonic
 from typing import Any
 
@@ -9,21 +11,36 @@ PATIENCE, REFRESH = 2.0, 0.5  # seconds before it first appears, and between upd
 
 
 class Progress:
-    def __init__(self) -> None:
-        self.due = monotonic() + PATIENCE
-        self.bar: Any = None
+    def __init__(self, wanted: bool = True):
+        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+        self.in_notebook = hasattr(shell, "kernel")
+        self.visible = wanted and (self.in_notebook or bool(sys.stderr and sys.stderr.isatty()))
+        self.started = monotonic()
+        self.due = self.started + PATIENCE
+        self.line = ""
+        self.output: Any = None
 
-    def __call__(self, trace: Trace, stage: int) -> None:
-        if monotonic() < self.due:
-            return
-        from tqdm import tqdm
+    def steps(self, trace: Trace, stage: int) -> None:
+        if monotonic() >= self.due:
+            self.show(f"{trace.event(stage).title}: {len(trace):,} steps")
 
-        self.due, title = monotonic() + REFRESH, trace.event(stage).title
-        if self.bar is None:
-            self.bar = tqdm(desc=title, initial=len(trace), leave=False, bar_format="{desc}: {n:,} steps [{elapsed}]")
-        self.bar.n = len(trace)
-        self.bar.set_description_str(title)
+    def show(self, text: str) -> None:
+        if self.visible and (now := monotonic()) >= self.due:
+            self.due = now + REFRESH
+            self._draw(f"{text}, {now - self.started:.0f} s")
 
     def close(self) -> None:
-        if self.bar is not None:
-            self.bar.close()
+        if self.line:
+            self._draw("")
+
+    def _draw(self, line: str) -> None:
+        if self.in_notebook:
+            from IPython.display import display
+
+            # An output with no data takes no room, whereas a notebook keeps a band for whatever went to stderr.
+            self.output = self.output or display(display_id=True)
+            self.output.update({"text/plain": line} if line else {}, raw=True)
+        else:
+            line = line[: get_terminal_size().columns - 1]
+            print(f"\r{line:<{len(self.line)}}\r", end="", file=sys.stderr, flush=True)
+        self.line = line

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -81,10 +80,3 @@ def test_lab_copies_the_lessons_but_never_over_a_changed_one(command):
     assert start.exists()
     start.write_text("my work")
     assert start.name in command("lab --copy-only").stderr and start.read_text() == "my work"
-
-
-def test_a_long_run_shows_its_stage_on_standard_error():
-    code = "import causal_nb as cnb; cnb.views.progress.PATIENCE = 0; cnb.pc(cnb.datasets.sachs())"
-    environment = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=environment)
-    assert done.stdout == "" and "Skeleton: 1 steps" in done.stderr

@@ -152,7 +152,7 @@ def test_spaces_and_spellings_of_yes_are_one_label(learn):
 
 def test_a_rare_lookalike_label_is_pointed_out():
     table = base().assign(b=np.where(ROWS == 5, "West.", np.where(ROWS % 2, "West", "East")))
-    assert noted(read_table(table), "'West' and 'West.'")
+    assert noted(read_table(table), "a rare label (row 5) looks like 'West'")
 
 
 def test_labels_that_look_like_numbers_stay_labels():
