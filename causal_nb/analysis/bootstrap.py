@@ -10,9 +10,10 @@ import numpy as np
 
 from causal_nb.analysis.many import each
 from causal_nb.errors import DataError
-from causal_nb.events import Kind, Reason, Stage
+from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair
-from causal_nb.launch import TABLE_OPTIONS, check_options, find_method, launch
+from causal_nb.launch import find_method, launch
+from causal_nb.options import TABLE_OPTIONS, check_options
 from causal_nb.result import Result
 from causal_nb.run.recorder import Recorder
 from causal_nb.table import Table
@@ -28,6 +29,7 @@ FREQUENCY = Reason(
     "frequency",
     "{a} and {b} were linked in {linked} of {runs} runs on half of the rows: "
     "{forward} times as {a} → {b}, and {backward} as {b} → {a}.",
+    role=Role.FREQUENCY,
 )
 CUT_SHORT = Reason("notice", "The bootstrap was stopped after {runs} of its {wanted} runs.")
 REFUSED = Reason(

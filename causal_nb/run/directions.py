@@ -6,22 +6,19 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from causal_nb.errors import known
-from causal_nb.events import Kind, Reason
+from causal_nb.events import Kind, Reason, Role
 from causal_nb.graph import Graph
 from causal_nb.run.run import Run
-from causal_nb.run.sample import Sample
 from causal_nb.stats.directions import DirectionChoice, choose_direction
 from causal_nb.stats.directions.custom import from_oracle
 from causal_nb.stats.directions.question import Question, Verdict
 from causal_nb.stats.independence.oracle import Oracle
-from causal_nb.stats.regression.fit import REGRESSIONS
-from causal_nb.table.kinds import is_amount
+from causal_nb.stats.regression.fit import REGRESSIONS, Sample
 
 FEWEST_ROWS = 10
 CERTAINTY = 1.0  # the standard errors by which a direction must lead when one pair is asked about
 DOUBTS = {
     "categorical": "one of them is categorical, and direction methods need measurements",
-    "codes": "one of them has a few whole numbers that may be codes; declare it continuous if they are amounts",
     "rows": "too few rows are complete",
     "constant": "one of them does not vary",
     "exact": "one is an exact straight-line function of the other, with no noise to judge by",
@@ -72,7 +69,7 @@ class Directions:
         self._verdicts: dict[tuple[str, ...], tuple[Verdict, str]] = {}
 
     def can_judge(self, node: str) -> bool:
-        return bool(self.oracle) or is_amount(self.run.table[node])
+        return bool(self.oracle) or not self.run.table[node].categorical
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]], aside: bool = False) -> list[Judgement]:
         """Judge each (x, y, blocking set). Each is recorded, with the favoured cause as the event's `a`."""
@@ -97,16 +94,17 @@ class Directions:
             says += ", a lead of {z} standard errors." if "z" in more else "."
             says += f" This is a guess: {DOUBTS[doubt]}." if guess else ""
         source = "oracle" if self.oracle else self.name
-        step = self.run.record(Kind.SCORE, Reason("direction", says, aside=aside), a, b, given, (), source, **numbers)
+        reason = Reason("direction", says, aside=aside, role=Role.DIRECTION)
+        step = self.run.record(Kind.SCORE, reason, a, b, given, (), source, **numbers)
         return Judgement(step, (score if a == x else -score) if decided else 0.0, guess)
 
     def _judge(self, x: str, y: str, given: Sequence[str]) -> tuple[Verdict, str]:
         """The verdict, and the key of any doubt about it."""
-        table, nothing = self.run.table, Verdict(np.nan)
+        nothing = Verdict(np.nan)
         if self.oracle:
             return from_oracle(self.oracle, x, y, given), ""
         if not (self.can_judge(x) and self.can_judge(y)):
-            return nothing, "categorical" if table[x].categorical or table[y].categorical else "codes"
+            return nothing, "categorical"
         if (rows := len(self._sample.rows([x, y, *given]))) < FEWEST_ROWS + 2 * len(given):
             return nothing, "rows"
         first, second, *blocking = self._sample.variables([x, y, *given])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from math import log
 
 import numpy as np
 from scipy.special import fdtrc
@@ -9,15 +10,17 @@ from scipy.special import fdtrc
 from causal_nb.errors import DataError, known
 from causal_nb.events import Kind, Reason
 from causal_nb.run.run import Run
-from causal_nb.run.sample import Sample
 from causal_nb.stats.kernels import Kernel, dhsic, hsic, hsic_test
-from causal_nb.stats.regression.fit import REGRESSIONS, SPLINES, Fit, clearly_curved
+from causal_nb.stats.regression.fit import REGRESSIONS, Fit, Sample, clearly_curved, splines_for
 from causal_nb.stats.regression.generative import Trainer
-from causal_nb.stats.regression.lingam import RootSearch, eliminate_backwards
+from causal_nb.stats.regression.gram import Gram
+from causal_nb.stats.regression.lingam import RootSearch
 from causal_nb.stats.samples import looks_normal
+from causal_nb.table import Column, Table
 
 Parents = Mapping[str, Sequence[str]]  # of each node, causes before their effects
 FEWER_ROWS = Reason("notice", "This method used {used} of the {rows} rows: it takes complete ones, and at most {most}.")
+ROWS_PER_CURVE = 30
 JOINT_ROWS = 500  # on which brute force measures dependence, as dHSIC needs rows-by-rows matrices
 
 
@@ -42,18 +45,26 @@ class Equations:
         if constant := [name for name, variable in self.variables.items() if not variable.values.any()]:
             raise DataError(f"{constant[0]!r} is constant in the complete rows. Ignore it, or use the default method.")
 
+    @cached_property
+    def gram(self) -> Gram:
+        table = Table({name: Column(variable.values) for name, variable in self.variables.items()})
+        return Gram.of(table, splines_for(self.rows) * (self.regression == "spline"), natural=False)
+
+    def numbered(self, names: Sequence[str]) -> list[int]:
+        return [self.run.trace.index_of[name] for name in names]
+
     def values(self, names: Sequence[str]) -> np.ndarray:
         return np.array([self.variables[name].values for name in names])
 
     def fit(self, node: str, parents: Sequence[str], regression: str | None = None) -> Fit:
         self.run.tick()
         regression, inputs = regression or self.regression, [self.variables[parent] for parent in parents]
-        return Fit(self.variables[node], inputs, curved=regression == "spline", robust=regression == "robust")
+        return self.variables[node].fit(inputs, curved=regression == "spline", robust=regression == "robust")
 
     def gives_no_clue(self, node: str, parents: Sequence[str]) -> bool:
         """Whether this node's equation shows neither a curve nor a shape of noise that the method could use."""
         line = self.fit(node, parents, "linear")
-        if self.reads_noise and not looks_normal(line.residual + line.target.blur):
+        if self.reads_noise and not looks_normal(line.noise):
             return False
         return not (self.regression == "spline" and clearly_curved(line, self.fit(node, parents)))
 
@@ -62,10 +73,6 @@ class Lingam(Equations):
     @cached_property
     def _search(self) -> RootSearch:
         return RootSearch(self.values(self.run.names))
-
-    @cached_property
-    def _covariance(self) -> np.ndarray:
-        return np.corrcoef(self.values(self.run.names))
 
     def root_costs(self, remaining: Sequence[str], eligible: Sequence[str]) -> dict[str, float]:
         """How much each eligible node loses to the remaining ones. Those far behind the best may be left out."""
@@ -80,9 +87,11 @@ class Lingam(Equations):
     def parent_gains(self, node: str, pool: Sequence[str]) -> dict[str, float]:
         """What each of the pool adds to the node's score, by backward elimination. Arrows already drawn stay."""
         self.run.tick()
-        at = [self.run.trace.index_of[name] for name in (*pool, node)]
         fixed = np.array([self.run.graph.has_arrow(parent, node) for parent in pool])
-        return dict(zip(pool, eliminate_backwards(self._covariance[np.ix_(at, at)], self.rows, fixed).tolist()))
+        price = log(self.rows) / 2 + log(len(pool))  # the extended BIC's (Chen and Chen, Biometrika 2008)
+        child, *parents = self.numbered([node, *pool])
+        drops = self.gram.eliminate_backwards(child, parents, fixed, 2 * price / self.rows)
+        return dict(zip(pool, (self.rows / 2 * drops - price).tolist()))
 
 
 class Residuals(Equations):
@@ -118,38 +127,22 @@ class Curves(Equations):
     reads_noise = False
 
     def __init__(self, run: Run):
-        super().__init__(run, "spline", fewest_rows=3 * SPLINES)
-        self.most_parents = self.rows // (3 * SPLINES)
-        features = np.zeros((len(run.names), SPLINES - 1, self.rows))
-        for block, variable in zip(features, self.variables.values()):
-            basis = np.linalg.qr(np.concatenate([variable.lines, variable.bends]).T)[0].T  # its first row is the line
-            block[: len(basis)] = basis
-        self._widths = dict(zip(run.names, features.any(axis=2).sum(axis=1).tolist()))
-        flat = features.reshape(-1, self.rows)
-        self._gram = flat @ flat.T + 1e-9 * np.eye(len(flat))
+        super().__init__(run, "spline", fewest_rows=ROWS_PER_CURVE)
+        self.most_parents = self.rows // ROWS_PER_CURVE
 
     def gains(self, node: str, parents: Sequence[str], candidates: Sequence[str]) -> dict[str, float]:
         """By how much each candidate, added to the parents, lowers the log of the node's residual variance."""
         self.run.tick()
-        gram, target = self._gram, self._places([node])[0, 0]
-        inside, outside = self._places(parents).ravel(), self._places(candidates)
-        whitened = np.linalg.inv(np.linalg.cholesky(gram[np.ix_(inside, inside)])) @ gram[inside]
-        explained, overlap = whitened[:, target], whitened.T[outside]
-        own = gram[outside[:, :, None], outside[:, None]] - overlap @ overlap.mT
-        shared = gram[target, outside] - overlap @ explained
-        before = max(gram[target, target] - explained @ explained, 1e-12)
-        after = before - (shared * np.linalg.solve(own, shared[..., None])[..., 0]).sum(axis=1)
-        return dict(zip(candidates, np.log(before / np.maximum(after, 1e-12)).tolist()))
+        (child, *held), others = self.numbered([node, *parents]), np.array(self.numbered(candidates), int)
+        drops = self.gram.log_variance(child, held) - self.gram.grown(child, held, others)
+        return dict(zip(candidates, drops.tolist()))
 
     def p_value(self, node: str, parents: Sequence[str], parent: str) -> float:
         """The F-test of one parent's curve, beside the other parents'."""
         gain = self.gains(node, [other for other in parents if other != parent], [parent])[parent]
-        own, free = self._widths[parent], max(self.rows - 1 - sum(self._widths[name] for name in parents), 1)
+        widths = self.gram.widths[self.numbered([parent, *parents])]
+        own, free = widths[0], max(self.rows - 1 - widths[1:].sum(), 1)
         return float(fdtrc(own, free, max(np.expm1(gain), 0) * free / own))
-
-    def _places(self, names: Sequence[str]) -> np.ndarray:
-        columns = np.array([self.run.trace.index_of[name] for name in names], int)
-        return columns[:, None] * (SPLINES - 1) + np.arange(SPLINES - 1)
 
 
 class Networks(Equations):

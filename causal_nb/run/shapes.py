@@ -5,13 +5,12 @@ from functools import cache, lru_cache
 from math import log
 from typing import NamedTuple
 
-from causal_nb.events import Kind, Reason
+from causal_nb.events import Kind, Reason, Role
 from causal_nb.run.directions import Judgement
 from causal_nb.run.run import Run
 from causal_nb.stats.regression.noise import Noise, likeliest
 from causal_nb.stats.samples import standardise
 from causal_nb.stats.scores.continuous import ShapedScore
-from causal_nb.table.kinds import is_amount
 
 LEAD = 4  # nats: the data must be over 50 times as likely one way as the other
 
@@ -27,7 +26,6 @@ VERDICTS = {
     "noise": FAVOURS + "noise that is not Gaussian.",
     "categories": CANNOT + "both are categories, and a table of counts fits equally well either way round.",
     "category": CANNOT + "one is a category, and groups that shift a number look like a number that picks the group.",
-    "codes": CANNOT + "one has a few whole numbers that may be codes. Declare it continuous if they are amounts.",
     "rows": CANNOT + "too few rows are complete.",
     "evened": CANNOT + "the heavy tails belong to whole rows, and say nothing of what causes what.",
     "gaussian": CANNOT + "a straight line with Gaussian noise fits, and that fits equally well either way round.",
@@ -50,12 +48,12 @@ class Model(NamedTuple):
     @property
     def misfit(self) -> bool:
         """Whether the two noises, which ought to be independent, are surprising in the same rows (at the 5% level)."""
-        cause, effect = (standardise(noise.surprises - noise.log_spread) for noise in self)
+        cause, effect = (standardise(noise.losses - noise.log_spread) for noise in self)
         return bool(cause @ effect > 1.64 * len(cause) ** 0.5)
 
     def error(self, other: "Model") -> float:
         """The standard error of the gap between two log likelihoods (Vuong, Econometrica 1989)."""
-        gaps = self.cause.surprises + self.effect.surprises - other.cause.surprises - other.effect.surprises
+        gaps = self.cause.losses + self.effect.losses - other.cause.losses - other.effect.losses
         return max(float(gaps.std()) * len(gaps) ** 0.5, 1e-9)
 
 
@@ -68,7 +66,7 @@ class ShapeJudge:
         self._verdict, self._noise = cache(self._weigh), lru_cache(256)(self._fit)
 
     def can_judge(self, node: str) -> bool:
-        return is_amount(self.run.table[node])
+        return not self.run.table[node].categorical
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]], aside: bool = False) -> list[Judgement]:
         """Judge each (x, y, blocking set). Each is recorded, with the favoured cause as the event's `a`."""
@@ -76,7 +74,8 @@ class ShapeJudge:
         for x, y, blocking in questions:
             given = tuple(sorted(blocking))
             a, b, key, numbers = self._verdict(*sorted((x, y)), given)
-            reason, decided = Reason("direction", VERDICTS[key], aside=aside), VERDICTS[key].startswith(FAVOURS)
+            reason = Reason("direction", VERDICTS[key], aside=aside, role=Role.DIRECTION)
+            decided = VERDICTS[key].startswith(FAVOURS)
             step = self.run.record(Kind.SCORE, reason, a, b, given, (), "shapes", decided=decided, **numbers)
             found.append(Judgement(step, decided * numbers["score"] * (1 if a == x else -1), False))
         return found
@@ -86,7 +85,7 @@ class ShapeJudge:
         self.run.tick()
         if not (self.can_judge(x) and self.can_judge(y)):
             labelled = self.run.table[x].categorical + self.run.table[y].categorical
-            return x, y, ("codes", "category", "categories")[labelled], {"score": 0}
+            return x, y, "categories" if labelled == 2 else "category", {"score": 0}
         first, second, *held = columns = [self.run.trace.index_of[name] for name in (x, y, *given)]
         rows, count = self.shapes.complete(columns)
         if not count:

@@ -1,6 +1,8 @@
 """Index arithmetic that the batched kernels share."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -15,16 +17,20 @@ def spread(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return owner, np.arange(len(owner)) - (lengths.cumsum() - lengths)[owner]
 
 
-def groups(keys: np.ndarray) -> list[np.ndarray]:
-    """The positions of each distinct key."""
-    order = keys.argsort(kind="stable")
-    cuts = _changes(keys[order])
-    return [order[start:end] for start, end in zip([0, *cuts], [*cuts, len(keys)]) if end]
+def groups(*keys: np.ndarray) -> list[np.ndarray]:
+    """The positions of each distinct combination of keys.
+
+    >>> [at.tolist() for at in groups(np.array([7, 5, 7, 7]), np.array([0, 0, 1, 0]))]
+    [[1], [0, 3], [2]]
+    """
+    order = np.lexsort(keys[::-1])
+    cuts = _changes(*(key[order] for key in keys))
+    return [order[start:end] for start, end in zip([0, *cuts], [*cuts, len(order)]) if end]
 
 
 def pieces(costs: np.ndarray, budget: float) -> Iterator[slice]:
     """Cut a batch into consecutive pieces that cost about `budget` each."""
-    cuts = _changes(costs.cumsum() // budget) if costs.sum() > budget else []
+    cuts = _changes(costs.cumsum(dtype=float) // budget) if costs.sum(dtype=float) > budget else []
     return map(slice, [0, *cuts], [*cuts, len(costs)])
 
 
@@ -33,5 +39,5 @@ def blocks(count: int, size: int = 2048) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
-def _changes(values: np.ndarray) -> list[int]:
-    return ((values[1:] != values[:-1]).nonzero()[0] + 1).tolist()
+def _changes(*arrays: np.ndarray) -> list[int]:
+    return (reduce(or_, (values[1:] != values[:-1] for values in arrays)).nonzero()[0] + 1).tolist()

@@ -65,8 +65,7 @@ class Tally:
         x, y = np.where(swap, y, x), np.where(swap, x, y)
         strata = self.levels[given].prod(axis=1, dtype=float)
         cells = strata * self.levels[x] * self.levels[y]
-        shape = (self.levels[x] * (self.levels.max() + 1) + self.levels[y]) * 2 + (cells > MASKED_CELLS)
-        for group in groups(shape):
+        for group in groups(self.levels[x], self.levels[y], cells > MASKED_CELLS):
             masked = cells[group[0]] <= MASKED_CELLS
             costs = np.minimum(cells[group], LARGEST_TABLE) + strata[group] * (self.rows / 64 if masked else 0)
             for piece in pieces(costs, 1 << 17):
@@ -88,7 +87,8 @@ class Tally:
         """One bincount for a few questions: the number of strata of each, and their tables laid end to end."""
         levels = self.levels[columns]
         narrow = levels.prod(axis=1, dtype=float).sum() < 1 << 15  # 16-bit arithmetic is several times faster
-        cells, sizes = np.zeros((len(columns), self.rows), np.int16 if narrow else np.intp), np.ones(len(columns), int)
+        cells = np.zeros((len(columns), self.rows), np.int16 if narrow else np.intp)
+        sizes = np.ones(len(columns), np.int64)  # a table that is too large to count may be too large for 32 bits
         usable = None if self.complete else (self.matrix[columns] >= 0).all(axis=1)
         for place, (column, count) in enumerate(zip(columns.T, levels.T)):
             if not narrow and place <= len(levels.T) - 2 and sizes.max() > self.rows // 8:
@@ -103,8 +103,8 @@ class Tally:
                 np.broadcast_to(fits[:, None], cells.shape) & (True if usable is None else usable),
             )
         cells += (sizes.cumsum() - sizes).astype(cells.dtype)[:, None]
-        return sizes // cells_each, np.bincount(
-            cells.ravel() if usable is None else cells[usable], minlength=sizes.sum()
+        return (sizes // cells_each).astype(np.intp), np.bincount(
+            cells.ravel() if usable is None else cells[usable], minlength=int(sizes.sum())
         )
 
     def _by_masks(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -136,8 +136,8 @@ def count_bits(masks: np.ndarray) -> np.ndarray:
 
 def _renumbered(strata: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Number only the strata that occur in each row of `strata`, so that no table outgrows the data."""
-    first = sizes.cumsum() - sizes
+    first = (sizes.cumsum() - sizes).astype(np.intp)
     strata = strata + first[:, None]
-    occurs = np.bincount(strata.ravel(), minlength=sizes.sum()) > 0
+    occurs = np.bincount(strata.ravel(), minlength=int(sizes.sum())) > 0
     before = occurs.cumsum() - occurs
-    return before[strata] - before[first][:, None], np.add.reduceat(occurs, first, dtype=int)
+    return before[strata] - before[first][:, None], np.add.reduceat(occurs, first, dtype=np.int64)

@@ -5,26 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from causal_nb.stats.arrays import groups
-from causal_nb.stats.independence.gaussian import NO_VARIANCE, CovarianceTest, eliminate
 from causal_nb.stats.independence.prediction import Prediction
+from causal_nb.stats.regression.gram import complete_case_gram
 from causal_nb.table import Column, Table
 
 TRUTH_VALUES = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}
 
 
-class Trend(CovarianceTest):
-    """Partial correlations, reading levels that are numbers or yes and no as the quantities that they name."""
-
-    def encode(self, column: Column) -> np.ndarray:
-        scale = quantities(column)
-        return super().encode(column) if scale is None else scale[column.values][None]
-
-    def correlations(self, columns: np.ndarray) -> np.ndarray:
-        found = np.empty(len(columns))
-        for at, stack, _ in self.blocks(columns):
-            ((xx, xy), (_, yy)), _ = eliminate(stack, len(stack) - 2)
-            found[at] = xy / np.sqrt(np.where(np.minimum(xx, yy) > NO_VARIANCE, xx * yy, np.nan))
-        return found
+def as_amounts(column: Column) -> Column:
+    """Levels that are numbers, or yes and no, as the quantities that they name."""
+    scale = quantities(column)
+    return column if scale is None else Column(np.append(scale, np.nan)[column.values])
 
 
 def quantities(column: Column) -> np.ndarray | None:
@@ -48,15 +39,19 @@ def effects(table: Table, questions: Sequence[tuple[str, str, Sequence[str]]]) -
     if not table.rows:
         return strength, sign
     index = {name: place for place, name in enumerate(table.names)}
-    ordered = np.array([not column.categorical or quantities(column) is not None for column in table.columns.values()])
+    amounts = Table({name: as_amounts(column) for name, column in table.columns.items()})
+    ordered = np.array([not column.categorical for column in amounts.columns.values()])
     rows = [[index[x], index[y], *sorted(index[name] for name in given)] for x, y, given in questions]
-    test, trend = Prediction(table, table.names), Trend(table)
+    test, trend = Prediction(table, table.names), complete_case_gram(amounts)
     for at in groups(np.array([len(row) for row in rows])):
         columns = np.array([rows[place] for place in at])
         answers = test.directed(columns[:, 0], columns[:, 1], columns[:, 2:])
         information = np.maximum(answers.statistic - answers.df, 0) / (2 * np.maximum(answers.rows, 1))
         strength[at] = np.sqrt(-np.expm1(-2 * information))
         if (signed := ordered[columns[:, :2]].all(axis=1)).any():
-            r, size = trend.correlations(columns[signed]), strength[at[signed]]
+            r, size = (
+                trend.correlations(columns[signed, 0], columns[signed, 1], columns[signed, 2:]),
+                strength[at[signed]],
+            )
             sign[at[signed]] = np.where((2 * r**2 >= size**2) & (size > 0), np.sign(r), np.nan)
     return strength, sign

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from causal_nb.errors import known
 from causal_nb.graph import Graph
-from causal_nb.stats.directions.additive import anm_hsic, lingam
+from causal_nb.stats.directions.additive import anm_hsic, likelihood, lingam
 from causal_nb.stats.directions.complexity import cure, igci, kcdc
 from causal_nb.stats.directions.custom import from_function
 from causal_nb.stats.directions.distorted import grci, pnl
-from causal_nb.stats.directions.likelihood import likelihood
 from causal_nb.stats.directions.question import Question, Verdict
 from causal_nb.stats.independence.oracle import Oracle
 

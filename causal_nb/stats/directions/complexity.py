@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import digamma
 
-from causal_nb.stats.regression.fit import Fit, Variable
+from causal_nb.stats.regression.fit import Variable
 from causal_nb.stats.samples import rescale, shares_below
 
 KCDC_RIDGE = 1e-5
@@ -33,5 +33,5 @@ def cure(cause: np.ndarray, effect: np.ndarray) -> float:
     """
     rank, truth = shares_below(effect), rescale(cause)
     blind = min(((guess - truth) ** 2).mean() for guess in (rank, 1 - rank))
-    seeing = Fit(Variable(truth), [Variable(effect)], curved=True).residual.var() * truth.var()
+    seeing = Variable(truth).fit([Variable(effect)], curved=True).residual.var() * truth.var()
     return float(np.log((blind + 1e-12) / (seeing + 1e-12)) / 2)

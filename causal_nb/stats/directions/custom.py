@@ -8,6 +8,7 @@ import numpy as np
 
 from causal_nb.errors import DataError
 from causal_nb.graph import Graph
+from causal_nb.graph.separation import separated
 from causal_nb.stats.directions.question import Question, Verdict
 from causal_nb.stats.independence.oracle import Oracle
 
@@ -47,6 +48,6 @@ def from_oracle(oracle: Oracle, x: str, y: str, given: Sequence[str]) -> Verdict
     """The worst method that AF's proof allows: right where `given` leaves the pair unconfounded, otherwise wrong."""
     dag = oracle.dag
     cause, effect = (y, x) if y in dag.ancestors(x) else (x, y)
-    back_doors = Oracle(Graph(dag.nodes, [arrow for arrow in dag.directed if arrow[0] != cause]))
-    unconfounded = cause not in dag.ancestors(*given) and back_doors.separated(cause, effect, tuple(given))
+    back_doors = Graph(dag.nodes, [arrow for arrow in dag.directed if arrow[0] != cause])
+    unconfounded = cause not in dag.ancestors(*given) and separated(back_doors, cause, effect, given)
     return Verdict(1.0 if (cause == x) == unconfounded else -1.0)

@@ -4,8 +4,10 @@ import numpy as np
 from scipy.special import digamma
 
 from causal_nb.stats.kernels import Kernel, hsic
-from causal_nb.stats.regression.splines import b_splines, knots_for
+from causal_nb.stats.regression.basis import Basis, place_knots, ranked, spline_features
+from causal_nb.stats.regression.fit import Variable
 from causal_nb.stats.samples import rescale, standardise
+from causal_nb.table import Column
 
 PNL_SPLINES = 8
 NEIGHBOURS = 10
@@ -18,9 +20,14 @@ def pnl(cause: np.ndarray, effect: np.ndarray) -> float:
     """
     from scipy.optimize import minimize
 
-    knots, inputs = knots_for(effect, PNL_SPLINES), b_splines(cause, knots_for(cause, PNL_SPLINES))
-    ramps = b_splines(effect, knots)[::-1].cumsum(axis=0)[-2::-1]  # each rises from 0 to 1, so g = weights · ramps
-    slopes = b_splines(effect, knots, degree=2)[1:-1] * (3 / (knots[4:-1] - knots[1:-4]))[:, None]
+    cause, effect = (ranked(Column(values + Variable(values).jitter)).values for values in (cause, effect))
+    knots = place_knots(effect, PNL_SPLINES, natural=True)
+    hinges = [
+        np.vstack([line, spline_features(effect, knots, True, order)])
+        for order, line in enumerate((effect, np.ones(len(effect))))
+    ]
+    ramps, slopes = (-np.diff(each, axis=0, append=0) for each in hinges)
+    inputs = np.vstack([np.ones(len(cause)), Basis(Column(cause), PNL_SPLINES)()])
     unexplained = ramps - np.linalg.lstsq(inputs.T, ramps.T)[0].T @ inputs
     covariance = unexplained @ unexplained.T / len(cause)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from causal_nb.stats.entropy import log_density
 from causal_nb.stats.kernels import Kernel, hsic_test
 from causal_nb.stats.regression.fit import Fit, Variable, clearly_curved
 from causal_nb.stats.samples import looks_normal, standardise
@@ -30,8 +31,12 @@ class Model(NamedTuple):
         return self.cause.entropy + self.effect.entropy
 
     @property
-    def bending(self) -> float:
-        return self.cause.bending + self.effect.bending
+    def log_density(self) -> np.ndarray:
+        return log_density(self.cause.noise) + log_density(self.effect.noise)
+
+    @property
+    def spline_df(self) -> float:
+        return self.cause.spline_df + self.effect.spline_df
 
 
 class Question:
@@ -46,8 +51,8 @@ class Question:
 
     def _fit(self, curved: bool) -> tuple[Model, Model]:
         def model(cause: Variable, effect: Variable) -> Model:
-            joint = Fit(effect, [*self.given, cause], curved, self.robust)
-            return Model(Fit(cause, self.given, curved, self.robust), joint)
+            joint = effect.fit([*self.given, cause], curved, self.robust)
+            return Model(cause.fit(self.given, curved, self.robust), joint)
 
         return model(self.x, self.y), model(self.y, self.x)
 
@@ -64,7 +69,7 @@ class Question:
         if self.regression:
             return self.regression == "spline"
         # A straight effect with non-Gaussian noise looks curved from the wrong end, so compare the best of each kind.
-        best_curve = min(model.entropy + (1 + model.bending) / self.rows for model in self._curves)  # Akaike's price
+        best_curve = min(model.entropy + (1 + model.spline_df) / self.rows for model in self._curves)  # Akaike's price
         return best_curve < min(model.entropy for model in self._lines)
 
     @property
@@ -84,7 +89,7 @@ class Question:
     def exact(self) -> bool:
         """Whether x or y is a straight-line function of the rest, with no noise."""
         ends = ((self.x, self.y), (self.y, self.x))
-        return any(Fit(effect, [*self.given, cause]).residual.std() < 1e-7 for cause, effect in ends)
+        return any(effect.fit([*self.given, cause]).residual.std() < 1e-7 for cause, effect in ends)
 
     @property
     def independent(self) -> bool:
@@ -96,7 +101,7 @@ class Question:
     def linear_gaussian(self) -> bool:
         """Whether straight lines with normal noise fit, in which case they fit both ways round."""
         lines = [fit for model in self._lines for fit in model]
-        if not all(looks_normal(fit.residual + fit.target.blur) for fit in lines):
+        if not all(looks_normal(fit.noise) for fit in lines):
             return False
         return not any(map(clearly_curved, lines, (fit for model in self._curves for fit in model)))
 

@@ -27,6 +27,7 @@ class Test:
     takes: tuple[str, ...] = ("categorical", "continuous")
     seed = 0
     ahead = 1  # how many questions it is worth computing in one call, even if some turn out not to be needed
+    likelihood_ratio: "type[Test] | None" = None  # the test that measures information, if this one cannot
 
     def __init__(self, table: Table):
         require_kinds(table, self.takes, f"The test {self.name!r}", "Use the test 'mixed'")
@@ -37,8 +38,14 @@ class Test:
         """Test x[i] against y[i] given the columns in row i of `given`. Always x[i] < y[i], and rows are sorted."""
         raise NotImplementedError
 
+    def complete_rows(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
+        """How many rows have a value in all the columns of each question."""
+        return self.table.count_complete(np.column_stack([x, y, given]))
+
     def information(self) -> np.ndarray:
         """The mutual information of every pair, in nats: the likelihood ratio over twice the rows."""
+        if self.likelihood_ratio:
+            return self.likelihood_ratio(self.table).information()
         x, y = np.triu_indices(len(self.table.names), 1)
         answers = self(x, y, np.empty((len(x), 0), int))
         matrix = np.zeros((len(self.table.names),) * 2)

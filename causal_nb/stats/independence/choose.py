@@ -1,24 +1,20 @@
 """From what a user passes as `test=` to a batched test."""
 
 from collections.abc import Callable
-from importlib import import_module
 
 import numpy as np
 
 from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph
 from causal_nb.stats.independence.answers import Answers, Test
+from causal_nb.stats.independence.g2 import G2
+from causal_nb.stats.independence.gaussian import FisherZ, MixedRatio
+from causal_nb.stats.independence.kernel_tests import Hsic, KernelTest, Rcot
 from causal_nb.stats.independence.oracle import Oracle, OracleTest
 from causal_nb.table import Table
 
 TestChoice = str | Callable | Oracle | Graph | None
-TESTS = {
-    "g2": ("g2", "G2"),
-    "fisher-z": ("gaussian", "FisherZ"),
-    "mixed": ("gaussian", "MixedRatio"),
-    "hsic": ("hsic", "Hsic"),
-    "rcot": ("rcot", "Rcot"),
-}
+TESTS = {test.name: test for test in (G2, FisherZ, MixedRatio, Hsic, Rcot)}
 DEFAULTS = {"categorical": "g2", "continuous": "fisher-z", "mixed": "mixed"}
 
 
@@ -26,10 +22,11 @@ def choose_test(table: Table, test: TestChoice = None) -> Test:
     """A test by name, an oracle, a function, or by default the likelihood ratio that fits the columns."""
     if isinstance(test, Oracle | Graph):
         return OracleTest(table, test if isinstance(test, Oracle) else Oracle(test))
-    if callable(test):
-        return FunctionTest(table, test)
-    module, name = TESTS[known(test or DEFAULTS[table.kind], TESTS, "test")]
-    return getattr(import_module(f"causal_nb.stats.independence.{module}"), name)(table)
+    default = TESTS[DEFAULTS[table.kind]]
+    chosen = FunctionTest(table, test) if callable(test) else TESTS[known(test or default.name, TESTS, "test")](table)
+    if isinstance(chosen, FunctionTest | KernelTest):  # their statistics are no measure of information
+        chosen.likelihood_ratio = default
+    return chosen
 
 
 class FunctionTest(Test):
@@ -59,9 +56,6 @@ class FunctionTest(Test):
                 "Return a p-value between 0 and 1, or (statistic, p-value)."
             )
         return statistic, p_value, len(x)
-
-    def information(self) -> np.ndarray:
-        return choose_test(self.table).information()
 
 
 def _is_p_value(value: np.ndarray) -> bool:

@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.stats.independence.g2 import G2
-from causal_nb.stats.regression.gram import Regressions
+from causal_nb.stats.regression.gram import Gram
 from causal_nb.table import Table
 
 MOST_FEATURES = 3000
@@ -32,9 +32,9 @@ class Prediction(Test):
         return G2(Table({name: column for name, column in self.table.columns.items() if column.categorical}))
 
     @cached_property
-    def curves(self) -> Regressions:
-        bends = min(round(self.table.rows ** (1 / 3)), 20, MOST_FEATURES // len(self.labelled))
-        return Regressions.of(self.table, bends)
+    def curves(self) -> Gram:
+        splines = min(round(self.table.rows ** (1 / 3)), 20, MOST_FEATURES // len(self.labelled))
+        return Gram.of(self.table, splines)
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         later = self.rank[y] > self.rank[x]
@@ -53,7 +53,7 @@ class Prediction(Test):
 
     def _fitted(self, columns: np.ndarray) -> Answers:
         fit, (cause, effect), given = self.curves, columns[:, :2].T, columns[:, 2:]
-        rows, df = self.table.count_complete(columns), fit.widths[cause] * fit.straight[effect]
-        spare = rows - fit.widths[given].sum(axis=1) - (fit.widths[cause] + fit.straight[effect] + 3) / 2  # Bartlett's
-        statistic = np.maximum(spare, 0) * np.maximum(fit.gains(effect, given, cause), 0)
+        rows, df = self.table.count_complete(columns), fit.widths[cause] * fit.linear[effect]
+        spare = rows - fit.widths[given].sum(axis=1) - (fit.widths[cause] + fit.linear[effect] + 3) / 2  # Bartlett's
+        statistic = np.maximum(spare, 0) * np.maximum(fit.gains(cause, effect, given, self.tick).drop, 0)
         return Answers(statistic, df, chdtrc(df, statistic), rows, 2 * spare > rows)

@@ -1,6 +1,6 @@
 """Each column as a few features (numbers, splines or indicators), and one Gram matrix of them all."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -27,52 +27,87 @@ def ranked(column: Column) -> Column:
     return Column(scores)
 
 
+def indicators(codes: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """One row for each of these levels but the first, which the others imply; NaN where the code is missing."""
+    return np.where(codes < 0, np.nan, codes == levels[min(1, len(levels) - 1) :, None])
+
+
+def place_knots(values: np.ndarray, count: int, natural: bool) -> np.ndarray:
+    """Knots for at most `count` splines: at even quantiles or, if `natural`, far into the tails as well."""
+    if natural:
+        reach = min(-ndtri(3 / (len(values) + 9)), 3)
+        shares = ndtr(np.linspace(-reach, reach, count + 2))
+    else:
+        shares = np.linspace(0, 1, count)
+    return np.unique(np.sort(values)[(shares * (len(values) - 1)).round().astype(int)])
+
+
+def spline_features(values: np.ndarray, knots: np.ndarray, natural: bool, derivative: int = 0) -> np.ndarray:
+    """Smooth hinges, one a row. Each is flat up to one knot and rises with slope 1 from two knots later.
+
+    With a line they span the cubic splines on these knots, and each one's weight is a change of slope. A `natural`
+    spline has no hinge at the two ends, and runs straight beyond them, so that one far value cannot bend it.
+
+    >>> spline_features(np.array([-5.0, 0, 2, 5]), np.array([0.0, 1, 2]), natural=True).round(6).tolist()
+    [[0.0, 0.0, 1.0, 4.0]]
+    """
+    from scipy.interpolate import BSpline  # slow to import
+
+    if len(knots) < 2 + natural:
+        return np.empty((0, len(values)))
+    padded = np.concatenate([knots[:1].repeat(3), knots, knots[-1:].repeat(3)])
+    peaks = (padded[1:-3] + padded[2:-2] + padded[3:-1]) / 3  # as weights of the B-splines, these give the line
+    hinges = BSpline.construct_fast(padded, np.maximum(peaks[:, None] - peaks[1 + natural : -1 - natural], 0), 3)
+    inside = hinges(values.clip(knots[0], knots[-1]), derivative).T
+    return inside if derivative else inside + np.maximum(values - knots[-1], 0)
+
+
 class Basis:
-    """One column's uncorrelated features: first the `straight` ones (its numbers, or indicators), then splines."""
+    """One column's `width` standardised features: the `linear` ones (its numbers, or indicators), then splines."""
 
-    def __init__(self, column: Column, bends: int = 0):
-        self.column, self.knots = column, np.empty(0)
-        seen = np.sort(column.seen) if bends or column.categorical else column.seen
+    def __init__(self, column: Column, splines: int = 0, natural: bool = True):
+        self.column, self.natural, seen = column, natural, column.seen
+        self.knots: np.ndarray = np.empty(0)
         if column.categorical:
-            self.levels = np.unique(seen)[1:] if seen[0] < seen[-1] else seen[:1]
-            pilot = self._plain(np.unique(seen))
+            shares = np.bincount(seen, minlength=1) / max(len(seen), 1)
+            self.levels = np.flatnonzero(shares) if len(seen) else np.zeros(1, int)
+            self.linear = max(len(self.levels) - 1, 1)
+            self.centre = shares[self.levels[-self.linear :], None]
+            self.scale = np.sqrt(self.centre * (1 - self.centre) + (self.centre % 1 == 0))
         else:
-            self.centre, self.spread = seen.mean(), seen.std() or 1.0
-            if bends:
-                reach = min(-ndtri(3 / (len(seen) + 9)), 3)  # knots go far into the tails, where a line would miss most
-                places = (ndtr(np.linspace(-reach, reach, bends + 2)) * (len(seen) - 1)).round().astype(int)
-                self.knots = np.unique((seen[places] - self.centre) / self.spread)
-            pilot = self._plain(seen[:: len(seen) // PILOT + 1])
-        self.width, self.straight = len(pilot), len(pilot) if column.categorical else 1
-        self.means = pilot.mean(axis=1, keepdims=True)
-        covariance = (pilot - self.means) @ (pilot - self.means).T / pilot.shape[1]
-        self.mixing = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(RIDGE * (1 + covariance.diagonal()))))
+            self.linear, self.centre = 1, seen.sum() / max(len(seen), 1)
+            self.scale = np.sqrt((centred := seen - self.centre) @ centred / max(len(seen), 1)) or 1.0
+        self.width = self.linear
+        if splines and len(seen) and not column.categorical:
+            standard = np.sort(centred / self.scale)
+            self.knots = place_knots(standard, splines, natural)
+            pilot = self._curves(standard[None, :: len(seen) // PILOT + 1])
+            self.width, self.means = len(pilot), pilot.mean(axis=1, keepdims=True)
+            covariance = (pilot - self.means) @ (pilot - self.means).T / pilot.shape[1]
+            self.whiten = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(RIDGE * (1 + covariance.diagonal()))))
 
-    def __call__(self, rows: slice | np.ndarray) -> np.ndarray:
+    def __call__(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """The features on these rows, as [feature, row]; NaN where the cell is missing."""
-        return self.mixing @ (self._plain(self.column.values[rows]) - self.means)
+        return self.at(self.column.values[rows])
 
-    def _plain(self, values: np.ndarray) -> np.ndarray:
-        if self.column.categorical:
-            return np.where(values < 0, np.nan, values == self.levels[:, None])
-        values = (values - self.centre) / self.spread
-        if len(self.knots) < 3:
-            return values[None]
-        # A natural cubic spline is straight beyond its outer knots, so one far value cannot bend it.
-        past = np.maximum(np.minimum(values, self.knots[-1]) - self.knots[:-1, None], 0)
-        spans, beyond = self.knots[-1] - self.knots[:-1, None], np.maximum(values - self.knots[-1], 0)
-        cubics = past * past * past / spans + 3 * spans * beyond
-        return np.vstack([values, cubics[:-1] - cubics[-1]])
+    def at(self, values: np.ndarray) -> np.ndarray:
+        """The features of any values or codes."""
+        lines = (
+            (indicators(values, self.levels) if self.column.categorical else values[None]) - self.centre
+        ) / self.scale
+        return self.whiten @ (self._curves(lines) - self.means) if len(self.knots) else lines
+
+    def _curves(self, line: np.ndarray) -> np.ndarray:
+        return np.concatenate([line, spline_features(line[0], self.knots, self.natural)])
 
 
-def gram_matrix(bases: Sequence[Basis], tick: Callable[[], None] = lambda: None) -> np.ndarray:
+def gram_matrix(bases: Sequence[Basis], ridge: float = RIDGE) -> np.ndarray:
     """The covariances of all features. With missing cells it is the EM estimate, so every parent set sees all rows."""
     rows, width = len(bases[0].column.values), sum(basis.width for basis in bases)
     step = max(CHUNK // width, 256)
 
     def chunks() -> Iterator[np.ndarray]:
         for start in range(0, rows, step):
-            tick()
             yield np.concatenate([basis(slice(start, start + step)) for basis in bases])
 
     gaps = not all(basis.column.complete for basis in bases)
@@ -88,7 +123,7 @@ def gram_matrix(bases: Sequence[Basis], tick: Callable[[], None] = lambda: None)
             shift += features.sum(axis=1) / rows
         gram /= rows
         gram -= np.outer(shift, shift)
-        gram.flat[:: width + 1] += RIDGE
+        gram.flat[:: width + 1] += ridge
         means += shift
         if not gaps or np.abs(gram - before).max() < 0.01 / np.sqrt(rows):
             break

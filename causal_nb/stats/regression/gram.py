@@ -1,74 +1,186 @@
-"""Least squares of any column on any others, all read from one Gram matrix."""
+"""Least squares among the columns of a table, read from the covariances of their features."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtrs
 
-from causal_nb.stats.arrays import groups, spread
+from causal_nb.stats.arrays import blocks, groups, spread
 from causal_nb.stats.regression.basis import RIDGE, Basis, gram_matrix
 from causal_nb.table import Table
 
+NO_VARIANCE = 1e-10  # of a standardised feature: what is left is rounding
+CACHED_CELLS = 1 << 16  # what the processor's cache holds
+Tick = Callable[[], None]  # called between pieces of work, so that a run can be stopped
 
-class Regressions:
-    """Least squares of a column's `straight` features on the `widths` features of others. Sets are column numbers."""
 
-    def __init__(self, gram: np.ndarray, straight: np.ndarray, widths: np.ndarray):
-        self.gram, self.straight, self.widths, self.first = gram, straight, widths, widths.cumsum() - widths
-        self.variances, self.even = gram.diagonal().copy(), widths.min() == widths.max()
-        self.features = [list(range(start, start + width)) for start, width in zip(self.first, widths)]
-        self.targets = [features[:count] for features, count in zip(self.features, straight)]
+class Gains(NamedTuple):
+    """For each question of a batch, what a cause adds to the fit of an effect. Redundant features are not counted."""
 
-    @classmethod
-    def of(cls, table: Table, bends: int = 0) -> "Regressions":
-        bases = [Basis(column, bends) for column in table.columns.values()]
-        return cls(gram_matrix(bases), *np.array([(basis.straight, basis.width) for basis in bases]).T)
+    drop: np.ndarray  # in the log of the effect's residual variance
+    df: np.ndarray
+    features: np.ndarray  # of all the columns in the question
 
-    def without_curves(self) -> "Regressions":
-        kept = np.concatenate(self.targets)
-        return Regressions(self.gram[kept[:, None], kept], self.straight, self.straight)
+
+class Gram:
+    """Fits a column's `linear` features to all `widths` features of others, at a cost that is free of the rows.
+
+    Columns are numbered in name order. A batch has a cause, an effect and a row of `given` for each question.
+    """
+
+    def __init__(self, matrix: np.ndarray, linear: np.ndarray | None = None, widths: np.ndarray | None = None):
+        """By default, each column has one feature."""
+        self.linear = np.ones(len(matrix), int) if linear is None else linear
+        self.widths = self.linear if widths is None else widths
+        self.matrix, self.first = matrix, self.widths.cumsum() - self.widths
+        self._variances, self._even = matrix.diagonal().copy(), self.widths.min() == self.widths.max()
+        self._features = [list(range(at, at + width)) for at, width in zip(self.first.tolist(), self.widths.tolist())]
+        self._targets = [features[:count] for features, count in zip(self._features, self.linear.tolist())]
+
+    @staticmethod
+    def of(table: Table, splines: int = 0, natural: bool = True, ridge: float = RIDGE) -> "Gram":
+        bases = [Basis(column, splines, natural) for column in table.columns.values()]
+        return Gram(gram_matrix(bases, ridge), *np.array([(basis.linear, basis.width) for basis in bases]).T)
+
+    def without_splines(self) -> "Gram":
+        kept = np.concatenate(self._targets)
+        return Gram(self.matrix[kept[:, None], kept], self.linear)
 
     def _factor(self, child: int, parents: Sequence[int]) -> tuple[np.ndarray, np.ndarray, float]:
-        picked = np.array([at for parent in parents for at in self.features[parent]] + self.targets[child])
-        factor = dpotrf(self.gram[picked[:, None], picked], lower=True)[0]
-        pivots = factor.diagonal()[-len(self.targets[child]) :].tolist()
+        picked = np.array([at for parent in parents for at in self._features[parent]] + self._targets[child])
+        factor = dpotrf(self.matrix[picked[:, None], picked], lower=True)[0]
+        pivots = factor.diagonal()[-len(self._targets[child]) :].tolist()
         return picked, factor, 2 * sum(log(max(pivot, RIDGE**0.5)) for pivot in pivots)
 
-    def left(self, child: int, parents: Sequence[int]) -> float:
+    def log_variance(self, child: int, parents: Sequence[int]) -> float:
         """The log of the variance that the child has left, given these parents."""
         return self._factor(child, parents)[2]
 
     def grown(self, child: int, parents: Sequence[int], extras: np.ndarray) -> np.ndarray:
-        """As `left`, with each of `extras` as one more parent. The others are factorised only once."""
-        (picked, factor, left), own = self._factor(child, parents), len(self.targets[child])
-        rows, shares = self.gram.take(picked, 0), np.empty(len(extras))
-        for at in [slice(None)] if self.even else groups(self.widths[extras]):
+        """As `log_variance`, with each of `extras` as one more parent. The others are factorised only once."""
+        if not len(extras):
+            return np.empty(0)
+        (picked, factor, left), own = self._factor(child, parents), len(self._targets[child])
+        rows, shares = self.matrix.take(picked, 0), np.empty(len(extras))
+        for at in [slice(None)] if self._even else groups(self.widths[extras]):
             firsts, width = self.first[extras[at]], self.widths[extras[at][0]]
             if width == 1:
                 cross = dtrtrs(factor, rows.take(firsts, 1), lower=True)[0] ** 2
-                unknown = np.maximum(self.variances[firsts] - cross[:-own].sum(axis=0), RIDGE)
+                unknown = np.maximum(self._variances[firsts] - cross[:-own].sum(axis=0), RIDGE)
                 shares[at] = 1 - cross[-own:].sum(axis=0) / unknown
                 continue
             others = firsts[:, None] + np.arange(width)
             cross = dtrtrs(factor, rows.take(others.ravel(), 1), lower=True)[0].T.reshape(len(firsts), width, -1)
             known, new = cross[:, :, :-own], cross[:, :, -own:]
-            unknown = self.gram[others[:, :, None], others[:, None]] - known @ known.transpose(0, 2, 1)
+            unknown = self.matrix[others[:, :, None], others[:, None]] - known @ known.transpose(0, 2, 1)
             told = new.transpose(0, 2, 1) @ np.linalg.solve(unknown, new)
             shares[at] = 1 - told[:, 0, 0] if own == 1 else np.linalg.det(np.eye(own) - told)
         return left + np.log(np.maximum(shares, RIDGE ** min(own, 30)))
 
-    def gains(self, children: np.ndarray, given: np.ndarray, extras: np.ndarray) -> np.ndarray:
-        """How far each extra lowers its child's log variance, beyond its row of `given`."""
-        found, columns = np.empty(len(children)), np.column_stack([given, extras, children])
-        widths = np.column_stack([self.widths[columns[:, :-1]], self.straight[children]])
-        totals = widths.sum(axis=1)
-        for group in groups((totals << 40) + (widths[:, -2] << 20) + widths[:, -1]):
-            size, (added, own) = totals[group[0]], widths[group[0], -2:]
-            for at in np.array_split(group, min(len(group), (len(group) * size**2 >> 20) + 1)):
-                owner, offset = spread(widths[at].ravel())
-                picked = (self.first[columns[at].ravel()][owner] + offset).reshape(len(at), size)
-                tails = np.linalg.cholesky(self.gram[picked[:, :, None], picked[:, None]])[:, -own:, -own - added :]
-                before = np.linalg.slogdet(tails @ tails.transpose(0, 2, 1))[1]
-                found[at] = before - 2 * np.log(tails[:, :, added:].diagonal(axis1=1, axis2=2)).sum(axis=1)
+    def eliminate_backwards(self, child: int, parents: Sequence[int], fixed: np.ndarray, least: float) -> np.ndarray:
+        """Drop the weakest parent that is not `fixed`, until each lowers the log variance by over `least`.
+
+        Returns what each lowered it by when it was last weighed. Every column must have one feature.
+        """
+        precision = np.linalg.inv(self.matrix[np.ix_(picked := self.first[[*parents, child]], picked)])
+        drops, kept = np.zeros(len(parents)), np.ones(len(parents), bool)
+        while kept.any():
+            partial = precision[-1, :-1][kept] ** 2 / (precision.diagonal()[:-1][kept] * precision[-1, -1])
+            drops[kept] = -np.log1p(-np.minimum(partial, 1 - 1e-12))
+            free = np.where(kept & ~fixed, drops, np.inf)
+            if free[weakest := free.argmin()] > least:
+                break
+            precision -= np.outer(precision[weakest], precision[weakest] / precision[weakest, weakest])
+            kept[weakest] = False
+        return drops
+
+    def correlations(self, x: np.ndarray, y: np.ndarray, given: np.ndarray, tick: Tick = lambda: None) -> np.ndarray:
+        """The partial correlations of columns that have one feature each; NaN where `given` determines either."""
+        found = np.empty(len(x))
+        for at, factor, _, _ in self._factors(x, y, given, tick):
+            of_y = factor[-1, -2] ** 2 + factor[-1, -1] ** 2
+            found[at] = factor[-1, -2] / np.sqrt(np.where((factor[-2, -2] > 0) & (of_y > NO_VARIANCE), of_y, np.nan))
         return found
+
+    def gains(self, cause: np.ndarray, effect: np.ndarray, given: np.ndarray, tick: Tick = lambda: None) -> Gains:
+        found = Gains(*np.empty((3, len(cause))))
+        for at, factor, added, own in self._factors(cause, effect, given, tick):
+            tail, after = factor[-own:, -own - added :].transpose(2, 0, 1), factor.diagonal() ** 2
+            before = cholesky((tail @ tail.mT).T).diagonal() ** 2 if own > 1 else (tail**2).sum(axis=2)
+            shrunk = np.maximum(before, NO_VARIANCE) / np.maximum(after[:, -own:], NO_VARIANCE)
+            counted, rank = after[:, :-own] > 0, (before > NO_VARIANCE).sum(axis=1)
+            found.drop[at], found.df[at] = np.log(shrunk).sum(axis=1), rank * counted[:, -added:].sum(axis=1)
+            found.features[at] = rank + counted.sum(axis=1)
+        return found
+
+    def _factors(
+        self, cause: np.ndarray, effect: np.ndarray, given: np.ndarray, tick: Tick
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
+        """Questions of one shape, the factors of their (given, cause, effect), and the widths of the last two."""
+        columns = np.vstack([given.T, cause, effect])
+        for group, picked, added, own in self._by_shape(columns):
+            for part in blocks(len(group), max(1, CACHED_CELLS // self._cells(len(picked)))):
+                yield group[part], cholesky(self._covariances(columns, group[part], picked[:, part])), added, own
+                tick()
+
+    def _by_shape(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
+        if self._even and self.widths[0] == 1:
+            yield np.arange(columns.shape[1]), columns, 1, 1
+            return
+        widths = np.vstack([self.widths[columns[:-1]], self.linear[columns[-1]]])
+        for group in groups(widths.sum(axis=0), widths[-2], widths[-1]):
+            owner, offset = spread(widths.T[group].ravel())
+            picked = (self.first[columns.T[group].ravel()][owner] + offset).reshape(len(group), -1)
+            yield group, picked.T.copy(), widths.item(-2, group[0]), widths.item(-1, group[0])
+
+    def _cells(self, width: int) -> int:
+        return width * width
+
+    def _covariances(self, columns: np.ndarray, at: np.ndarray, picked: np.ndarray) -> np.ndarray:
+        return self.matrix.take((picked * len(self.matrix))[:, None] + picked)
+
+
+class CompleteCases(Gram):
+    """Answers each question of a batch from the rows that are complete in its own columns."""
+
+    def __init__(self, table: Table):
+        features = [Basis(column)() for column in table.columns.values()]
+        super().__init__(np.empty((0, 0)), np.array([len(block) for block in features]))
+        self.values = np.nan_to_num(np.concatenate(features), copy=False)
+        self.present = np.array([column.present for column in table.columns.values()])
+
+    def _cells(self, width: int) -> int:
+        return width * (self.values.shape[1] // 4 + 1)
+
+    def _covariances(self, columns: np.ndarray, at: np.ndarray, picked: np.ndarray) -> np.ndarray:
+        usable, values = self.present[columns[:, at]].all(axis=0), self.values[picked.T]
+        values *= usable[:, None]
+        rows = np.maximum(usable.sum(axis=1), 1)[:, None, None]
+        means = values.sum(axis=2, keepdims=True) / rows
+        return (values @ values.mT / rows - means * means.mT).T
+
+
+def complete_case_gram(table: Table) -> Gram:
+    """Straight lines with no ridge and no estimate of missing cells, as the classical tests have them."""
+    return Gram.of(table, ridge=0) if table.complete else CompleteCases(table)
+
+
+def cholesky(stack: np.ndarray) -> np.ndarray:
+    """The lower Cholesky factors of matrices stacked as [feature, feature, question], which it may overwrite.
+
+    A feature that the earlier ones determine gets a column of zeros.
+    """
+    if len(stack) > 8 or stack.shape[2] < 16 * len(stack):  # LAPACK is quicker, but cannot pass over such a feature
+        with suppress(np.linalg.LinAlgError):
+            factors = np.linalg.cholesky(stack.T).transpose(1, 2, 0)
+            if factors.diagonal().min() ** 2 > NO_VARIANCE:
+                return factors
+    for turn in range(len(stack)):
+        column, stack[:turn, turn] = stack[turn:, turn], 0
+        if turn:
+            column -= np.einsum("ikq,kq->iq", stack[turn:, :turn], stack[turn, :turn])
+        column /= np.sqrt(np.where(column[0] > NO_VARIANCE, column[0], np.inf))
+    return stack

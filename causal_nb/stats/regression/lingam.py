@@ -1,8 +1,6 @@
-"""The arithmetic of DirectLiNGAM: finding the next root, and pruning parents."""
+"""The arithmetic of DirectLiNGAM: finding the next root."""
 
 import numpy as np
-
-from causal_nb.stats.entropy import approximate_entropy
 
 ALL_AT_ONCE = 8  # with this few columns left, every cost is worked out in full
 BATCH = 1 << 15  # values that stay in the processor's cache
@@ -56,20 +54,11 @@ class RootSearch:
         self.columns, self.leads = rest, np.delete(np.delete(self.leads, root, axis=0), root, axis=1)
 
 
-def eliminate_backwards(covariance: np.ndarray, rows: int, fixed: np.ndarray) -> np.ndarray:
-    """Regress the last column on the others, dropping the weakest that is not `fixed` while it does not pay its way.
-
-    Returns what each adds to the extended BIC (Chen and Chen, Biometrika 2008): below 0 for those dropped.
-    """
-    count = len(covariance) - 1
-    precision = np.linalg.inv(covariance + 1e-10 * np.eye(count + 1))
-    gains, kept, price = np.zeros(count), np.ones(count, bool), np.log(rows) / 2 + np.log(count)
-    while kept.any():
-        partial = precision[-1, :-1][kept] ** 2 / (precision.diagonal()[:-1][kept] * precision[-1, -1])
-        gains[kept] = -rows / 2 * np.log1p(-np.minimum(partial, 1 - 1e-12)) - price
-        open_gains = np.where(kept & ~fixed, gains, np.inf)
-        if open_gains[weakest := open_gains.argmin()] > 0:
-            break
-        precision -= np.outer(precision[weakest], precision[weakest] / precision[weakest, weakest])
-        kept[weakest] = False
-    return gains
+def approximate_entropy(standardised: np.ndarray) -> np.ndarray:
+    """Hyvärinen's maximum-entropy approximation (NIPS 1997), which defines the method, along the last axis."""
+    sizes, mean = np.abs(standardised), np.full(standardised.shape[-1], 1 / standardised.shape[-1], standardised.dtype)
+    near = np.minimum(sizes, 10)  # the exponentials are nothing beyond this, and slow where they underflow
+    log_cosh = (sizes + np.log(1 + np.exp(-2 * near))) @ mean
+    skew = (standardised * np.exp(-0.5 * near * near)) @ mean
+    excess, skew = np.asarray(log_cosh, float) - np.log(2) - 0.37457, np.asarray(skew, float)
+    return (1 + np.log(2 * np.pi)) / 2 - 79.047 * excess**2 - 7.4129 * skew**2

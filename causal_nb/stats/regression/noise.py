@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.stats.entropy import negentropy, surprises
+from causal_nb.stats.entropy import log_density, negentropy
+from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.samples import variance_of
 
 SPREAD_FEE = 3  # nats for letting the spread vary at all, besides one for each coefficient
@@ -26,9 +27,9 @@ class Noise(NamedTuple):
         return cls(values, shape - len(values) / 2 * log(variance_of(values)), shape)
 
     @property
-    def surprises(self) -> np.ndarray:
+    def losses(self) -> np.ndarray:
         """Minus each row's log density, up to a constant."""
-        own = surprises(self.values) if self.shape else self.values**2 / (2 * variance_of(self.values))
+        own = -log_density(self.values) if self.shape else self.values**2 / (2 * variance_of(self.values))
         return own + self.log_spread
 
     def less(self, cost: float) -> "Noise":
@@ -39,41 +40,31 @@ def likeliest(*noises: Noise) -> Noise:
     return max(noises, key=lambda noise: noise.likelihood)
 
 
-class LeastSquares:
-    """The regression of a column on some features, given as [feature, row]."""
+def refined(fit: Fit, best: Noise) -> Noise:
+    """Least squares wastes non-Gaussian noise, so take two Newton steps from it towards the likeliest coefficients.
 
-    def __init__(self, target: np.ndarray, features: np.ndarray):
-        self.features = features - features.sum(axis=1, keepdims=True) / len(target)
-        self.inverse = np.linalg.inv(self.features @ self.features.T + 1e-7 * np.eye(len(features)))
-        self.noise = Noise.of(target - target.sum() / len(target) - self.fitted(target))
+    The slope of the noise's log density is itself fitted, as a polynomial of the squashed noise.
+    """
+    powers = np.arange(1, 7)
+    for _ in range(2 if best.shape and len(fit.features) > 1 else 0):
+        room = np.abs(best.values) + np.abs(best.values).mean() + 1e-12
+        terms = np.ones((len(powers) + 1, len(room)))
+        for power in powers:
+            terms[power] = terms[power - 1] * best.values / room
+        slopes = powers * (terms[:-1] @ ((1 - np.abs(terms[1])) / room))
+        terms = terms[1:] - terms[1:].mean(axis=1, keepdims=True)
+        weights = np.linalg.solve(terms @ terms.T + 1e-9 * np.eye(len(terms)), slopes)
+        step = fit.project(weights @ terms) * len(room) / (weights @ slopes)
+        best = likeliest(best, Noise.of(best.values - step))
+    return best
 
-    def fitted(self, values: np.ndarray) -> np.ndarray:
-        return (self.inverse @ (self.features @ values)) @ self.features
 
-    def sharpened(self) -> Noise:
-        """Least squares wastes non-Gaussian noise, so take two Newton steps towards the likeliest coefficients.
-
-        The slope of the noise's log density is itself fitted, as a polynomial of the squashed noise.
-        """
-        best, powers = self.noise, np.arange(1, 7)
-        for _ in range(2 if best.shape and len(self.features) else 0):
-            room = np.abs(best.values) + np.abs(best.values).mean() + 1e-12
-            terms = np.ones((len(powers) + 1, len(room)))
-            for power in powers:
-                terms[power] = terms[power - 1] * best.values / room
-            slopes = powers * (terms[:-1] @ ((1 - np.abs(terms[1])) / room))
-            terms = terms[1:] - terms[1:].mean(axis=1, keepdims=True)
-            weights = np.linalg.solve(terms @ terms.T + 1e-9 * np.eye(len(terms)), slopes)
-            step = self.fitted(weights @ terms) * len(room) / (weights @ slopes)
-            best = likeliest(best, Noise.of(best.values - step))
-        return best
-
-    def evened(self, noise: Noise) -> Noise:
-        """The same noise, over a spread that varies with the features."""
-        sizes = np.abs(noise.values)
-        spread = np.maximum(1 + self.fitted(sizes) / (sizes.mean() + 1e-12), 0.25)
-        even, logs = Noise.of(noise.values / spread), np.log(spread)
-        return even._replace(log_spread=logs).less(logs.sum() + len(self.features) + SPREAD_FEE)
+def heteroscedastic(fit: Fit, noise: Noise) -> Noise:
+    """The same noise, over a spread that varies with the fit's features."""
+    sizes = np.abs(noise.values)
+    spread = np.maximum(fit.project(sizes) / (sizes.mean() + 1e-12), 0.25)
+    even, logs = Noise.of(noise.values / spread), np.log(spread)
+    return even._replace(log_spread=logs).less(logs.sum() + len(fit.features) - 1 + SPREAD_FEE)
 
 
 def discriminant(codes: np.ndarray, numbers: np.ndarray, labels: np.ndarray, strata: np.ndarray) -> Noise:

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import chdtrc, chdtri
 
 from causal_nb.stats.entropy import by_chance
-from causal_nb.stats.independence.basis_ratio import BasisRatio
+from causal_nb.stats.independence.gaussian import BasisRatio
 from causal_nb.stats.regression.basis import ranked
-from causal_nb.stats.regression.gram import Regressions
+from causal_nb.stats.regression.gram import Gram
 from causal_nb.stats.regression.noise import Noise, likeliest
 from causal_nb.stats.scores.gram import GramScore
 from causal_nb.stats.scores.shapes import Rows, Shapes
@@ -24,8 +24,8 @@ class GaussianBic(GramScore):
     says = "Each column is taken as a weighted sum of its parents plus Gaussian noise."
 
     def __init__(self, table: Table, penalty: float = 1):
-        lines, price = Regressions.of(table), penalty / 2 * log(table.rows)
-        super().__init__(table, [lines], [price * np.outer(lines.straight, lines.widths)], table.rows)
+        lines, price = Gram.of(table), penalty / 2 * log(table.rows)
+        super().__init__(table, [lines], [price * np.outer(lines.linear, lines.widths)], table.rows)
         variances = [1 if column.categorical else column.seen.var() for column in table.columns.values()]
         self.base = [-table.rows / 2 * (1 + log(variance or 1)) - price for variance in variances]
 
@@ -59,12 +59,12 @@ class ShapedScore(GramScore):
         )
         self.price = log(table.rows) / 2 + log(columns)  # the BIC's, and more for each parent that might be picked
         widest = 4000 if table.complete else 1000  # features: the Gram matrix grows with their square
-        bends = min(round(table.rows**0.25), 8, max(widest // columns - 1, 2))
+        splines = min(round(table.rows**0.25), 8, max(widest // columns - 1, 2))
         scaled = Table({name: ranked(column) for name, column in table.columns.items()}) if ranks else table
-        self.curves: Regressions = first.curves if first and not ranks else Regressions.of(scaled, bends)
-        fits = [self.curves.without_curves(), self.curves]
+        self.curves: Gram = first.curves if first and not ranks else Gram.of(scaled, splines)
+        fits = [self.curves.without_splines(), self.curves]
         costs = [_costs(table, fit, self.price) for fit in fits]
-        self.shapes: Shapes = first.shapes if first else Shapes(table, bends, costs)
+        self.shapes: Shapes = first.shapes if first else Shapes(table, splines, costs)
         self.test = BasisRatio(table, *fits)
         # A spline is never quite the true curve, and with very many rows its error would pass for further edges.
         rows = self.shapes.rows if flexible else table.rows
@@ -98,7 +98,7 @@ class ShapedScore(GramScore):
         """Try a family on ranks and with curves. A curve may also bring in one of the `outsiders`, as |x| would."""
         shapes, families, others = self.shapes, [parents], np.array(outsiders, int)
         if len(others):
-            told = self.curves.left(child, parents) - self.curves.grown(child, parents, others)
+            told = self.curves.log_variance(child, parents) - self.curves.grown(child, parents, others)
             if (worth := shapes.rows / 2 * told - shapes.costs[1][child, others]).max() > 0:
                 families.append((*parents, outsiders[worth.argmax()]))
         rows, count = shapes.complete((child, *families[-1]))
@@ -116,9 +116,9 @@ class ShapedScore(GramScore):
         return ModelGains(lines.shape, by_ranks, curves, ranked_curves)
 
 
-def _costs(table: Table, fit: Regressions, price: float) -> np.ndarray:
+def _costs(table: Table, fit: Gram, price: float) -> np.ndarray:
     """[child, parent]: the price of one coefficient or, for several, a gain that chance reaches as rarely."""
-    df = np.outer(fit.straight, fit.widths)
+    df = np.outer(fit.linear, fit.widths)
     sizes = np.unique(df)
     costs = chdtri(sizes, chdtrc(1, 2 * price))[sizes.searchsorted(df)] / 2
     if not table.complete:  # a pair that shares few rows fits by chance more easily

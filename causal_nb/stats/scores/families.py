@@ -32,7 +32,7 @@ class FamilyTally(Tally):
         self._first_in_shard = self.first_mask - self.first_mask[[shard[0] for shard in self._shards]][self._shard_of]
         self._asked: dict[int, dict[int, int]] = {}  # child → each column asked about → where its levels start
         self._blocks: dict[tuple, np.ndarray] = {}
-        self._kept, self._room = 0, np.clip(self.rows * self.levels.sum(), *KEPT_CELLS).item()
+        self._kept, self._room = 0, sorted([self.rows * int(self.levels.sum()), *KEPT_CELLS])[1]
         self._adder, self._ramp = lru_cache(128)(_adder), np.arange(len(self.levels))
 
     def family(self, child: int, parents: tuple[int, ...]) -> Families:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from causal_nb.stats.regression.gram import Regressions
+from causal_nb.stats.regression.gram import Gram
 from causal_nb.stats.scores.local import LocalScore
 from causal_nb.table import Table
 
@@ -16,23 +16,23 @@ class GramScore(LocalScore):
     is infinite where the rows are too few.
     """
 
-    def __init__(self, table: Table, fits: Sequence[Regressions], costs: Sequence[np.ndarray], rows: int):
+    def __init__(self, table: Table, fits: Sequence[Gram], costs: Sequence[np.ndarray], rows: int):
         super().__init__(table)
         self.fits, self.costs, self.rows = fits, costs, rows
-        self.base = [rows / 2 * fits[0].left(child, ()) for child in range(len(table.names))]
-        self.surcharge = np.where(2 * np.arange(len(fits[-1].gram) + 1) < rows, 1, np.inf)
+        self.base = [rows / 2 * fits[0].log_variance(child, ()) for child in range(len(table.names))]
+        self.surcharge = np.where(2 * np.arange(len(fits[-1].matrix) + 1) < rows, 1, np.inf)
 
     def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
-        def loss(fit: Regressions, costs: np.ndarray, parents: tuple[int, ...]) -> float:
+        def loss(fit: Gram, costs: np.ndarray, parents: tuple[int, ...]) -> float:
             cost = sum(map(costs[child].item, parents)) * self.surcharge.item(sum(map(fit.widths.item, parents)))
-            return self.rows / 2 * fit.left(child, parents) + cost
+            return self.rows / 2 * fit.log_variance(child, parents) + cost
 
         losses = [min(loss(*each, parents) for each in zip(self.fits, self.costs)) for parents in parent_sets]
         return self.base[child] - np.array(losses)
 
     def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
         losses, others = np.full(len(extras), np.inf), np.array(extras, int)
-        for fit, costs in zip(self.fits, self.costs) if len(extras) else ():
+        for fit, costs in zip(self.fits, self.costs):
             cost = sum(map(costs[child].item, parents)) + costs[child][others]
             cost *= self.surcharge[sum(map(fit.widths.item, parents)) :][fit.widths[others]]
             np.minimum(losses, self.rows / 2 * fit.grown(child, parents, others) + cost, out=losses)

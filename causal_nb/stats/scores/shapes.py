@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from causal_nb.stats.regression.basis import Basis, ranked
-from causal_nb.stats.regression.noise import LeastSquares, Noise, discriminant, likeliest
+from causal_nb.stats.regression.fit import Fit
+from causal_nb.stats.regression.noise import Noise, discriminant, heteroscedastic, likeliest, refined
 from causal_nb.stats.samples import shuffled
 from causal_nb.table import Column, Table
 
@@ -27,7 +28,7 @@ class Fits(NamedTuple):
 class Shapes:
     """Works on a fair sample of the rows, in an order that depends only on the ranks of their values."""
 
-    def __init__(self, table: Table, bends: int, costs: Sequence[np.ndarray]):
+    def __init__(self, table: Table, splines: int, costs: Sequence[np.ndarray]):
         """`costs` holds a matrix [child, parent] for lines and one for curves."""
         columns = list(table.columns.values())
         rows = shuffled([np.unique(column.values, return_inverse=True)[1] for column in columns])[:MOST_ROWS]
@@ -37,7 +38,7 @@ class Shapes:
             else Column(_blurred(_unitless(column.values[rows]), seed=at))
             for at, column in enumerate(columns)
         ]
-        self.rows, self.bends, self.costs = len(rows), bends, costs
+        self.rows, self.splines, self.costs = len(rows), splines, costs
         self._lines, self._curves = cache(self._features), lru_cache(128)(self._features)
 
     def complete(self, columns: Sequence[int]) -> tuple[Rows, int]:
@@ -63,9 +64,10 @@ class Shapes:
                 held = self._stacked(labels, rows, ranks, False)
                 noises = [plain := discriminant(column.values[rows], features, held, self._strata(labels)[rows])]
             else:
-                fit = LeastSquares(self._lines(child, ranks, 0)[0, rows], features)
-                plain, noises = fit.noise, [fit.sharpened() if careful else fit.noise]
-                noises += [fit.evened(noises[0])] if flexible and parents else []
+                fit = Fit(self._lines(child, ranks, 0)[0, rows], [features])
+                plain = Noise.of(fit.residual)
+                noises = [refined(fit, plain) if careful else plain]
+                noises += [heteroscedastic(fit, noises[0])] if flexible and parents else []
             cost = sum(map(self.costs[curved][child].item, parents))
             gaussians.append(plain.likelihood - plain.shape - cost)
             found += [noise._replace(likelihood=noise.likelihood - cost, curved=curved) for noise in noises]
@@ -79,7 +81,7 @@ class Shapes:
         return values.likelihood - ranks.likelihood
 
     def _stacked(self, columns: Sequence[int], rows: Rows, ranks: bool, curved: bool) -> np.ndarray:
-        blocks = [self._curves(at, ranks, self.bends) if curved else self._lines(at, ranks, 0) for at in columns]
+        blocks = [self._curves(at, ranks, self.splines) if curved else self._lines(at, ranks, 0) for at in columns]
         return np.concatenate([np.empty((0, self.rows)), *blocks])[:, rows]
 
     def _strata(self, labels: Sequence[int]) -> np.ndarray:
@@ -90,8 +92,8 @@ class Shapes:
                 strata = np.unique(strata, return_inverse=True)[1]
         return strata
 
-    def _features(self, at: int, ranks: bool, bends: int) -> np.ndarray:
-        return Basis(ranked(self.columns[at]) if ranks else self.columns[at], bends)(slice(None))
+    def _features(self, at: int, ranks: bool, splines: int) -> np.ndarray:
+        return Basis(ranked(self.columns[at]) if ranks else self.columns[at], splines)()
 
 
 def _unitless(values: np.ndarray) -> np.ndarray:

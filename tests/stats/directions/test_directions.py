@@ -5,12 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.interpolate import BSpline
 
 import causal_nb as cnb
 from causal_nb.stats.directions import DIRECTIONS
-from causal_nb.stats.regression.fit import Fit, Variable, fit_pair
-from causal_nb.stats.regression.splines import b_splines, knots_for
 
 PEERS = json.loads((Path(__file__).parents[2] / "fixtures" / "directions.json").read_text())
 each_method = pytest.mark.parametrize("method", DIRECTIONS)
@@ -111,27 +108,3 @@ def test_bad_input_is_refused_with_its_cause():
     ]:
         with pytest.raises(cnb.DataError, match=cause):
             cnb.direction(*arguments)
-
-
-@pytest.mark.parametrize("degree", [2, 3])
-def test_b_splines_equal_scipys(degree):
-    values = np.random.default_rng(0).exponential(size=200).round(1)
-    knots, trim = knots_for(values, 10), 3 - degree
-    ours = b_splines(values, knots, degree)
-    theirs = BSpline.design_matrix(values, knots[trim : len(knots) - trim], degree).toarray().T
-    assert ours[trim : len(ours) - trim] == pytest.approx(theirs)
-
-
-def test_a_robust_fit_ignores_outliers():
-    x, e = np.random.default_rng(0).normal(size=(2, 200))
-    y = 2 * x + e / 10 + 100 * (x > 1.5)
-    slopes = [Fit(Variable(y), [Variable(x)], robust=robust).weights[1] * y.std() / x.std() for robust in (False, True)]
-    assert slopes[0] > 4 and slopes[1] == pytest.approx(2, abs=0.05)
-
-
-def test_fit_pair_separates_the_blocking_set_the_curve_and_the_noise():
-    z, first, second = np.random.default_rng(0).normal(size=(3, 2000))
-    x = z + first
-    own, shown, curve, residual = fit_pair(x, 3 * np.sin(x) + z**2 + second / 2, z[:, None], curved=True)
-    assert shown == pytest.approx(curve + residual)
-    assert all(np.std(gap) < 0.15 for gap in (own - first, curve - 3 * np.sin(x), residual - second / 2))

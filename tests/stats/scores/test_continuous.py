@@ -7,7 +7,8 @@ from scipy import stats
 
 from causal_nb.stats.entropy import negentropy
 from causal_nb.stats.regression.basis import Basis, gram_matrix
-from causal_nb.stats.regression.noise import LeastSquares, discriminant
+from causal_nb.stats.regression.fit import Fit
+from causal_nb.stats.regression.noise import Noise, discriminant, refined
 from causal_nb.stats.scores.continuous import GaussianBic, ShapedScore, default_score
 from causal_nb.stats.scores.mixed import MixedScore
 from causal_nb.stats.scores.outlying_rows import fit_student
@@ -93,14 +94,15 @@ def test_negentropy_matches_the_closed_form(noise):
     assert negentropy(noise.rvs(50_000, random_state=0)) / 50_000 == pytest.approx(expected, abs=0.012)
 
 
-def test_sharpening_beats_least_squares_on_skewed_noise():
+def test_refining_beats_least_squares_on_skewed_noise():
     rng, errors = np.random.default_rng(0), []
     for _ in range(30):
         x = rng.normal(size=500)
-        fit = LeastSquares(y := x + rng.lognormal(size=500), x[None])
-        errors.append([np.polyfit(x, y - noise.values, 1)[0] - 1 for noise in (fit.noise, fit.sharpened())])
-    plain, sharpened = np.square(errors).mean(axis=0)
-    assert sharpened < plain / 4
+        fit = Fit(y := x + rng.lognormal(size=500), [x[None]])
+        least = Noise.of(fit.residual)
+        errors.append([np.polyfit(x, y - noise.values, 1)[0] - 1 for noise in (least, refined(fit, least))])
+    plain, likeliest = np.square(errors).mean(axis=0)
+    assert likeliest < plain / 4
 
 
 def test_the_discriminant_matches_bayes_rule():

@@ -1,4 +1,4 @@
-"""The randomised conditional correlation test (Strobl, Zhang and Visweswaran, J. Causal Inference 2019)."""
+"""Tests that see dependence of any shape: HSIC and RCoT."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,13 +8,63 @@ import numpy as np
 from scipy.special import chdtrc
 
 from causal_nb.stats.arrays import blocks
-from causal_nb.stats.independence.by_rows import KernelTest
-from causal_nb.stats.kernels import median_width
+from causal_nb.stats.independence.answers import Answers, Test
+from causal_nb.stats.kernels import FEWEST_ROWS, Kernel, hsic_test, median_width
+from causal_nb.stats.regression.fit import Sample, Variable
 from causal_nb.stats.samples import standardise
 from causal_nb.table import Table
 
 END_FEATURES, GIVEN_FEATURES = 5, 100
 SPARE_ROWS = 20  # the fewest rows that must be left once the conditioning set's features are fitted
+
+
+class KernelTest(Test):
+    """A test that goes back to the rows for each question, and so keeps what questions share."""
+
+    def __init__(self, table: Table):
+        super().__init__(table)
+        self.cache_size = max(2, min(512, 400_000 // max(table.rows, 1)))
+        self.sample = Sample(table, cached=4 * self.cache_size)
+
+    def answer(self, x: str, y: str, given: tuple[str, ...], gappy: tuple[str, ...]) -> tuple[float, float, float]:
+        """The statistic, df and p-value on the rows that are complete in the `gappy` columns."""
+        raise NotImplementedError
+
+    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
+        table, found = self.table, np.full((len(x), 4), np.nan)
+        for at in np.lexsort([y, x, *given.T]).tolist():  # questions with the same set come together
+            self.tick()
+            first, second, *rest = names = [table.names[column] for column in (x[at], y[at], *given[at])]
+            gappy = self.sample.gappy(names)
+            found[at, 3] = rows = len(self.sample.rows(gappy))
+            if rows >= FEWEST_ROWS:
+                found[at, :3] = self.answer(first, second, tuple(rest), gappy)
+        statistic, df, p_value, used = found.T
+        return Answers(statistic, df, p_value, used, used >= FEWEST_ROWS * (1 + given.shape[1]))
+
+
+class Hsic(KernelTest):
+    """Sees dependence of any shape. Given other columns, it tests the residuals of additive spline fits on them.
+
+    That is a test of conditional independence only where those columns' effects add up and the noise is additive.
+    """
+
+    name = "hsic"
+
+    def __init__(self, table: Table):
+        super().__init__(table)
+        self._kernel = lru_cache(self.cache_size)(self._build)
+
+    def answer(self, x: str, y: str, given: tuple[str, ...], gappy: tuple[str, ...]) -> tuple[float, float, float]:
+        return hsic_test(self._kernel(x, given, gappy), self._kernel(y, given, gappy))
+
+    def _build(self, name: str, given: Sequence[str], gappy: Sequence[str]) -> Kernel:
+        own, *inputs = self.sample.variables([name, *given], gappy)
+        if not inputs:
+            return Kernel(own.lines)
+        residuals = np.array([Variable(feature).fit(inputs, curved=True).residual for feature in own.lines])
+        residuals[residuals.std(axis=1) < 1e-6] = 0  # determined: what is left is rounding
+        return Kernel(residuals)
 
 
 class Rcot(KernelTest):
@@ -31,7 +81,7 @@ class Rcot(KernelTest):
         self._own = lru_cache(4 * self.cache_size)(lambda name, gappy: self._features([name], gappy, END_FEATURES))
 
     def _features(self, names: Sequence[str], gappy: Sequence[str], count: int) -> np.ndarray:
-        points = np.concatenate([variable.lines for variable in self.variables(names, gappy)])
+        points = np.concatenate([variable.lines for variable in self.sample.variables(names, gappy)])
         rng = np.random.default_rng([self.seed, count, *(crc32(name.encode(errors="replace")) for name in names)])
         waves = rng.normal(size=(count, len(points))) / median_width(points) ** 0.5
         phases, features = rng.uniform(0, 2 * np.pi, (count, 1)), np.empty((count, points.shape[1]))
