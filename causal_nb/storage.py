@@ -4,19 +4,18 @@ import json
 import zlib
 from dataclasses import fields
 from inspect import signature
+from io import BytesIO
 from os import PathLike
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 
 from causal_nb.errors import DataError
 from causal_nb.events import Form, Kind, Role
-from causal_nb.files import replacing
+from causal_nb.files import full_path, replacing
 from causal_nb.graph import Graph
 from causal_nb.knowledge import Knowledge
-from causal_nb.result import BlanketResult, Result
 from causal_nb.table import Column, Table
 from causal_nb.trace import WIDTH, Trace
 
@@ -34,8 +33,21 @@ ROLES_OF_VERSION_1 = {
 }
 
 
-def save(result: Result, path: str | PathLike) -> None:
+class Saved(Protocol):
+    """The parts of a result that a file holds."""
+
+    method: str
+    graph: Graph
+    trace: Trace
+    table: Table
+    settings: dict[str, Any]
+    knowledge: Knowledge
+
+
+def save(result: Saved, path: str | PathLike) -> None:
     table, trace, graph = result.table, result.trace, result.graph
+    about = {fact: getattr(table, fact) for fact in TABLE_FACTS}
+    by_row = {fact: values for fact, values in about.items() if isinstance(values, np.ndarray)}
     facts = {
         "format": FORMAT,
         "version": VERSION,
@@ -44,15 +56,13 @@ def save(result: Result, path: str | PathLike) -> None:
         "knowledge": result.knowledge.to_dict(),
         "graph": {"nodes": graph.nodes, "marked": graph.marked},
         "columns": {name: {fact: getattr(table[name], fact) for fact in COLUMN_FACTS} for name in table.names},
-        "table": {fact: getattr(table, fact) for fact in TABLE_FACTS},
+        "table": {fact: value for fact, value in about.items() if fact not in by_row},
         "forms": [form._asdict() for form in trace.forms],
         "work": trace.work,
     }
     arrays = {"events": trace.columns, "links": np.array(trace.links), "numbers": np.array(trace.numbers)}
     arrays |= {f"columns/{place}": table[name].values for place, name in enumerate(table.names)}
-    for fact in TABLE_FACTS:
-        if isinstance(facts["table"][fact], np.ndarray):
-            arrays[f"table/{fact}"] = facts["table"].pop(fact)
+    arrays |= {f"table/{fact}": values for fact, values in by_row.items()}
     with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("run.json", json.dumps(facts, indent=1))
         for name, values in arrays.items():
@@ -60,16 +70,10 @@ def save(result: Result, path: str | PathLike) -> None:
                 np.save(member, values, allow_pickle=False)
 
 
-def load(path: str | PathLike) -> Result:
-    """Open a run that `result.save` wrote."""
-    parts = read(path)
-    return (BlanketResult if "target" in parts["settings"] else Result)(**parts)
-
-
 def read(path: str | PathLike) -> dict[str, Any]:
     """The parts of a saved run, under the names that a result gives them."""
     try:
-        with ZipFile(Path(path).expanduser()) as archive:
+        with ZipFile(full_path(path)) as archive:
             facts = json.loads(archive.read("run.json"))
             if facts["format"] != FORMAT:
                 raise ValueError("it is in another format")
@@ -86,28 +90,32 @@ def read(path: str | PathLike) -> dict[str, Any]:
 
 
 def _from_version_1(facts: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 listed arrows and undirected edges in place of marks, and had no roles."""
+    """Version 1 listed arrows and undirected edges in place of marks, and had no roles or ordered levels."""
     old = facts["graph"]
     marked = [(a, "->", b) for a, b in old["directed"]] + [(a, "--", b) for a, b in old["undirected"]]
     roles = {key: role for role, keys in ROLES_OF_VERSION_1.items() for key in keys}
     forms = [form | {"role": roles.get(form["key"], Role.NONE)} for form in facts["forms"]]
-    return facts | {"graph": {"nodes": old["nodes"], "marked": marked}, "forms": forms}
+    columns = {
+        name: {fact: value for fact, value in about.items() if fact in COLUMN_FACTS}
+        | {"ordered": about["note"].startswith("whole numbers with at most")}
+        for name, about in facts["columns"].items()
+    }
+    return facts | {"graph": {"nodes": old["nodes"], "marked": marked}, "forms": forms, "columns": columns}
 
 
 def _parts(facts: dict[str, Any], archive: ZipFile) -> dict[str, Any]:
     def array(name: str) -> np.ndarray:
-        with archive.open(f"{name}.npy") as member:
-            return np.load(member, allow_pickle=False)
+        return np.load(BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)  # read whole, so its checksum counts
 
     columns = {
         name: Column(array(f"columns/{place}"), **_with_tuples(about))
         for place, (name, about) in enumerate(sorted(facts["columns"].items()))
     }
     by_row = {fact: array(f"table/{fact}") for fact in TABLE_FACTS if f"table/{fact}.npy" in archive.namelist()}
-    table = Table(columns, **facts["table"], **by_row)
+    table = Table(columns, **facts["table"] | by_row)
     trace = Trace(table.names)
     for form in facts["forms"]:
-        trace.form_id(Form(**_with_tuples(form) | {"kind": Kind(form["kind"]), "role": Role(form["role"])}))
+        trace.form_id(Form(**_with_tuples(form | {"kind": Kind(form["kind"]), "role": Role(form["role"])})))
     trace.extend(array("events").astype(np.int32).reshape(-1, WIDTH))
     trace.links.frombytes(array("links").astype(np.int32).tobytes())
     trace.numbers.frombytes(array("numbers").astype(float).tobytes())

@@ -10,12 +10,13 @@ import pandas as pd
 from causal_nb.errors import DataError
 from causal_nb.events import figure, listing
 from causal_nb.graph import Graph, extend_to_dag
-from causal_nb.launch import TABLE_OPTIONS, check_options, take_table
 from causal_nb.metrics import graph_of
+from causal_nb.options import TABLE_OPTIONS, check_options, take_table
 from causal_nb.run import Run
 from causal_nb.stats.independence.choose import TestChoice
 from causal_nb.stats.independence.prediction import Prediction
 from causal_nb.table import Table
+from causal_nb.threads import one_thread
 
 PRINTED = 20
 
@@ -45,6 +46,7 @@ class Check:
         return "\n".join(lines + [f"Note: {note}" for note in self.notes])
 
 
+@one_thread
 def check(table: object, graph: object, alpha: float = 0.05, test: TestChoice = None, **options: Any) -> Check:
     """Test each missing edge of a graph: a node should be independent of the nodes before it, given its parents.
 

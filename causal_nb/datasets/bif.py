@@ -3,6 +3,7 @@
 import gzip
 import re
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 
 import numpy as np
@@ -11,24 +12,24 @@ from causal_nb.datasets.networks import Network, Probabilities
 from causal_nb.errors import DataError
 
 NOT_CONTENT = re.compile(r"/\*.*?\*/|//[^\n]*|(?<=[{;])\s*property\s[^;]*;", re.DOTALL)
-VARIABLE = re.compile(r"variable\s+([^\s{]+)\s*\{\s*type\s+discrete\s*\[\s*\d+\s*\]\s*\{([^}]*)\}")
+VARIABLE = re.compile(r"variable\s+([^\n{]+?)\s*\{\s*type\s+discrete\s*\[\s*(\d+)\s*\]\s*\{([^}]*)\}")
 PROBABILITY = re.compile(r"probability\s*\(([^)]*)\)\s*\{([^}]*)\}")
 ENTRY = re.compile(r"(?:\((.*)\)|(table|default))(.*);")
 
 
 def read_bif(path: str | PathLike) -> Network:
     """Read a .bif or .bif.gz file."""
-    path = Path(path)
+    path = Path(expanduser(path))
     try:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
             text = NOT_CONTENT.sub("", file.read())
     except (OSError, UnicodeError, EOFError) as error:
         raise DataError(f"Cannot read {path}: {error}.") from None
-    states = {name.strip('"'): _words(listed) for name, listed in VARIABLE.findall(text)}
+    states = {name.strip('"'): _names(listed, int(count)) for name, count, listed in VARIABLE.findall(text)}
     tables = {}
     for heading, body in PROBABILITY.findall(text):
         try:
-            node, *parents = _words(heading)
+            node, *parents = _phrases(heading) if states.keys() >= set(_phrases(heading)) else _words(heading)
             tables[node] = Probabilities(
                 tuple(parents), states[node], _table(body, [states[n] for n in (*parents, node)])
             )
@@ -43,6 +44,15 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(word.strip('"') for word in re.findall(r'"[^"]*"|[^\s,|]+', text))
 
 
+def _phrases(text: str) -> tuple[str, ...]:
+    return tuple(part.strip().strip('"') for part in re.split("[,|]", text))
+
+
+def _names(text: str, count: int) -> tuple[str, ...]:
+    """Most files part names by commas, and a name may then hold spaces. Older ones part them by spaces."""
+    return _phrases(text) if len(_phrases(text)) == count else _words(text)
+
+
 def _table(body: str, states: list[tuple[str, ...]]) -> np.ndarray:
     table = np.full([len(of_node) for of_node in states], np.nan)
     for row, keyword, listed in ENTRY.findall(body.replace("\n", " ").replace(";", ";\n")):
@@ -52,7 +62,8 @@ def _table(body: str, states: list[tuple[str, ...]]) -> np.ndarray:
         elif keyword == "default":
             table[np.isnan(table[..., 0])] = numbers
         else:
-            table[tuple(known.index(state) for known, state in zip(states[:-1], _words(row), strict=True))] = numbers
+            parents = zip(states[:-1], _names(row, len(states) - 1), strict=True)
+            table[tuple(known.index(state) for known, state in parents)] = numbers
     totals = table.sum(axis=-1, keepdims=True)
     if not (np.abs(totals - 1) < 0.02).all() or table.min() < 0:
         raise ValueError("a row is missing, or does not sum to 1")

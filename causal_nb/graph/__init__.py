@@ -8,11 +8,12 @@ from causal_nb.graph.equivalence import (
     moral_graph,
     unshielded,
 )
-from causal_nb.graph.graph import Graph, Pair, pair
+from causal_nb.graph.graph import ChosenDag, Graph, Pair, pair
 from causal_nb.graph.marks import MARKS
 
 __all__ = [
     "MARKS",
+    "ChosenDag",
     "Graph",
     "Pair",
     "colliders",

@@ -1,12 +1,10 @@
-"""Markov equivalence: colliders, Meek's rules, and the ways between a DAG and its class."""
+"""Markov equivalence: colliders, Meek's rules, the ways between a DAG and its class, and moves between classes."""
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from causal_nb.graph.graph import Graph, Pair, pair
-
-Triple = tuple[str, str, str]  # (x, middle, y), with x before y by name
+from causal_nb.graph.graph import Graph, Pair, Triple, orient_by_sinks, pair
 
 
 class Claim(NamedTuple):
@@ -74,24 +72,55 @@ def equivalence_class(dag: Graph) -> Graph:
 
 def extend_to_dag(graph: Graph) -> Graph | None:
     """A DAG with this graph's arrows and no new collider (Dor and Tarsi 1992), or None if there is none."""
-    dag, rest, waiting = graph.copy(), graph.copy(), graph.nodes[::-1]
-
-    def can_be_last(node: str) -> bool:
-        return not rest.children(node) and all(
-            rest.adjacent(a, b) for a in rest.undirected_neighbours(node) for b in rest.neighbours(node) if a != b
-        )
-
-    while waiting:
-        sink = next(filter(can_be_last, waiting), None)
-        if sink is None:
-            return None
-        for other in rest.neighbours(sink):
-            dag.orient(other, sink)
-            rest.remove(other, sink)
-        waiting.remove(sink)
-    return dag
+    dag, new_colliders = orient_by_sinks(graph)
+    return None if new_colliders or dag.on_cycles() else dag
 
 
 def moral_graph(dag: Graph) -> Graph:
     """The skeleton, with the parents of each node linked: a node's neighbours here are its Markov blanket."""
     return Graph(dag.nodes, undirected=dag.edges + [pair(x, y) for x, _, y in colliders(dag)])
+
+
+def cliques(graph: Graph, nodes: Iterable[str]) -> list[tuple[str, ...]]:
+    """Every subset of `nodes`, the empty one too, whose members are all adjacent."""
+    found: list[tuple[str, ...]] = [()]
+    for node in nodes:
+        found += [(*clique, node) for clique in found if graph._adjacent[node].issuperset(clique)]
+    return found
+
+
+def complete(graph: Graph, around: Collection[str]) -> set[str]:
+    """Make a class whole again after a move round these nodes. Returns them, and the ends of the edges it changed.
+
+    It gives what extending to a DAG and taking that DAG's class would: Meek's rules draw all the arrows that could
+    be compelled, then each arrow that nothing protects is rubbed out (Andersson, Madigan and Perlman 1997).
+    """
+    drawn: set[Pair] = set()
+    waiting = set(around)
+    while waiting:
+        edges, waiting = {pair(a, b) for a in waiting for b in graph.undirected_neighbours(a)}, set()
+        for claim in meek_claims(graph, sorted(edges)):
+            graph.orient(claim.cause, claim.effect)
+            drawn.add((claim.cause, claim.effect))
+            waiting |= {claim.cause, claim.effect}
+    rubbed_out, waiting = set(), set(around).union(*drawn)
+    while waiting:
+        node = waiting.pop()
+        for a, b in [(other, node) for other in graph._parents[node]] + [(node, c) for c in graph.children(node)]:
+            if not _protected(graph, a, b):
+                graph.add(a, b)
+                rubbed_out.add((a, b))
+                waiting |= {a, b}
+    return set(around).union(*(drawn ^ rubbed_out))
+
+
+def _protected(graph: Graph, a: str, b: str) -> bool:
+    """Whether the other arrows compel a → b: it is in a collider, or Meek's rule 1, 2 or 3 would draw it."""
+    adjacent, parents = graph._adjacent, graph._parents
+    others = parents[b] - {a}
+    return (
+        not others <= adjacent[a]
+        or not parents[a] <= adjacent[b]
+        or any(a in parents[other] for other in others)
+        or any(d not in adjacent[c] and not {c, d} <= parents[a] for c, d in combinations(others, 2))
+    )

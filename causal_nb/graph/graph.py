@@ -1,20 +1,21 @@
 """The graph that every method builds."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import combinations
 from os import PathLike
 from typing import TYPE_CHECKING
 
 from causal_nb.errors import DataError, known
-from causal_nb.graph.marks import LINK_OF, LINKS, MARKS, Edge, spell
+from causal_nb.graph import io
+from causal_nb.graph.marks import LINK_OF, LINKS, MARKS, Edge, Listing, spell
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
-    from causal_nb.graph.dag import ChosenDag
-
 Pair = tuple[str, str]
+Triple = tuple[str, str, str]  # (x, middle, y), with x before y by name
 
 
 def pair(a: str, b: str) -> Pair:
@@ -26,6 +27,7 @@ class Graph:
     """Named nodes, with at most one edge between two of them and a mark at each of its ends.
 
     Lists come in name order, so that no loop over them depends on column order or the hash seed.
+    `hidden` nodes are unmeasured. `exposures` and `outcomes` are the roles that a DAGitty file gives.
 
     >>> print(Graph(directed=[("rain", "wet")], undirected=[("rain", "cloud")]))
     cloud -- rain
@@ -43,12 +45,13 @@ class Graph:
         hidden: Iterable[str] = (),
         exposures: Iterable[str] = (),
         outcomes: Iterable[str] = (),
+        is_pag: bool = False,
     ):
         arrows, links, others = list(directed), list(undirected), list(marked)
         self.hidden, self.exposures, self.outcomes = set(hidden), set(exposures), set(outcomes)
         ends = (node for edge in (*arrows, *links, *others) for node in (edge[0], edge[-1]))
         self.nodes = sorted({*nodes, *ends, *self.hidden, *self.exposures, *self.outcomes})
-        self.is_pag = False  # True from its first circle on: its arrows then speak of ancestors, not of direct causes
+        self.is_pag = is_pag  # True from its first circle on: its arrows then speak of ancestors, not of direct causes
         self._adjacent: dict[str, set[str]] = {node: set() for node in self.nodes}
         self._parents: dict[str, set[str]] = {node: set() for node in self.nodes}
         self._marks: dict[Pair, str] = {}  # both ends of each edge that is neither – nor →, so most graphs pay nothing
@@ -83,8 +86,9 @@ class Graph:
 
     @property
     def marked(self) -> list[Edge]:
-        """Every edge with its marks, as (a, link, b). A link is ->, --, <->, o->, o-o or o--."""
-        return sorted(spell(a, self._end(b, a), self._end(a, b), b) for a, b in self.edges)
+        """Every edge with its marks, as (a, link, b), the arrows first. A link is ->, --, <->, o->, o-o or o--."""
+        spelt = (spell(a, self._end(b, a), self._end(a, b), b) for a, b in self.edges)
+        return sorted(spelt, key=lambda edge: (edge[1] != "->", edge))
 
     @property
     def allows_hidden_causes(self) -> bool:
@@ -148,8 +152,12 @@ class Graph:
             waiting += new
         return found
 
+    def on_cycles(self) -> list[str]:
+        """The nodes that are their own ancestors."""
+        return [node for node in self.nodes if node in self.ancestors(node)]
+
     def refuse_cycles(self) -> None:
-        if looped := ", ".join(repr(node) for node in self.nodes if node in self.ancestors(node)):
+        if looped := ", ".join(map(repr, self.on_cycles())):
             raise DataError(f"The arrows form a cycle through {looped}, so no DAG has them all. Remove one.")
 
     def add(self, a: str, b: str) -> None:
@@ -230,29 +238,42 @@ class Graph:
     def skeleton(self) -> "Graph":
         return Graph(self.nodes, undirected=self.edges)
 
-    def to_networkx(self) -> "nx.DiGraph":
-        """A DiGraph in which an undirected edge is two opposite arcs, each with `directed=False`."""
-        import networkx as nx
+    def to_dag(self, best_guess: "Graph | None" = None) -> "ChosenDag":
+        """One DAG of the equivalence class, following `best_guess` where it has an arrow. `chosen` lists the picks.
 
-        graph = nx.DiGraph()
-        graph.add_nodes_from(self.nodes)
-        graph.add_edges_from(sorted(self.directed), directed=True)
-        graph.add_edges_from([arc for a, b in sorted(self.undirected) for arc in ((a, b), (b, a))], directed=False)
-        return graph
+        >>> print(Graph(directed=[("a", "b")], undirected=[("b", "c")]).to_dag())
+        a -> b
+        b -> c  (chosen, not learnt)
+        """
+        if self.allows_hidden_causes:
+            raise DataError(
+                "This graph allows for hidden causes, so no DAG of its nodes stands for it. "
+                "Use the graph as it is, or learn one with a method that assumes no hidden cause."
+            )
+        (best_guess or self).refuse_cycles()
+        return ChosenDag(self, best_guess or self)
+
+    @property
+    def _listing(self) -> Listing:
+        return Listing(self.nodes, self.marked, self.hidden, self.exposures, self.outcomes, self.is_pag)
+
+    @staticmethod
+    def read(path: str | PathLike[str]) -> "Graph":
+        """The reverse of `write`. It also takes the files of other tools, which docs/export.md lists."""
+        return Graph(**vars(io.read(path)))
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Write a file in the format that its suffix names: .csv, .txt, .dot, .gv, .gml, .dagitty or .tetrad."""
+        io.write(self._listing, path)
 
     @staticmethod
     def from_networkx(source: "nx.Graph") -> "Graph":
         """The reverse of `to_networkx`. Two opposite arcs, or an undirected graph's edge, are undirected here."""
-        from causal_nb.graph import importing
+        return Graph(**vars(io.networkx.from_networkx(source)))
 
-        return importing.from_networkx(source)
-
-    @staticmethod
-    def read(path: str | PathLike[str]) -> "Graph":
-        """The reverse of `write`. A CSV may also be a plain list of arrows under the header cause,effect."""
-        from causal_nb.graph import importing
-
-        return importing.read(path)
+    def to_networkx(self) -> "nx.DiGraph":
+        """A DiGraph in which any edge but an arrow is two opposite arcs, each with `directed=False` and its `link`."""
+        return io.networkx.to_networkx(self._listing)
 
     def to_adjacency(self) -> "pd.DataFrame":
         """A 1 where the row causes the column. An undirected edge has a 1 both ways.
@@ -260,56 +281,95 @@ class Graph:
         >>> Graph(directed=[("rain", "wet")]).to_adjacency().loc["rain"].to_dict()
         {'rain': 0, 'wet': 1}
         """
-        from causal_nb.graph import export
-
-        return export.adjacency(self)
-
-    def to_dag(self) -> "ChosenDag":
-        """One DAG of the equivalence class (Dor and Tarsi 1992). Its `chosen` lists the arrows that were picked.
-
-        >>> print(Graph(directed=[("a", "b")], undirected=[("b", "c")]).to_dag())
-        a -> b
-        b -> c  (chosen, not learnt)
-        """
-        from causal_nb.graph.dag import ChosenDag
-
-        return ChosenDag(self)
+        return io.tables.adjacency(self._listing)
 
     def to_csv(self) -> str:
-        """CSV text with the columns from, to and kind: directed, undirected or unconnected."""
-        return self._text(".csv")
+        """CSV text with the columns from, to and kind, such as directed, undirected or unconnected."""
+        return io.tables.write(self._listing)
 
     def to_dot(self) -> str:
         """Graphviz text, with `dir=none` on an undirected edge."""
-        return self._text(".dot")
+        return io.dot.write(self._listing)
 
     def to_gml(self) -> str:
         """GML text of `to_networkx()`."""
-        return self._text(".gml")
+        return io.networkx.write_gml(self._listing)
 
     def to_dagitty(self) -> str:
-        """DAGitty's model code: a `dag`, or a `pdag` if an edge is undirected."""
-        return self._text(".dagitty")
+        """DAGitty's model code: a `dag`, a `pdag` if an edge is undirected, or a `pag`."""
+        return io.dagitty.write(self._listing)
 
-    def _text(self, suffix: str) -> str:
-        from causal_nb.graph import export
+    def to_tetrad(self) -> str:
+        """Tetrad's graph text, which causal-learn reads too."""
+        return io.text.write_tetrad(self._listing)
 
-        return export.FORMATS[suffix](self)
-
-    def write(self, path: str | PathLike[str]) -> None:
-        """Write a file in the format that its suffix names: .csv, .txt, .dot, .gv, .gml or .dagitty."""
-        from causal_nb.graph import export
-
-        export.write(self, path)
+    @property
+    def lines(self) -> list[str]:
+        """The graph as it is printed: an edge a line, then the hidden nodes."""
+        return io.text.lines(self._listing)
 
     def __eq__(self, other: object) -> bool:
         parts = ("_adjacent", "_parents", "_marks", "hidden")
         return isinstance(other, Graph) and all(getattr(self, part) == getattr(other, part) for part in parts)
 
     def __str__(self) -> str:
-        from causal_nb.graph.export import edge_lines
-
-        return "\n".join(edge_lines(self))
+        return "\n".join(self.lines)
 
     def __repr__(self) -> str:
-        return f"Graph({len(self.nodes)} nodes, {len(self.directed)} arrows, {len(self.undirected)} undirected edges)"
+        nodes = f"{len(self.nodes)} nodes" + f" ({len(self.hidden)} hidden)" * bool(self.hidden)
+        others = f", {len(self._marks) // 2} with a circle or two arrowheads" * bool(self._marks)
+        return f"Graph({nodes}, {len(self.directed)} arrows, {len(self.undirected)} undirected edges{others})"
+
+
+class ChosenDag(Graph):
+    """A DAG with all of a graph's arrows, and a direction picked for each undirected edge.
+
+    `chosen` lists the picked arrows. `new_colliders` is empty, unless every way to pick them makes a collider that
+    the best guess does not have: then this DAG is not in its equivalence class.
+    """
+
+    def __init__(self, graph: Graph, best_guess: Graph):
+        dag, self.new_colliders = orient_by_sinks(best_guess)
+        super().__init__(**vars(dag._listing))
+        self.chosen = sorted(dag.directed - graph.directed)
+
+    @property
+    def lines(self) -> list[str]:
+        chosen = {io.text.edge_line(a, "->", b) for a, b in self.chosen}
+        return [line + io.text.CHOSEN * (line in chosen) for line in super().lines]
+
+    @property
+    def notes(self) -> list[str]:
+        added = ", ".join(f"{x} -> {z} <- {y}" for x, z, y in self.new_colliders)
+        return [f"No DAG has exactly the graph's colliders. This one adds {added}."] if added else []
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines + self.notes)
+
+    def __repr__(self) -> str:
+        outside = f", {len(self.new_colliders)} new colliders" if self.new_colliders else ""
+        return f"ChosenDag({len(self.nodes)} nodes, {len(self.directed)} arrows, {len(self.chosen)} chosen{outside})"
+
+
+def orient_by_sinks(graph: Graph) -> tuple[Graph, list[Triple]]:
+    """Put last, again and again, a childless node at which that adds no collider (Dor and Tarsi 1992), or else the
+    one at which it adds fewest. Returns the graph so oriented, and the colliders added. A cycle is left as it is.
+    """
+    dag, rest, waiting, added = graph.copy(), graph.copy(), graph.nodes[::-1], []
+
+    def new_colliders(z: str) -> list[Triple]:
+        apart = (ends for ends in combinations(rest.neighbours(z), 2) if not rest.adjacent(*ends))
+        return [(x, z, y) for x, y in apart if rest.is_undirected(x, z) or rest.is_undirected(y, z)]
+
+    def childless() -> Iterator[str]:
+        return (node for node in waiting if not rest.children(node))
+
+    while next(childless(), None) is not None:
+        sink = next((node for node in childless() if not new_colliders(node)), None)
+        sink = min(childless(), key=lambda node: len(new_colliders(node))) if sink is None else sink
+        added += new_colliders(sink)
+        for other in rest.neighbours(sink):
+            dag.orient(other, sink)
+            rest.remove(other, sink)
+        waiting.remove(sink)
+    return dag, sorted(added)

@@ -1,4 +1,4 @@
-"""Walks over a graph: what a node reaches, by which path, and what comes before what."""
+"""Walks over a graph: what a node reaches, by which path, what comes before what, and where it can be cut."""
 
 from collections.abc import Collection
 
@@ -44,11 +44,46 @@ def directed_path(graph: Graph, start: str, end: str) -> list[Pair]:
 
 
 def on_cycles(graph: Graph) -> list[str]:
-    """The nodes that are their own ancestors."""
-    return [node for node in graph.nodes if node in graph.ancestors(node)]
+    return graph.on_cycles()
 
 
 def families(graph: Graph) -> dict[str, list[str]]:
     """The parents of each node that has an edge, causes before their effects."""
     linked = [node for node in graph.nodes if graph.neighbours(node)]
     return {node: graph.parents(node) for node in sorted(linked, key=lambda node: len(graph.ancestors(node)))}
+
+
+def split(graph: Graph) -> tuple[list[str], list[str], list[str]] | None:
+    """The junction-tree separator that cuts the graph most evenly, and its two sides; None for a complete graph.
+
+    >>> split(Graph(undirected=[("a", "b"), ("b", "c"), ("c", "d"), ("d", "e")]))
+    (['c'], ['d', 'e'], ['a', 'b'])
+    """
+    cuts = [(separator, *_sides(graph, separator)) for separator in _separators(graph)]
+    return min((cut for cut in cuts if cut[1]), key=lambda cut: (-len(cut[1]), len(cut[0])), default=None)
+
+
+def _separators(graph: Graph) -> list[list[str]]:
+    """Take nodes out by least degree, linking the neighbours of each: those neighbours cut it off from the rest."""
+    rest, waiting, found = graph.copy(), list(graph.nodes), set()
+    while waiting:
+        node = min(waiting, key=lambda name: len(rest._adjacent[name]))
+        waiting.remove(node)
+        found.add(tuple(neighbours := rest.neighbours(node)))
+        rest.remove_each([node] * len(neighbours), neighbours)
+        rest.connect(neighbours)
+    return sorted(map(list, found))
+
+
+def _sides(graph: Graph, separator: list[str]) -> tuple[list[str], list[str]]:
+    """The pieces that a separator leaves, dealt out into two heaps, the smaller first."""
+    pieces, seen = [], set(separator)
+    for node in graph.nodes:
+        if node not in seen:
+            pieces.append(reachable(graph, node, seen))
+            seen |= pieces[-1]
+    smaller: list[str] = []
+    larger: list[str] = []
+    for piece in sorted(pieces, key=len, reverse=True):
+        smaller, larger = sorted((sorted([*smaller, *piece]), larger), key=len)
+    return smaller, larger

@@ -9,7 +9,7 @@ from causal_nb.graph import Graph
 from causal_nb.graph.ancestral import causal_dag
 from causal_nb.graph.separation import separated
 from causal_nb.stats.independence.answers import Answers, Test
-from causal_nb.stats.independence.gaussian import eliminate
+from causal_nb.stats.regression.gram import Gram
 from causal_nb.table import Column, Table
 from causal_nb.table.reading import name_list
 
@@ -51,14 +51,13 @@ class OracleTest(Test):
         weights *= [[oracle.dag.has_arrow(cause, effect) for cause in nodes] for effect in nodes]
         observed = [nodes.index(known(name, nodes, "node of the oracle's graph")) for name in table.names]
         mixing = np.linalg.inv(np.eye(len(nodes)) - weights)[observed]
-        self.covariance = mixing @ mixing.T
+        self.gram = Gram(mixing @ mixing.T)
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         columns = np.column_stack([x, y, given])
         questions = np.array(self.table.names, object)[columns].tolist()
         separated = np.array([self.oracle.separated(a, b, rest) for a, b, *rest in questions], bool)
-        ((xx, xy), (_, yy)), _ = eliminate(self.covariance[columns.T[:, None], columns.T], given.shape[1])
-        information = np.where(separated, 0, -np.log1p(-(xy**2) / (xx * yy)) / 2)
+        information = np.where(separated, 0, -np.log1p(-(self.gram.correlations(x, y, given) ** 2)) / 2)
         ones = np.ones(len(x))
         return Answers(information, ones, separated * 1.0, ones * self.table.rows, ones > 0)
 
