@@ -49,8 +49,21 @@ def sachs(observational: bool = True) -> pd.DataFrame:
 
 
 def sachs_graph() -> Graph:
-    """The 18 accepted arrows between those molecules. They hold a cycle, so no DAG matches them all."""
-    return Graph(directed=pd.read_csv(FOLDER / "sachs_graph.csv").itertuples(index=False, name=None))
+    """The 18 accepted arrows between those molecules, which form a DAG."""
+    return Graph.read(FOLDER / "sachs_graph.csv")
+
+
+def light_tunnel() -> pd.DataFrame:
+    """10,000 readings of a real device (Gamella, Peters and Bühlmann 2025): a light, two polarisers and six sensors.
+
+    The colours, the polarisers' settings and the small lamps `l_11` to `l_32` were set at random.
+    """
+    return pd.read_csv(FOLDER / "light_tunnel.csv.gz")
+
+
+def light_tunnel_graph() -> Graph:
+    """The 39 arrows that the device was built to have. The 12 from the small lamps are too weak to see in the rows."""
+    return Graph.read(FOLDER / "light_tunnel_graph.csv")
 
 
 def credits() -> str:

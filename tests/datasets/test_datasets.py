@@ -39,6 +39,9 @@ def test_real_tables():
     assert datasets.penguins().shape == (344, 8)
     assert (datasets.sachs().shape, datasets.sachs(observational=False).shape) == ((853, 11), (7466, 11))
     assert (datasets.sachs_graph().nodes, len(datasets.sachs_graph().directed)) == (sorted(datasets.sachs()), 18)
+    assert datasets.sachs_graph().has_arrow("PIP3", "PIP2") and not datasets.sachs_graph().on_cycles()
+    table, graph = datasets.light_tunnel(), datasets.light_tunnel_graph()
+    assert (table.shape, graph.nodes, len(graph.directed)) == ((10_000, 20), sorted(table), 39)
 
 
 BIF = """network x { property "made up"; } // a comment
