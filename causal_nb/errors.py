@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 
+Answers = Mapping[str, Mapping[str, object]]
+
 
 class DataError(ValueError):
     """Input that cannot be used. The message names the cause and the remedy.
@@ -11,7 +13,7 @@ class DataError(ValueError):
     each possible answer in words, with the options that give it.
     """
 
-    def __init__(self, problem: str, remedy: str = "", answers: Mapping[str, Mapping[str, object]] | None = None):
+    def __init__(self, problem: str, remedy: str = "", answers: Answers | None = None):
         super().__init__(f"{problem} {remedy}".rstrip())
         self.problem, self.answers = problem, dict(answers or {})
 

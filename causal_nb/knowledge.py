@@ -1,6 +1,6 @@
 """What the user knows before the search."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 from os import PathLike
 
@@ -78,6 +78,26 @@ class Knowledge:
 
     def requires_edge(self, a: str, b: str) -> bool:
         return (a, b) in self.required or (b, a) in self.required
+
+    def standing(self, name: str) -> Hashable:
+        """All that is known of a column, apart from required arrows."""
+        banned = frozenset((a == name, b if a == name else a) for a, b in self.forbidden if name in (a, b))
+        return self.tier_of.get(name), name in self.exogenous, banned
+
+    def about(self, table: Table) -> "Knowledge":
+        """The same knowledge, with what is known of 0/1 columns passed on to the category that they became."""
+
+        def renamed(groups: Iterable[Iterable[str]]) -> list[list[str]]:
+            return [list(dict.fromkeys(table.merged.get(name, name) for name in group)) for group in groups]
+
+        fitted = self
+        if table.merged:
+            required, forbidden = (
+                [pair for pair in renamed(part) if pair[1:]] for part in (self.required, self.forbidden)
+            )
+            fitted = Knowledge(required, forbidden, renamed(self.tiers), *renamed([self.exogenous]))
+        fitted.check(table)
+        return fitted
 
     def check(self, table: Table) -> None:
         """Refuse a name that the table lacks. A column that was set aside may be named, but not in a required arrow."""

@@ -17,7 +17,6 @@ from causal_nb.result import BlanketResult, Result
 from causal_nb.run import Run
 from causal_nb.run.background_knowledge import apply_knowledge
 from causal_nb.stats.directions import DIRECTIONS
-from causal_nb.table import Table
 from causal_nb.threads import one_thread
 from causal_nb.views.progress import Progress
 
@@ -41,15 +40,15 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
         if able := [other.name for other in catalogue().values() if name in _own_options(other.function)]:
             raise DataError(f"There is no option of {method.name!r} named {name!r}. These have it: {', '.join(able)}.")
     check_options(options, [*own, *RUN_OPTIONS, *TABLE_OPTIONS], method.name)
-    table = take_table(source, options)
+    skeleton = None if options.get("skeleton") is None else as_skeleton(options["skeleton"])
+    named = [node for edge in skeleton.edges for node in edge] if skeleton else []
+    table = take_table(source, options, named + [str(target)] * (target is not None))
     method.check(table)
     own, shared = ({name: _chosen(options, name, value) for name, value in part.items()} for part in (own, RUN_OPTIONS))
-    if own.get("skeleton") is not None:
-        own["skeleton"] = as_graph(own["skeleton"], table)
+    if skeleton:
+        own["skeleton"] = skeleton.with_nodes({*table.names, *map(table.name, named)})
     targets = [] if target is None else [table.name(target)]
-    knowledge = shared.pop("knowledge") or Knowledge()
-    knowledge = knowledge if isinstance(knowledge, Knowledge) else Knowledge.read(knowledge)
-    knowledge.check(table)
+    knowledge = (shared.pop("knowledge") or Knowledge()).about(table)
 
     with closing(Progress(shared.pop("progress"))) as progress:
         run = Run(table, knowledge=knowledge, progress=progress.steps if progress.visible else None, **shared)
@@ -68,15 +67,10 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
     return (BlanketResult if targets else Result)(method.name, run.graph, run.trace, table, settings, knowledge)
 
 
-def as_graph(given: Any, table: Table) -> Graph:
-    """A result, a graph (ours or networkx's) or undirected pairs of names, as a graph on the table's columns."""
+def as_skeleton(given: Any) -> Graph:
+    """A result or a graph (ours or networkx's) keeps its arrows. Bare pairs of names are undirected."""
     graph = graph_of(given)
-    if not hasattr(given, "graph") and not isinstance(given, Graph):
-        graph = graph.skeleton()
-    for node in graph.nodes:
-        if graph.neighbours(node):
-            table.name(node)
-    return graph.with_nodes(table.names)
+    return graph if hasattr(given, "graph") or isinstance(given, Graph) else graph.skeleton()
 
 
 def _own_options(function: Callable) -> dict[str, Any]:

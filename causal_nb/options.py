@@ -1,6 +1,6 @@
 """The options that the public functions share, and the values that each may take."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from inspect import Parameter, signature
 from math import inf
 from numbers import Integral, Real
@@ -50,10 +50,16 @@ def check_options(options: dict[str, Any], allowed: list[str], method: str, need
             raise DataError(f"{name} must be {RANGES[name][0]}, not {value!r}.")
 
 
-def take_table(source: object, options: dict[str, Any]) -> Table:
-    """Read the table, taking its options out of `options`. An oracle may stand in for it."""
+def take_table(source: object, options: dict[str, Any], named: Iterable[str] = ()) -> Table:
+    """Read the table, taking its options out of `options`. An oracle may stand in for it.
+
+    `named` are the columns that the call asks about, which are kept as they are where that is possible.
+    """
     reading = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
+    if isinstance(options.get("knowledge"), str | PathLike):
+        options["knowledge"] = Knowledge.read(options["knowledge"])
     if isinstance(source, Oracle):
         options["test"] = source
         return source.table()
-    return read_table(source, **reading)
+    knowledge = options.get("knowledge") or Knowledge()
+    return read_table(source, set(named).union(*knowledge.required), knowledge.standing, **reading)

@@ -1,7 +1,6 @@
 """One question at a time: a single independence test, or the direction of a single pair."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -97,7 +96,7 @@ def direction(
     """Does x cause y, or y cause x? It assumes that one does, and that they have no common cause.
 
     x and y are equally long sequences, paired by position. `method` is a direction method from `methods()`, or your
-    own function of (x, y). `continuous=True` reads a dozen or fewer distinct whole numbers as amounts.
+    own function of (x, y). `continuous=True` reads a dozen or fewer distinct numbers as amounts.
 
     >>> rng = np.random.default_rng(0)
     >>> x, noise = rng.normal(size=(2, 500))
@@ -117,10 +116,10 @@ def direction(
 
 
 def _column(values: Any, name: str, continuous: bool) -> Column:
-    if np.ndim(values) != 1 and np.shape(values)[1:] != (1,):
+    shape = values.shape if hasattr(values, "shape") else np.array(values, object).shape  # a list may be ragged
+    if len(shape) != 1 and shape[1:] != (1,):
         raise DataError(f"{name!r} must be one column of values, such as table['age'], a list or a 1-D array.")
-    frame = pd.DataFrame(values).set_axis([name], axis=1)
-    if len(frame) and frame[name].nunique() < 2:
+    frame = (pd.DataFrame(values) if shape[1:] else pd.Series(values).to_frame()).set_axis([name], axis=1)
+    if len(frame) and frame[name].dropna().astype(str).nunique() < 2:
         return Column(np.zeros(len(frame)))
-    table = read_table(frame, only=[name], keep_redundant=True, continuous=[name] if continuous else ())
-    return replace(table[name], may_be_codes=False)  # to ask this question of a column is to call it an amount
+    return read_table(frame, only=[name], keep_redundant=True, continuous=[name] if continuous else ())[name]

@@ -3,15 +3,17 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from causal_nb import storage
 from causal_nb.algorithms.catalogue import catalogue
+from causal_nb.analysis.check import Check, check
 from causal_nb.errors import DataError, known
 from causal_nb.events import Event, Kind
-from causal_nb.graph import Graph
-from causal_nb.graph.export import edge_line, on_one_line
+from causal_nb.graph import ChosenDag, Graph
+from causal_nb.graph.io import edge_line, on_one_line
 from causal_nb.graph.marks import Edge
 from causal_nb.knowledge import Knowledge
 from causal_nb.stats.independence.choose import TestChoice
@@ -21,10 +23,6 @@ from causal_nb.trace import Trace
 from causal_nb.views.edges import edge_table, frequency_table
 from causal_nb.views.explain import Explainer, Explanation, Line
 from causal_nb.views.showing import ShowsRun
-
-if TYPE_CHECKING:
-    from causal_nb.analysis.check import Check
-    from causal_nb.graph.dag import ChosenDag
 
 PRINTED_EDGES = 60
 LEANS = "A lean is a guess, and on real tables it is often wrong. A time order would settle such edges."
@@ -96,25 +94,26 @@ class Result(ShowsRun):
 
     def save(self, path: str | PathLike) -> None:
         """Write the whole run, the table's rows included, for `load`."""
-        from causal_nb.storage import save
+        storage.save(self, path)
 
-        save(self, path)
-
-    def check(self, alpha: float = 0.05, test: TestChoice = None) -> "Check":
+    def check(self, alpha: float = 0.05, test: TestChoice = None) -> Check:
         """Test the independences that this graph implies, on the table that it came from."""
-        from causal_nb.analysis.check import check
-
         return check(self.table, self.graph, alpha, test)
 
-    def to_dag(self) -> "ChosenDag":
-        """One DAG that this graph stands for. It says which arrows it chose: the data do not support those."""
-        return self.graph.to_dag()
+    def to_dag(self) -> ChosenDag:
+        """One DAG of this graph. It follows the leans, and lists them among the arrows that it chose."""
+        return self.graph.to_dag(self.best_guess)
 
     def why(self, a: object, b: object) -> Explanation:
         """Why these two columns have an edge, an arrow or neither."""
-        a, b = (known(name, [*self.table.names, *self.table.set_aside], "column") for name in (a, b))
+        a, b = (known(name, dict.fromkeys([*self.table.order, *self.table.names]), "column") for name in (a, b))
         if a == b:
             raise DataError(f"Name two different columns, not {a!r} twice.")
+        if (first := self.table.merged.get(a, a)) == (second := self.table.merged.get(b, b)):
+            return Explanation(
+                f"No edge between {a} and {b}.", [Line(0, None, f"They are parts of one column, {first}.")]
+            )
+        a, b = first, second
         if aside := [f"{name} was set aside: {why}." for name, why in self.table.set_aside.items() if name in (a, b)]:
             return Explanation(f"No edge between {a} and {b}.", [Line(0, None, text) for text in aside])
         return self.explainer.why(a, b)
@@ -184,7 +183,5 @@ class BlanketResult(Result):
 
 def load(path: str | PathLike) -> Result:
     """Open a run that `result.save` wrote."""
-    from causal_nb import storage
-
     parts = storage.read(path)
     return (BlanketResult if "target" in parts["settings"] else Result)(**parts)

@@ -72,6 +72,9 @@ def test_one_integer_or_none_may_stand_for_a_list_of_names():
         (lambda: cnb.cln_mb(base(), connected="no"), "True or False"),
         (lambda: cnb.bootstrap(base(), runs=None), "runs must be"),
         (lambda: cnb.ci_test(base(), "a", "b", alpha=None), "alpha must be"),
+        (lambda: cnb.direction([[1, 2], [3], 4, 5, 6], range(5)), "holds lists"),
+        (lambda: cnb.Knowledge(EDGES, exogenous="c"), "'c' is exogenous"),
+        (lambda: cnb.pc(base(), knowledge=cnb.Knowledge(exogenous="aa")), "perhaps 'a'"),
         (lambda: cnb.plot_graph([]), "no nodes"),
         (lambda: cnb.datasets.network("asia").sample(5, seed=-1), "seed must be"),
         (lambda: cnb.pc(cnb.Oracle(cnb.Graph(directed=EDGES))).check(), "no rows"),
@@ -101,7 +104,7 @@ def test_a_title_that_passes_for_two_names_is_noted(top, doubted):
 
 
 def test_a_bootstrap_outlives_halves_in_which_a_column_is_constant():
-    result = cnb.bootstrap(base(200).assign(z=[1.5] + [0.0] * 199), runs=8, method="direct-lingam")
+    result = cnb.bootstrap(base(200).assign(z=[1.5] + [0.0] * 199), runs=8, method="direct-lingam", continuous="z")
     assert 0 < result.settings["runs"] < 8 and noted(result, f"refused {8 - result.settings['runs']} halves")
 
 

@@ -13,7 +13,7 @@ import causal_nb as cnb
 from causal_nb.cli import options as shared
 from causal_nb.cli.lessons import copy_lessons
 from causal_nb.cli.options import PATH, chosen
-from causal_nb.cli.output import check_outputs, deliver, say, say_table
+from causal_nb.cli.output import Delivery, say, say_table
 from causal_nb.errors import known
 
 START_PAGE = "00-start-here.ipynb"
@@ -58,21 +58,19 @@ def with_skeleton(given: dict[str, Any]) -> dict[str, Any]:
 @click.option("--bootstrap", "runs", type=int, metavar="RUNS", help="Rerun on halves of the rows, for frequencies.")
 @shared.METHOD
 @shared.TABLE
-def discover(
-    file: Path, outputs: list[Path], include_rows: bool, dag: bool, runs: int | None, n_jobs: int | None, **options: Any
-) -> None:
-    """Learn a causal graph from FILE (CSV or other delimited text, .gz, .xlsx or .parquet).
+def discover(file: Path, runs: int | None, n_jobs: int | None, **options: Any) -> None:
+    """Learn a causal graph from FILE (CSV or other delimited text, .gz, .xlsx, .parquet or .dta).
 
-    Prints an edge a line: `a -> b` where the data show that a causes b, and `a -- b` where they cannot tell which
-    way it points.
+    Prints an edge a line: `a -> b` where it is firm that a causes b, and `a -- b` where the data cannot tell which
+    way it points, or only lean.
     """
-    given = chosen(options)
-    check_outputs(outputs, [file, *([str(given["skeleton"])] if "skeleton" in given else [])])
+    delivery, given = Delivery.taken_from(options), chosen(options)
+    delivery.check(file, str(given.get("skeleton", file)))
     given = with_skeleton(given)
     result = cnb.discover(file, **given) if runs is None else cnb.bootstrap(file, runs, n_jobs, **given)
+    delivery.deliver(result, file)
     if runs is not None and "frequency" in result.edges:
         say_table(result.edges[["source", "target", "frequency", "arrow_frequency"]], err=True)
-    deliver(result, outputs, include_rows, dag, file)
 
 
 @main.command(short_help="Explain an edge, an arrow or a missing edge.")
@@ -88,12 +86,13 @@ def why(run: Path, a: str, b: str) -> None:
 @click.argument("run", type=PATH)
 @click.option("--edges", is_flag=True, help="Print each edge's strength, sign and evidence instead.")
 @shared.OUTPUT
-def show(run: Path, edges: bool, outputs: list[Path], include_rows: bool, dag: bool) -> None:
+def show(run: Path, edges: bool, **options: Any) -> None:
     """Print the edges of a saved RUN, and write its report or graph files."""
-    check_outputs(outputs, [run])
+    delivery = Delivery.taken_from(options)
+    delivery.check(run)
     result = cnb.load(run)
-    if outputs or not edges:
-        deliver(result, outputs, include_rows, dag, run)
+    if delivery.outputs or not edges:
+        delivery.deliver(result, run)
     if edges:
         say_table(result.edges.dropna(axis=1, how="all"))
 
@@ -147,9 +146,9 @@ def methods() -> None:
 @click.option("--rows", default=5000, show_default=True, help="How many rows to draw from a network.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 def sample(name: str, rows: int, seed: int) -> None:
-    """Print an example as CSV: the real table `penguins` or `sachs`, or rows drawn from a network such as `alarm`."""
-    real = {"penguins": cnb.datasets.penguins, "sachs": cnb.datasets.sachs}
-    name = known(name.lower(), dict.fromkeys([*real, *cnb.datasets.NETWORKS]), "example")
+    """Print an example as CSV: a real table (penguins, sachs, light-tunnel), or rows from a network (alarm, …)."""
+    real = {"penguins": cnb.datasets.penguins, "sachs": cnb.datasets.sachs, "light-tunnel": cnb.datasets.light_tunnel}
+    name = known(name.lower().replace("_", "-"), dict.fromkeys([*real, *cnb.datasets.NETWORKS]), "example")
     table = real[name]() if name in real else cnb.datasets.network(name).sample(rows, seed)
     click.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
 

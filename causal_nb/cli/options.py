@@ -80,6 +80,7 @@ TABLE = together(
     click.option("--ordinal", multiple=True, metavar="COLUMN", help="Read this column as ordered levels. Repeatable."),
     click.option("--continuous", multiple=True, metavar="COLUMN", help="Read this column as numbers. Repeatable."),
     click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave this column out. Repeatable."),
+    click.option("--counts", metavar="COLUMN", help="The number of cases that each row stands for."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds the names."),
     click.option("--case-sensitive/--no-case-sensitive", default=None, help="Whether AA and aa are two labels."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where a file is ambiguous."),
@@ -125,11 +126,12 @@ OUTPUT = together(
         type=PATH,
         multiple=True,
         help="Also write a file, by its ending: .html (report), .cnb (the run), .csv (edges), "
-        ".dot, .gml, .dagitty, .png, .svg or .pdf. Repeatable.",
+        ".txt, .dot, .gml, .dagitty, .tetrad, .png, .svg or .pdf. Repeatable.",
     ),
     click.option(
         "--include-rows", is_flag=True, help="Put the table's rows in the report, so that it draws every test."
     ),
+    click.option("--best-guess", is_flag=True, help="Print and export the arrows that only lean as well."),
     click.option(
         "--dag", is_flag=True, help="Print and export one DAG of the class, and say which arrows were chosen."
     ),

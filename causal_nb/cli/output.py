@@ -1,7 +1,7 @@
 """Results to the terminal and to files."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +9,14 @@ import click
 import pandas as pd
 
 from causal_nb.errors import DataError
-from causal_nb.events import figure
+from causal_nb.events import figure, listing
 from causal_nb.files import check_writable, full_path, replacing
-from causal_nb.graph.export import edge_lines, on_one_line
-from causal_nb.result import Result
+from causal_nb.graph import ChosenDag, Graph
+from causal_nb.graph.io import FORMATS, edge_line, on_one_line
+from causal_nb.result import LEANS, Result
 
 PICTURES = (".png", ".svg", ".pdf")
-GRAPHS = (".csv", ".dot", ".gml", ".dagitty")
-ENDINGS = (".html", ".cnb", *GRAPHS, *PICTURES)
+ENDINGS = (".html", ".cnb", *FORMATS, *PICTURES)
 
 
 def say(text: object, err: bool = False) -> None:
@@ -35,48 +35,68 @@ def say_table(frame: pd.DataFrame, err: bool = False) -> None:
         say(frame.astype(object).map(cell).to_string(index=False), err)
 
 
-def check_outputs(outputs: Iterable[Path], inputs: list[Path | str]) -> None:
-    """Refuse before the run, and not after it, a file that could not or should not be written."""
-    named: dict[Path, Path] = {}
-    for path in outputs:
-        if path.suffix.lower() not in ENDINGS:
-            raise DataError(f"Cannot tell what to write to {path}. End its name with one of {', '.join(ENDINGS)}.")
-        if (other := named.setdefault(full_path(path), path)) is not path:
-            raise DataError(f"The outputs {other} and {path} are one file. Give each its own name.")
-        check_writable(path, inputs)
+@dataclass
+class Delivery:
+    """What the output options ask for. The edges go to standard output, and all else to standard error."""
 
+    outputs: tuple[Path, ...]
+    include_rows: bool
+    dag: bool
+    best_guess: bool
 
-def deliver(result: Result, outputs: Iterable[Path], include_rows: bool, dag: bool, source: Path) -> None:
-    """The edges go to standard output, and all else that is said to standard error.
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "Delivery":
+        return cls(*(options.pop(field.name) for field in fields(cls)))
 
-    The files come first, and the saved run before the others, so that a closed pipe or a failure loses no work.
-    """
-    written, failures = [], []
-    for path in sorted(outputs, key=lambda path: path.suffix.lower() != ".cnb"):
-        try:
-            _write(result, path, include_rows, dag, source)
-            written.append(f"Wrote {path}")
-        except DataError as error:
-            failures.append(str(error))
-    chosen = result.to_dag() if dag else None
-    say("\n".join(chosen.lines if chosen else edge_lines(result.graph)))
-    notes = [f"Note: {note}" for note in result.notes + (chosen.notes if chosen else [])]
-    say("\n".join([result.summary, *notes, *written]), err=True)
-    if failures:
-        raise DataError(" ".join(failures))
-    if result.interrupted:
-        raise KeyboardInterrupt
+    def check(self, *inputs: Path | str) -> None:
+        """Refuse before the run, and not after it, a file that could not or should not be written."""
+        named: dict[Path, Path] = {}
+        for path in self.outputs:
+            if path.suffix.lower() not in ENDINGS:
+                raise DataError(f"Cannot tell what to write to {path}. End its name with one of {', '.join(ENDINGS)}.")
+            if (other := named.setdefault(full_path(path), path)) is not path:
+                raise DataError(f"The outputs {other} and {path} are one file. Give each its own name.")
+            check_writable(path, inputs)
 
+    def deliver(self, result: Result, source: Path) -> None:
+        """Files come first, and the saved run before the others, so that a closed pipe or a failure loses no work."""
+        written, failures = [], []
+        for path in sorted(self.outputs, key=lambda path: path.suffix.lower() != ".cnb"):
+            try:
+                self.write(result, path, source)
+                written.append(f"Wrote {path}")
+            except DataError as error:
+                failures.append(str(error))
+        graph = self.graph(result)
+        say("\n".join(graph.lines))
+        notes = [f"Note: {note}" for note in result.notes + (graph.notes if isinstance(graph, ChosenDag) else [])]
+        say("\n".join([result.summary, *self.about_leans(result), *notes, *written]), err=True)
+        if failures:
+            raise DataError(" ".join(failures))
+        if result.interrupted:
+            raise KeyboardInterrupt
 
-def _write(result: Result, path: Path, include_rows: bool, dag: bool, source: Path) -> None:
-    ending = path.suffix.lower()
-    if ending == ".html":
-        title = f"Causal graph of {source.stem}{' (partial)' * result.partial}"
-        result.to_html(path, include_rows=include_rows, title=title)
-    elif ending == ".cnb":
-        result.save(path)
-    elif ending in PICTURES:
-        with replacing(path) as draft:
-            result.plot().savefig(draft)
-    else:
-        (result.to_dag() if dag else result.graph).write(path)
+    def graph(self, result: Result) -> Graph:
+        return result.to_dag() if self.dag else result.best_guess if self.best_guess else result.graph
+
+    def about_leans(self, result: Result) -> list[str]:
+        if not result.leans:
+            return []
+        listed = listing([edge_line(*edge) for edge in result.leans], 12)
+        shown = (
+            f"These arrows only lean: {listed}." if self.dag or self.best_guess else "--best-guess prints the leans."
+        )
+        return [f'{LEANS} Give it as --tiers "a,b < c". {shown}']
+
+    def write(self, result: Result, path: Path, source: Path) -> None:
+        ending = path.suffix.lower()
+        if ending == ".html":
+            title = f"Causal graph of {source.stem}{' (partial)' * result.partial}"
+            result.to_html(path, include_rows=self.include_rows, title=title)
+        elif ending == ".cnb":
+            result.save(path)
+        elif ending in PICTURES:
+            with replacing(path) as draft:
+                result.plot().savefig(draft)
+        else:
+            self.graph(result).write(path)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from math import nan
 
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "<NA>"})
+# Tetrad's mark for a missing value, and a spreadsheet's errors. Reading these as gaps is worth a note.
+NO_VALUE = frozenset({"*", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!"})
 TRUTHS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 
 _SPACES = " \u00a0\u202f'’"  # what groups thousands besides a comma or a point
@@ -28,7 +30,10 @@ DATE = re.compile(
     rf"|{_MONTH} \d\d?,? \d{{4}})([T ,]+\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
-QUANTITY = re.compile(r"(?P<before>[$€£¥(]?) ?(?P<number>[-+−]?[\d.,]*\d)\s?(?P<after>\D{0,8})")  # $5, 12 kg, 40%
+DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_MINUS = re.compile(r"([$€£¥]?) ?\(([$€£¥]?) ?([\d.,]*\d%?)\)|([$€£¥]?)([\d.,]*\d)-|-([$€£¥]) ?([\d.,]*\d)")
+QUANTITY = re.compile(r"(?P<before>[$€£¥]?) ?(?P<number>[-+−]?[\d.,]*\d)\s?(?P<after>\D{0,8})")  # $5, 12 kg, 40%
 
 
 def number(text: str, decimal: str = ".") -> float:
@@ -42,6 +47,25 @@ def number(text: str, decimal: str = ".") -> float:
 
 def is_number(text: str) -> bool:
     return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+
+
+def usual_spelling(text: str) -> str:
+    """A number with its minus in front, and in ordinary digits.
+
+    >>> [usual_spelling(text) for text in ("(12)", "12-", "($1,200)", "１２．５", "12")]
+    ['-12', '-12', '$-1,200', '12.5', '12']
+    """
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
+    if not (match := _MINUS.fullmatch(text)):
+        return text
+    *currency, digits = filter(None, match.groups())
+    return f"{''.join(currency)}-{digits}"
+
+
+def seconds(text: str) -> float:
+    """The length of a duration such as 1:02:30, or NaN."""
+    match = DURATION.fullmatch(text)
+    return sum(float(part or 0) * unit for part, unit in zip(match.groups(), (86400, 3600, 60, 1))) if match else nan
 
 
 def lookalikes(labels: Iterable[str]) -> Iterator[tuple[str, str]]:

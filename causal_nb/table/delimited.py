@@ -14,12 +14,15 @@ import numpy as np
 import pandas as pd
 
 from causal_nb.errors import DataError
-from causal_nb.table.cells import MISSING, decimal_mark, number
-from causal_nb.table.layout import has_header, table_start, usual_width
+from causal_nb.table.cells import MISSING, decimal_mark, is_number, number, usual_spelling
+from causal_nb.table.layout import has_header, holds_units, split_lines, table_start, usual_width
 from causal_nb.table.limits import MIN_ROWS, refuse_if_too_large
+from causal_nb.table.numeric import DECIMAL_MARKS
+from causal_nb.table.summaries import MATRIX
 
 SAMPLE = 1 << 20  # bytes or characters
 HEAD = 200  # the rows that settle the layout
+DESCRIBING_ROWS = 2  # under the header, at most; survey tools write two
 TOTAL = re.compile(r"\s*((grand )?totals?|sum|mean|average):?\s*", re.IGNORECASE)
 
 
@@ -34,21 +37,24 @@ class DelimitedReader:
     notes: list[str] = field(default_factory=list)
 
     def delimited(self, text: IO[str], separator: str, escape: str | None = None) -> pd.DataFrame:
-        dialect: dict[str, Any] = {"escapechar": escape, "skipinitialspace": True}
-
         def records(strict: bool = False) -> Any:
             text.seek(0)
-            lines = (line.replace("\t", " ").strip() for line in text) if separator == " " else text
-            return csv.reader(lines, delimiter=separator, strict=strict, **dialect)
+            return split_lines(text, separator, escape, strict)
 
         _check_size(text, separator)
         reader = records()
         head = [([cell.strip() for cell in row], reader.line_num) for row in islice(reader, HEAD)]
+        _refuse_a_triangle([row for row, _ in head if any(row)])
         names, skipped = self.find_names([row for row, _ in head], [0] + [line for _, line in head])
         if self.header is None and len(names) == 2 and _stands_apart(text, skipped, separator):
             self.notes.append(
                 f"Took line {skipped} as the columns' names. If it is a title, put the names in its place."
             )
+        for _ in range(DESCRIBING_ROWS if self.header is not False else 0):
+            below = [(row, line) for row, line in head if line > skipped and any(row)]
+            if below and holds_units(below[0][0], [row for row, _ in below[1:]]):
+                skipped = below[0][1]
+                self.notes.append(f"Skipped line {skipped}, a row of units or descriptions.")
         lines = _line_numbers(_located(records(strict=True)), skipped, names)
         refuse_if_too_large(len(lines), len(names))
         if self.decimal is None:
@@ -67,7 +73,9 @@ class DelimitedReader:
                 keep_default_na=False,
                 na_values=MISSING,
                 decimal=self.decimal or ".",
-                **dialect,
+                escapechar=escape,
+                skipinitialspace=True,
+                low_memory=self.decimal != ",",  # in pieces, 1,5 could be parsed in some and left as text in others
             )
         frame.index = pd.Index(np.array(lines))
         return self.tidy(frame[frame.index > 0] if 0 in lines else frame, names)
@@ -98,21 +106,47 @@ class DelimitedReader:
             for cell, line in ((cell, line) for row, line in rows for cell in row):
                 if abs(number(cell, ",")) > abs(number(cell, ".")):
                     raise DataError(
-                        f"Line {line} has {cell!r}, where the point could mark decimals or thousands. "
-                        "Name the decimal mark with decimal='.' or decimal=',' (--decimal)."
+                        f"Line {line} has {cell!r}, where the point could mark decimals or thousands.",
+                        "Name the decimal mark with decimal='.' or decimal=',' (--decimal).",
+                        DECIMAL_MARKS,
                     )
 
     def tidy(self, frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         """Name the columns, and drop empty margins and a row of totals."""
         frame = frame[[place for place, name in enumerate(names) if name or frame[place].notna().any()]]
-        for place, cell in frame.iloc[-1].items() if len(frame) > MIN_ROWS else ():
-            if isinstance(cell, str) and TOTAL.fullmatch(cell) and (frame[place] == cell).sum() == 1:
-                self.notes.append(f"Skipped line {frame.index[-1]}, a row of totals.")
-                frame = frame.iloc[:-1]
-                break
+        if len(frame) > MIN_ROWS and self.ends_in_totals(frame):
+            self.notes.append(f"Skipped line {frame.index[-1]}, a row of totals.")
+            frame = frame.iloc[:-1]
         unnamed = "x{}" if self.header is False else "Unnamed: {}"
         frame.columns = [names[place] or unnamed.format(place) for place in frame.columns]
         return frame
+
+    def ends_in_totals(self, frame: pd.DataFrame) -> bool:
+        """Whether the last row is labelled as totals, or most of its numbers are the sums of their columns."""
+
+        def value(cell: object) -> float:
+            return number(usual_spelling(str(cell).strip()).strip("$€£¥% "), self.decimal or ".")
+
+        sums, beyond = [], False
+        for place, cell in frame.iloc[-1].dropna().items():
+            cells = frame[place]
+            if isinstance(cell, str) and TOTAL.fullmatch(cell) and (cells == cell).sum() == 1:
+                return True
+            if cells.dtype.kind in "iuf" or not np.isnan(value(cell)):
+                values = (cells if cells.dtype.kind in "iuf" else cells.map(value)).to_numpy(float)
+                above, last = values[:-1][np.isfinite(values[:-1])], values[-1]
+                sums.append(np.count_nonzero(above) > 2 and abs(above.sum() - last) < 0.01 * abs(last))
+                beyond = beyond or (sums[-1] and abs(last) > np.abs(above).max())
+        return beyond and 2 * sum(sums) > len(sums)
+
+
+def _refuse_a_triangle(rows: list[list[str]]) -> None:
+    """Tetrad and LISREL write the lower half of a matrix, so that each line is one number longer than the last."""
+    widths = [sum(map(is_number, row)) for row in rows]
+    if len(rows) > 3 and any(
+        widths[start:] == list(range(1, len(rows) - start + 1)) for start in range(min(4, len(rows) - 2))
+    ):
+        raise DataError(MATRIX.format("correlation or covariance"))
 
 
 def _stands_apart(text: IO[str], line: int, separator: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from causal_nb.errors import DataError
-from causal_nb.table.model import Column, Table
+from causal_nb.table.model import Table
 
 
 def require_kinds(table: Table, kinds: Sequence[str], who: str, instead: str) -> None:
@@ -14,8 +14,3 @@ def require_kinds(table: Table, kinds: Sequence[str], who: str, instead: str) ->
                 f"{who} needs {kinds[0]} columns, but {name!r} is {column.kind}. "
                 f"{instead}, or declare that column {kinds[0]}."
             )
-
-
-def is_amount(column: Column) -> bool:
-    """Whether its values surely measure something, so that their shape can tell a cause from its effect."""
-    return not (column.categorical or column.may_be_codes)

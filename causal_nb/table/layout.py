@@ -1,12 +1,47 @@
-"""Finding the table in a file's rows: what stands above it, and whether it has a header."""
+"""Finding the table in a file's rows: its separator, what stands above it, and whether it has a header."""
 
+import csv
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import Any
 
 from causal_nb.errors import DataError
-from causal_nb.table.cells import MISSING, is_number
+from causal_nb.table.cells import DATE, MISSING, NO_VALUE, QUANTITY, is_number, usual_spelling
 
 Row = Sequence[str]
+SEPARATORS = "\t;|, "  # where two fit equally well, the earlier is the less likely to stand inside a cell
+UNSPLIT = re.compile(r"[\t;|,]|\d +[-+.]?\d")
+GAPS = MISSING | NO_VALUE
+
+
+def split_lines(lines: Iterable[str], separator: str, escape: str | None, strict: bool = False) -> Any:
+    """A `csv.reader`. A run of spaces or tabs counts as one space."""
+    lines = (line.replace("\t", " ").strip() for line in lines) if separator == " " else lines
+    return csv.reader(lines, delimiter=separator, escapechar=escape, skipinitialspace=True, strict=strict)
+
+
+def find_dialect(lines: list[str]) -> tuple[str, str | None]:
+    """The separator and escape character that give rows of one width, with no separator left inside their cells."""
+    inner_quote = any(re.search(r'\\"[^"\s,;|]', line) for line in lines)
+    escapes = ["\\", None] if inner_quote else [None, "\\"] if any("\\" in line for line in lines) else [None]
+
+    def fit(dialect: tuple[str, str | None]) -> float:
+        try:
+            rows = [row for row in split_lines(lines, *dialect) if any(row)]
+        except csv.Error:  # one vast cell
+            return 0
+        if not rows or (width := usual_width(rows)) < 2:
+            return 0
+        usual = [row for row in rows if len(row) == width]
+        cells = [cell.strip() for row in usual for cell in row[:50]]
+        unsplit = sum(1 for cell in cells if UNSPLIT.search(cell) and not (is_number(cell) or DATE.fullmatch(cell)))
+        return len(usual) / len(rows) * (1.5 - unsplit / len(cells))
+
+    fits = {dialect: fit(dialect) for dialect in product(SEPARATORS, escapes)}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best] else (",", None)
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -51,10 +86,21 @@ def has_header(first: Row, body: Sequence[Row], line: int) -> bool:
         unclear = votes["round number"] > 0 and not votes["number"] + votes["label"]
     if unclear:
         raise DataError(
-            f"Line {line} ({', '.join(first[:6])}{', …' * (len(first) > 6)}) could hold column names or data. "
-            "Say which, with header=True (--header) or header=False (--no-header)."
+            f"Line {line} ({', '.join(first[:6])}{', …' * (len(first) > 6)}) could hold column names or data.",
+            "Say which, with header=True (--header) or header=False (--no-header).",
+            {"It holds names": {"header": True}, "It holds data": {"header": False}},
         )
     return bool(votes["name"]) or not votes["number"] + votes["label"]
+
+
+def holds_units(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a row under the header describes the columns: it has no number, and words where numbers follow."""
+    votes = _votes(row, body)
+    words = [
+        place for place, cell in enumerate(row) if cell not in GAPS and not QUANTITY.fullmatch(usual_spelling(cell))
+    ]
+    above_numbers = any(is_number(below[place]) for below in body[:5] for place in words if place < len(below))
+    return above_numbers and bool(votes["name"]) and not votes["number"] + votes["round number"] + votes["label"]
 
 
 def _votes(first: Row, body: Sequence[Row]) -> Counter[str | None]:
@@ -62,8 +108,8 @@ def _votes(first: Row, body: Sequence[Row]) -> Counter[str | None]:
 
 
 def _vote(top: str, cells: list[str]) -> str | None:
-    below = [cell for cell in cells if cell not in MISSING]
-    if top in MISSING or not below:
+    below = [cell for cell in cells if cell not in GAPS]
+    if top in GAPS or not below:
         return None
     if 2 * sum(map(is_number, below[:20])) > len(below[:20]):
         if not is_number(top):

@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from causal_nb.errors import DataError, known
+from causal_nb.table.cells import is_number, number
 
 RARE = 5  # a label in fewer rows than this could point to a person, so nothing that is made for sharing names it
+SKIPPED = 10  # the fewest blanks that make a pattern
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
@@ -23,7 +25,6 @@ class Column:
 
     values: np.ndarray
     levels: tuple[str, ...] = ()
-    may_be_codes: bool = False  # whole numbers read as continuous, though they could be labels
     note: str = ""  # why it has its kind, where that was a choice
     ordered: bool = False  # whether the levels run from least to most, and the codes with them
 
@@ -34,6 +35,15 @@ class Column:
     @property
     def kind(self) -> str:
         return "categorical" if self.levels else "continuous"
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Whether it holds numbers, as amounts or as ordered levels."""
+        return not self.levels or (self.ordered and all(map(is_number, self.levels)))
+
+    def numbers(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The values of a numeric column, with NaN where they are missing."""
+        return np.array([*map(number, self.levels), np.nan])[self.values[rows]] if self.levels else self.values[rows]
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -76,15 +86,21 @@ class Table:
         order: Iterable[str] = (),
         row_numbers: np.ndarray | None = None,
         row_word: str = "row",
+        merged: Mapping[str, str] | None = None,
     ):
         self.names = sorted(columns)
         self.columns = {name: columns[name] for name in self.names}
         self.set_aside = dict(set_aside or {})  # name → why it is not used
+        self.merged = dict(merged or {})  # a 0/1 column → the category that it became a level of
         self.order = list(order) or [*columns, *self.set_aside]  # every column as it came in, for display only
         self.rows = len(self.columns[self.names[0]].values)
         self.row_numbers = np.arange(self.rows) if row_numbers is None else row_numbers
         self.row_word = row_word
-        self.notes = list(map(self._without_rare_labels, notes))
+        self.notes: list[str] = []
+        self.add_notes(notes)
+
+    def add_notes(self, notes: Iterable[str]) -> None:
+        self.notes += map(self._without_rare_labels, notes)
 
     def _without_rare_labels(self, note: str) -> str:
         """A note about labels starts "In 'column', " and quotes them. Every note passes here, a saved one too."""
@@ -107,8 +123,29 @@ class Table:
     def complete(self) -> bool:
         return all(column.complete for column in self.columns.values())
 
+    @cached_property
+    def skips(self) -> dict[str, tuple[str, tuple[int, ...]]]:
+        """For each column that is always blank at some levels of another: that other column, and those codes."""
+        found = {}
+        labelled = {name: column for name, column in self.columns.items() if column.categorical}
+        for name, column in self.columns.items():
+            blank = np.flatnonzero(~column.present) if not column.complete else ()
+            most = SKIPPED - 1  # blanks accounted for
+            for other, by in labelled.items() if len(blank) > most else ():
+                blanks = np.bincount(by.values[blank] + 1, minlength=len(by.levels) + 1)[1:]
+                chance = (len(blank) / self.rows) ** by.counts.astype(float)
+                always = np.flatnonzero((blanks == by.counts) & (chance * len(labelled) < 1e-6))
+                if len(always) < len(by.levels) and blanks[always].sum() > most:
+                    found[name], most = (other, tuple(always.tolist())), blanks[always].sum()
+        return found
+
     def name(self, name: object) -> str:
         """Check a column name that a user gave."""
+        if str(name) in self.merged:
+            raise DataError(
+                f"The column {str(name)!r} was read as a level of {self.merged[str(name)]!r}.",
+                "Name that column, or keep this one apart by declaring it with categorical= (--categorical).",
+            )
         if str(name) in self.set_aside:
             raise DataError(f"The column {str(name)!r} was set aside: {self.set_aside[str(name)]}.")
         return known(name, self.columns, "column")
@@ -139,6 +176,10 @@ class Table:
         columns = {name: replace(column, values=column.values[rows]) for name, column in self.columns.items()}
         return self.changed(columns=columns, row_numbers=self.row_numbers[rows])
 
+    def only(self, names: Iterable[str]) -> "Table":
+        """Some of the columns, without the notes on the whole."""
+        return self.changed(columns={name: self[name] for name in names}, notes=(), set_aside={}, order=(), merged={})
+
     def changed(self, **parts: Any) -> "Table":
         """A copy in which some of the constructor's arguments are new."""
         return Table(**{name: getattr(self, name) for name in PARTS} | parts)
@@ -149,6 +190,8 @@ class Table:
         def facts(name: str) -> tuple[str, tuple[str, ...], int | None, str]:
             if name in self.set_aside:
                 return "set aside", (), None, self.set_aside[name]
+            if name in self.merged:
+                return "merged", (), None, f"a level of {self.merged[name]!r}"
             return self[name].kind, self[name].shown_levels, int((~self[name].present).sum()), self[name].note
 
         index = pd.Index(self.order, name="column")

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from causal_nb.table.columns import FEW, MAYBE_CODES
-from causal_nb.table.model import Column
+from causal_nb.table.model import Column, Table
 from causal_nb.table.redundancy import relabellings
 
 GAP_CODES = (-99999, -9999, -999, -99, 999, 9999, 99999)
@@ -26,17 +25,20 @@ def set_aside_notes(set_aside: Mapping[str, str]) -> Iterator[str]:
         yield f"Set aside {'each of ' * (len(names) > 1)}{some(names)}: {why}."
 
 
-def column_notes(columns: Mapping[str, Column]) -> Iterator[str]:
+def column_notes(table: Table, counted: bool) -> Iterator[str]:
+    """`counted` says that rows were repeated by their counts."""
+    columns = table.columns
     gaps = {name: int((~column.present).sum()) for name, column in sorted(columns.items()) if not column.complete}
     if gaps:
         worst = ", ".join(f"{gaps[name]} in {name!r}" for name in sorted(gaps, key=lambda name: -gaps[name])[:5])
         rest = f", and the rest in {len(gaps) - 5} more" if len(gaps) > 5 else ""
         yield f"Missing cells: {sum(gaps.values())} ({worst}{rest}). Rows with gaps are kept for their other cells."
-    if unsure := [name for name, column in columns.items() if column.may_be_codes]:
-        yield (
-            f"Read {some(unsure)} as continuous, but whole numbers with {FEW + 1} to {MAYBE_CODES} distinct values "
-            "may be codes. Settle it with categorical= or continuous= (--categorical, --continuous)."
-        )
+    skipped: dict[tuple[str, tuple[int, ...]], list[str]] = {}
+    for name, when in table.skips.items():
+        skipped.setdefault(when, []).append(name)
+    for (other, codes), names in skipped.items():
+        levels = " or ".join(repr(table[other].levels[code]) for code in codes)
+        yield f"In {other!r}, {levels} always goes with a blank in {some(names)}, as when a question is skipped."
     for first, second in relabellings(columns):
         yield (
             f"{first!r} and {second!r} determine each other, so either can hide the other's edges. "
@@ -45,7 +47,7 @@ def column_notes(columns: Mapping[str, Column]) -> Iterator[str]:
     for name, column in sorted(columns.items()):
         if not column.categorical and (code := _code_for_missing(column.values)):
             yield f"In {name!r}, {code} lies far from all other values. If it stands for missing, empty those cells."
-    if repeats := _repeated_rows(columns):
+    if not counted and (repeats := _repeated_rows(columns)):
         yield (
             f"{repeats} rows repeat another row exactly. If they are copies, drop them: "
             "repeated rows make false edges look real."

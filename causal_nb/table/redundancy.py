@@ -14,13 +14,13 @@ from causal_nb.table.model import Column
 EXACT = 1e-12  # the share of a column's variance that an exact relation may leave unexplained
 SUSPECT = 1e-8  # the same on a few rows, with room for their being unlike the rest
 SPARE_ROWS = 10  # a relation counts only if this many rows, beyond those that fit it, bear it out
-ID_NAME = re.compile(r"(?i:(.*[_ .-])?id|index|row|unnamed: \d+)|.*[a-z]I[Dd]")
+ROW_NAME = re.compile("index|row", re.IGNORECASE)
 
 Columns = Mapping[str, Column]
 
 
 def row_numbers(columns: Columns, declared: Container[str]) -> dict[str, str]:
-    """Whole numbers that never repeat, and either run without a gap or are named as an ID. Years and ranks stay."""
+    """Whole numbers that never repeat, and either run without a gap or are named as such. Years and ranks stay."""
     named: list[str] = []
     running: list[str] = []
     for name, column in columns.items():
@@ -29,8 +29,8 @@ def row_numbers(columns: Columns, declared: Container[str]) -> dict[str, str]:
         values = column.seen
         low, high = values.min(), values.max()
         gapless = high - low + 1 == len(values) and not 1700 <= low < high <= 2100
-        if (gapless or ID_NAME.fullmatch(name)) and len(np.unique(values)) == len(values) and not (values % 1).any():
-            (named if ID_NAME.fullmatch(name) else running).append(name)
+        if (gapless or ROW_NAME.fullmatch(name)) and len(np.unique(values)) == len(values) and not (values % 1).any():
+            (named if ROW_NAME.fullmatch(name) else running).append(name)
     ranks = len(running) > 2 or len(running) == len(columns)
     return dict.fromkeys(named if ranks else named + running, "it looks like a row number or an ID")
 
@@ -56,12 +56,17 @@ def relabellings(columns: Columns) -> Iterator[tuple[str, str]]:
 
 def linear_relations(columns: Columns) -> dict[str, str]:
     """The continuous columns to set aside so that none is an exact linear function of others, each with its reason."""
-    names = [name for name, column in columns.items() if not column.categorical]
+    amounts = {name for name, column in columns.items() if not column.categorical}
+    names = [name for name, column in columns.items() if column.numeric] if amounts else []
     if len(names) < 2:
         return {}
+    return {name: why for name, why in _relations(columns, names).items() if name in amounts}
+
+
+def _relations(columns: Columns, names: list[str]) -> dict[str, str]:
     # Of two copies, the one that comes first here is kept.
     names.sort(key=lambda name: (0 if columns[name].complete else (~columns[name].present).sum(), len(name), name))
-    values = {name: columns[name].values for name in names}
+    values = {name: columns[name].numbers() for name in names}
     rows = _complete_rows(columns, names)
     if len(rows) >= len(names) + SPARE_ROWS:
         names = _sum_suspects(values, names, rows)

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 import causal_nb as cnb
 from causal_nb.cli import main
+from causal_nb.cli.options import names
 
 
 @pytest.fixture
@@ -41,6 +42,15 @@ def test_knowledge_skeletons_and_own_graphs_come_from_files(command):
     assert "a and b given c" in command("check t.csv g.txt").stdout
 
 
+def test_tiers_and_exogenous_columns_join_a_knowledge_file(command):
+    Path("k.txt").write_text("/knowledge\nrequiredirect\na d\n")
+    command('discover t.csv -m pc --tiers a,"b"<d<c --exogenous a,b --knowledge k.txt -o run.cnb')
+    run = cnb.load("run.cnb")
+    assert run.knowledge == cnb.Knowledge([("a", "d")], tiers=[["a", "b"], ["d"], ["c"]], exogenous=["a", "b"])
+    assert run.graph.has_arrow("d", "c")
+    assert names('x, "a, b" ,"c<d"') == ["x", "a, b", "c<d"]
+
+
 def test_dag_says_which_arrows_it_chose(command):
     done = command("discover t.csv --ignore a --ignore b --dag")
     assert done.stdout == "c -> d  (chosen, not learnt)\n"
@@ -60,6 +70,7 @@ def test_sweep_sample_and_methods(command):
         ("discover t.csv -o t.csv", "is an input"),
         ("discover t.csv -o out.xyz", "End its name"),
         ("discover t.csv -o nowhere/r.html", "no folder"),
+        ("discover t.csv -o g.csv -o ./g.csv", "are one file"),
         ("why t.csv a b", "not a saved run"),
     ],
 )

@@ -123,23 +123,56 @@ def test_the_spelling_of_a_category_changes_nothing(learn):
         np.testing.assert_allclose(result.trace.tests.p_value, expected.trace.tests.p_value, rtol=1e-6, atol=1e-300)
 
 
-@every_method
-def test_whole_numbers(learn):
+@pytest.mark.parametrize("recode", [lambda x: x, lambda x: x / 2 + 0.5, lambda x: (x - x.mean()) / x.std()])
+def test_kinds_do_not_depend_on_units(recode):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame({f"n{count}": rng.integers(count, size=600) for count in (31, 12, 13, 30)})
-    result = learn(table)
-    assert list(result.columns.kind) == ["continuous", "categorical", "continuous", "continuous"]
-    assert noted(result, "Read 'n13', 'n30' as continuous", "may be codes")
-    result = learn(table, categorical=["n13"], continuous=["n12", "n30"])
-    assert list(result.columns.kind) == ["continuous", "continuous", "categorical", "continuous"]
-    assert not noted(result, "may be codes")
+    table = pd.DataFrame({f"n{count}": rng.integers(count, size=600) for count in (3, 12, 13, 31)})
+    table["mostly 0"] = rng.exponential(size=600) * (np.arange(600) < 8)
+    read = read_table(recode(table))
+    assert list(read.describe().kind) == ["categorical"] * 2 + ["continuous"] * 3
+    assert read["n12"].ordered and np.array_equal(read["n12"].values, table.n12) and not read.notes
+    read = read_table(recode(table), categorical="n3", continuous="n12", ordinal="n13")
+    assert not read["n3"].ordered and not read["n12"].categorical and read["n13"].ordered
 
 
-def test_numbers_that_may_be_codes_get_no_arrow_from_af():
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame({"x": rng.integers(20, size=2000)}).assign(y=lambda t: t.x + 20 * rng.random(2000))
-    assert cnb.af(table, [("x", "y")]).graph.undirected == {("x", "y")}
-    assert cnb.af(table, [("x", "y")], continuous=["x"]).graph.directed == {("x", "y")}
+def test_words_are_ordered_only_as_the_user_says():
+    scale = ["low", "mid", "high"]
+    words = thirds().map(scale.__getitem__)
+    for table, options in (words, {"ordinal": {"a": scale}}), (words.astype(pd.CategoricalDtype(scale, True)), {}):
+        column = read_table(table, **options)["a"]
+        assert column.ordered and column.levels == tuple(scale) and np.array_equal(column.values, thirds().a)
+    assert not read_table(words)["a"].ordered and not read_table(words.astype("category"))["a"].ordered
+    with pytest.raises(DataError, match="order cannot be guessed"):
+        read_table(words, ordinal="a")
+    with pytest.raises(DataError, match="'high', which its order lacks"):
+        read_table(words, ordinal={"a": scale[:2]})
+
+
+def test_a_declared_level_is_a_level():
+    regions = np.resize(["NA", "EU", "?"], 2000)
+    assert read_table(base().assign(b=pd.Categorical(regions)))["b"].levels == ("?", "EU", "NA")
+
+
+def test_a_label_of_one_row_is_a_gap_unless_such_labels_are_many():
+    sexes = np.where(ROWS == 7, "Male<br>", np.where(ROWS % 2, "Male", "Female"))
+    table = read_table(base().assign(b=sexes))
+    assert table["b"].levels == ("Female", "Male") and np.flatnonzero(~table["b"].present).tolist() == [7]
+    assert noted(table, "'b'", "row 7")
+    assert read_table(base().assign(b=sexes), categorical="b")["b"].complete
+    assert read_table(base().assign(b=sexes).head(20))["b"].complete
+
+
+def test_an_id_is_never_a_quantity():
+    table = read_table(base().assign(firm_id=ROWS // 5, siteID=ROWS % 4, acid=ROWS % 50))
+    assert list(table.set_aside) == ["firm_id"] and not table["acid"].categorical
+    assert table["siteID"].categorical and not table["siteID"].ordered
+
+
+def test_a_skipped_question_is_found_but_chance_gaps_are_not():
+    smoker = np.where(ROWS % 3, "no", "yes")
+    table = read_table(base().assign(smoker=smoker, a=base().a.mask((smoker == "no") | (ROWS == 3))))
+    assert table.skips == {"a": ("smoker", (0,))} and noted(table, "'smoker', 'no'", "blank in 'a'")
+    assert not read_table(thirds().mask(base().sample(frac=1, random_state=0).to_numpy() < 0.6)).skips
 
 
 @every_method

@@ -2,10 +2,14 @@
 
 import csv
 import gzip
+import lzma
 import subprocess
 import sys
+import zipfile
+from datetime import timedelta
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from awkward import base, every_method, noted
@@ -47,6 +51,12 @@ SAVED = {
     "index.csv": text(index=True),
     "r row names.txt": text(index=True, index_label=False, sep=" "),
     "totals.csv": TEXT + "1,2,3,4,Total\n",
+    "bare sums.csv": TEXT + ",".join(f"{total:.2f}" for total in CLEAN.iloc[:, :4].sum()) + ",\n",
+    "sums.txt": text(sep=";", decimal=",") + ";".join(f"{total:.0f}" for total in CLEAN.iloc[:, :4].sum()) + ";Alle",
+    "units.csv": with_line(2, "kg,m/s,%,,"),
+    "full width.csv": TEXT.translate({code: code + 0xFEE0 for code in b"0123456789."}),
+    "packed.csv.xz": lzma.compress(TEXT.encode()),
+    "indexed.parquet": CLEAN.set_index("a").to_parquet,
     "packed.csv.gz": gzip.compress(TEXT.encode()),
     "book.xlsx": lambda path: CLEAN.to_excel(path, index=False, startrow=2, startcol=1),
     "table.parquet": CLEAN.to_parquet,
@@ -130,7 +140,6 @@ def test_a_mark_that_could_be_decimal_or_thousands(save, mark, other):
         (TEXT.replace("b", "a", 1), "t.csv", "More than one column is named 'a'"),
         ("Title\n\n" + with_line(250, "1,oops,1,1,None"), "t.csv", "'b' .* line 252 has 'oops'"),
         (with_line(9, "1,inf,1,1,None"), "t.csv", "'b' holds infinity in line 9"),
-        (with_line(9, "1,(2),1,1,None"), "t.csv", r"'b' .* line 9 has '\(2\)'"),
         (with_line(250, "1,2,3"), "t.csv", "Line 250 has 3 cells"),
         (with_line(250, "1,2,3,4,5,None"), "t.csv", "Line 250 has 6 cells"),
         (with_line(9, '1,2,3,4,"None\n1,2,3,4,"None'), "t.csv", "Line 9 has a stray or unclosed quote"),
@@ -154,6 +163,78 @@ def test_labels_of_several_words_are_not_split(save):
     assert table["home town"].levels == ("New York", "San Jose")
 
 
+def test_a_quote_may_be_escaped_with_a_backslash(save):
+    table = read_table(save('"a" "b"\n' + '"say \\"no\\" now" 1\n"C:" 2\n' * 9))
+    assert table["a"].levels == ("C:", 'say "no" now')
+
+
+def test_marks_of_other_programs_are_missing(save):
+    table = read_table(save(TEXT + "*,1,1,#DIV/0!,*\n1,1,1,#REF!,#VALUE!\n" * 3))
+    assert list(table.describe().missing) == [3, 0, 0, 6, 6] and len(table["größe"].levels) == 3
+    assert noted(table, "#DIV/0!", "'d'")
+    assert read_table(CLEAN.assign(stars=np.resize(["*", "**", "***"], 300)))["stars"].complete
+
+
+@pytest.mark.parametrize("minus", ["({:,.2f})", "{:.2f}-", "(${:,.2f})", "-${:.2f}"])
+def test_an_accountants_minus(save, minus):
+    amounts = (CLEAN.c - 1500).round(2)
+    cells = [minus.format(-x) if x < 0 else "$" * ("$" in minus) + f"{x:.2f}" for x in amounts]
+    table = read_table(save(text(CLEAN.assign(c=cells))))
+    assert np.array_equal(table["c"].values, amounts) and noted(table, "'c'", "minus")
+
+
+def test_stata_files_and_parquet_folders(tmp_path):
+    table = CLEAN.rename(columns={"größe": "size"}).assign(wave=np.arange(300) // 100)
+    table.astype({"size": "category"}).to_stata(tmp_path / "t.dta", write_index=False)
+    table.to_parquet(tmp_path / "t.parquet", partition_cols=["wave"])
+    for name in "t.dta", "t.parquet":
+        found = read_table(tmp_path / name)
+        assert found.describe().equals(read_table(table).describe()) and not found["size"].ordered
+        assert np.array_equal(np.sort(found["a"].values), np.sort(table.a))
+
+
+def test_durations_in_a_workbook(save):
+    seconds = np.arange(300) ** 2 * 2 + 61
+
+    def write(path):
+        book = openpyxl.Workbook()
+        for row in [("lap", "a"), *((timedelta(seconds=int(lap)), a) for lap, a in zip(seconds, CLEAN.a))]:
+            book.active.append(row)
+        book.save(path)
+
+    assert np.array_equal(read_table(save(write, "t.xlsx"))["lap"].values, seconds)
+
+
+@pytest.mark.parametrize("part", ["xl/worksheets/sheet1.xml", "xl/workbook.xml", "xl/styles.xml"])
+def test_a_workbook_with_damaged_xml_is_refused(save, tmp_path, part):
+    with zipfile.ZipFile(save(CLEAN.to_excel, "t.xlsx")) as good, zipfile.ZipFile(tmp_path / "bad.xlsx", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, good.read(name)[: -200 if name == part else None])
+    with pytest.raises(DataError, match="could not be read"):
+        read_table(tmp_path / "bad.xlsx")
+
+
+def test_a_polars_frame_needs_no_pyarrow(monkeypatch):
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame(CLEAN.to_dict("list")).cast({"größe": polars.Enum(["None", "a bit", "a lot"])})
+    monkeypatch.setattr(polars.DataFrame, "to_pandas", None)
+    table = read_table(frame)
+    assert table["größe"].ordered and table.describe().equals(read_table(CLEAN).describe())
+
+
+def test_a_refusal_carries_the_answers_that_settle_it(save):
+    for content in (
+        "a;b\n" + "".join(f"1,{2 * row + 234};{row % 3}\n" for row in range(50)),
+        text(CLEAN.assign(gene=np.resize(["AA", "aa", "bb"], 300))),
+        text(base(300).set_axis(range(2020, 2024), axis=1)),
+        with_line(9, "1,oops,1,1,None"),
+    ):
+        with pytest.raises(DataError) as refusal:
+            read_table(path := save(content))
+        assert len(refusal.value.answers) > 1 and "=" not in refusal.value.problem
+        assert read_table(path, **next(iter(refusal.value.answers.values()))).rows >= 50
+
+
 def test_sheets(tmp_path):
     def book(*tables):
         with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:
@@ -170,7 +251,7 @@ def test_sheets(tmp_path):
 
 CAPPED = """
 import resource, sys
-import chardet, clevercsv, numpy as np
+import chardet, numpy as np
 import causal_nb as cnb
 
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()

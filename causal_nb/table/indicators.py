@@ -1,0 +1,79 @@
+"""One category that came as several 0/1 columns, with or without a column for its first level."""
+
+import re
+from collections.abc import Container, Iterator, Mapping
+from math import log
+from os.path import commonprefix
+
+import numpy as np
+
+from causal_nb.table.model import RARE, Column
+
+FEWEST_OUTSIDE = 20  # rows outside the largest level; a handful can fall into place by chance
+NONE = "none of these"
+
+
+def categories_in(columns: Mapping[str, Column], declared: Container[str]) -> Iterator[list[str]]:
+    """Groups of 0/1 columns of which no row has two, where chance cannot account for that."""
+    names = [name for name, column in columns.items() if column.ordered and len(column.levels) == 2]
+    names = sorted((name for name in names if name not in declared), key=lambda name: (columns[name].counts[1], name))
+    if len(names) < 2:
+        return
+    bits = np.array([np.packbits(columns[name].values == 1) for name in names])
+    apart = np.array([~(bits & own).any(axis=1) for own in bits])
+    groups = {_grown(seed, apart) for seed in np.flatnonzero(apart.any(axis=1))}
+    found = [_credible({names[at]: columns[names[at]] for at in group}, len(names)) for group in groups]
+    taken: set[str] = set()
+    for _, members in sorted(found, key=lambda group: (not group[0], -len(group[1]), group[1])):
+        if members and taken.isdisjoint(members):
+            taken.update(members)
+            yield members
+
+
+def _grown(seed: int, apart: np.ndarray) -> tuple[int, ...]:
+    """Add columns that meet none so far, the rarest first, so that the finest split is found."""
+    group, fits = [int(seed)], apart[seed].copy()
+    while fits.any():
+        group.append(int(fits.argmax()))
+        fits &= apart[group[-1]]
+    return tuple(sorted(group))
+
+
+def _credible(group: dict[str, Column], candidates: int) -> tuple[bool, list[str]]:
+    """Whether the group covers the rows, and those of its members that belong in it."""
+    shared = np.logical_and.reduce([column.present for column in group.values()])
+    rows, sizes = shared.sum(), {name: int(column.values[shared].sum()) for name, column in group.items()}
+    if rows - max(sizes.values()) < FEWEST_OUTSIDE or 2 * rows < max(len(column.seen) for column in group.values()):
+        return False, []
+    if rows - sum(sizes.values()) < RARE and sum(sizes.values()) - max(sizes.values()) >= FEWEST_OUTSIDE:
+        return True, sorted(group)
+
+    def surprise(name: str) -> float:
+        """Minus the log of the chance that an unrelated column would miss all the others."""
+        return -sizes[name] * log(max(1 - (sum(sizes.values()) - sizes[name]) / rows, 1 / rows))
+
+    while sizes and surprise(weakest := min(sizes, key=surprise)) < log(100 * candidates**2) / min(len(sizes), 2):
+        del sizes[weakest]
+    # One column may rule out another as a cause does: men are not pregnant. So a pair needs a name in common.
+    return False, sorted(sizes) if len(sizes) > 2 or (len(sizes) == 2 and _stem(list(sizes))) else []
+
+
+def _stem(names: list[str]) -> str:
+    """What the names share, up to a separator or a final number: "region_" in region_north and region_south."""
+    shared = commonprefix(names)
+    if all(name.removeprefix(shared).isdigit() for name in names):
+        return shared.rstrip("0123456789")
+    return re.sub(r"[^_.:= ]*$", "", shared)
+
+
+def as_one(members: list[str], columns: Mapping[str, Column], used: Container[str]) -> tuple[str, Column]:
+    """A name that is not yet `used`, and the column that the members spell."""
+    stem, values = _stem(members), np.array([columns[member].values for member in members])
+    codes = np.where(values.max(axis=0) == 1, values.argmax(axis=0), np.where(values.min(axis=0) < 0, -1, len(members)))
+    levels = [member.removeprefix(stem) or member for member in members] + [NONE] * bool(codes.max() == len(members))
+    name = stem.rstrip("_.:= ")
+    if not name or name in used:
+        name = "/".join(members if len(members) < 5 else [*members[:3], "…"])
+    while name in used:
+        name += "'"
+    return name, Column(codes.astype(np.int16), tuple(levels), note=f"made from {len(members)} 0/1 columns")
