@@ -72,7 +72,10 @@ class Reason(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """A part of an algorithm. A line of its `code` that ends in `# key key …` is lit by events of that key or kind."""
+    """A part of an algorithm. A line of its `code` that ends in `# key key …` is lit by events of that key or kind.
+
+    With no `code`, it is read from the `#:` comments in the stage's `with` block.
+    """
 
     key: str
     title: str
@@ -94,6 +97,7 @@ class Form(NamedTuple):
     title: str = ""
     code: str = ""
     role: Role = Role.NONE
+    line: int = -1  # for a test, the line of its stage's code that asked it, if that is known
 
 
 @dataclass(frozen=True, slots=True)

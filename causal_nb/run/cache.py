@@ -1,12 +1,17 @@
 """The answers that a run has computed, whether or not its algorithm has consulted them yet."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from math import inf, log
+
 import numpy as np
 
 from causal_nb.errors import Stop
 from causal_nb.events import Form, Kind
-from causal_nb.stats.independence.answers import Test
-from causal_nb.stats.numbering import Numbering
-from causal_nb.trace import TEST_FIELDS, Trace
+from causal_nb.run.recorder import Recorder
+from causal_nb.stats.independence.answers import Answers, Test
+from causal_nb.trace import TEST_FIELDS
 
 DEPENDENT, UNDECIDED, INDEPENDENT, DETERMINED = range(4)  # the last two separate a pair
 VERDICTS = {
@@ -19,43 +24,52 @@ ORACLE_VERDICTS = {
     "dependent": "The oracle finds an open path between {a} and {b}{given}: they are dependent.",
     "independent": "The oracle finds every path between {a} and {b} blocked{given}: they are independent.",
 }
-UNSEEN = np.iinfo(np.int64).max
+UNSEEN = np.iinfo(np.int32).max
+KEY_BITS = (1 << 63) - 1
 
 
 class Cache:
     """Each distinct question has a slot, which holds its numbers, its verdict and, once consulted, its step."""
 
-    def __init__(self, test: Test, alpha: float, trace: Trace, max_tests: float):
-        self.test, self.alpha, self.trace, self.max_tests = test, alpha, trace, max_tests
-        sentences = VERDICTS | (ORACLE_VERDICTS if test.name == "oracle" else {})
-        forms = [Form(Kind.TEST, key, says, fields=TEST_FIELDS, source=test.name) for key, says in sentences.items()]
-        self.forms = np.array([trace.form_id(form) for form in forms])
+    def __init__(self, run: Recorder, test: Test, alpha: float, max_tests: float):
+        self.run, self.trace, self.test, self.alpha, self.max_tests = run, run.trace, test, alpha, max_tests
         # A question's key is a sum of random 64-bit words, one for each end and each member of the set.
-        self.as_end, self.as_given = np.random.PCG64(0).random_raw((2, len(trace.names))).view(np.int64)
-        self.numbering = Numbering()
+        self._words = np.random.PCG64(0).random_raw((2, len(run.names))).view(np.int64)
+        self._as_end, self._as_given = (dict(zip(run.names, words)) for words in self._words.tolist())
+        self._slots: defaultdict[int, int] = defaultdict(count().__next__)
+        self._forms: dict[int, list[Form]] = {}
         self.numbers, self.verdict = np.empty((0, len(TEST_FIELDS))), np.empty(0, np.int8)
-        self.step = np.empty(0, np.int64)
+        self.step = np.empty(0, np.int32)
+
+    def slot(self, x: str, y: str, given: Iterable[str]) -> int | None:
+        """The slot of one question, if it has been computed."""
+        key = self._as_end[x] + self._as_end[y] + sum(map(self._as_given.__getitem__, given))
+        return self._slots.get(key & KEY_BITS)
 
     def look_up(self, ends: np.ndarray, given: np.ndarray) -> np.ndarray:
-        """The slots of these questions, computing in one batch those that are new."""
-        x, y = ends.T
-        keys = self.as_end[x] + self.as_end[y]
+        """The slots of these questions, computing in one batch those that are new. Each row of `given` is sorted."""
+        (x, y), (as_end, as_given), known = ends.T, self._words, len(self._slots)
+        keys = as_end[x] + as_end[y]
         for column in given.T:
-            keys += self.as_given[column]
-        slots, new = self.numbering(keys)
-        if self.numbering.count > self.max_tests:
+            keys += as_given[column]
+        slots = np.fromiter(map(self._slots.__getitem__, (keys & KEY_BITS).tolist()), np.intp, len(keys))
+        if (total := len(self._slots)) == known:
+            return slots
+        if total > self.max_tests:
             raise Stop(f"it needed more than {self.max_tests:,} tests; set max_order, or raise max_tests")
-        if self.numbering.count > len(self.step):
-            self._grow(self.numbering.count - len(new), 8 * self.numbering.count + 4096)
-        if len(new):
-            at = slice(slots[new[0]], self.numbering.count)
-            if len(new) < len(keys):
-                x, y, given = x[new], y[new], given.take(new, axis=0)
-            statistic, df, p_value, rows, reliable = self.test(np.minimum(x, y), np.maximum(x, y), given)
-            self.numbers[at].T[:] = statistic, df, p_value, np.full(len(new), self.alpha), rows
-            verdict = (p_value > self.alpha) * np.where(df == 0, DETERMINED, INDEPENDENT)
-            self.verdict[at], self.step[at] = np.where(reliable & ~np.isnan(p_value), verdict, UNDECIDED), UNSEEN
-            self.trace.work["computed"] += len(new)
+        if total > len(self.step):
+            self._grow(known, 4 * total + 4096)
+        if total - known < len(keys):
+            fresh, new = (slots >= known).nonzero()[0], np.empty(total - known, np.intp)
+            new[slots[fresh] - known] = fresh
+            x, y, given = x[new], y[new], given.take(new, axis=0)
+        statistic, df, p_value, rows, reliable = self.test(np.minimum(x, y), np.maximum(x, y), given)
+        at, verdict = slice(known, total), (p_value > self.alpha) * np.where(df == 0, DETERMINED, INDEPENDENT)
+        for field, values in enumerate((statistic, df, p_value, self.alpha, rows)):
+            self.numbers[at, field] = values
+        self.verdict[at], self.step[at] = np.where(reliable & ~np.isnan(p_value), verdict, UNDECIDED), UNSEEN
+        self.trace.work["computed"] += total - known
+        self.run.tick()
         return slots
 
     def _grow(self, used: int, size: int) -> None:
@@ -66,15 +80,19 @@ class Cache:
             new[:used] = old[:used]
             setattr(self, name, new)
 
-    def strengths(self, slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Two keys that rank associations: by log p-value and, where that underflows, by statistic over df."""
-        statistic, df, p_value = self.numbers[slots, :3].T
-        with np.errstate(divide="ignore"):
-            return -np.log(np.fmin(p_value, 1)).round(8), (np.fmax(statistic, 0) / np.fmax(df, 1)).round(10)
+    def forms(self) -> list[Form]:
+        """For each verdict, the form of a test that is asked just now."""
+        if (line := self.run.listing.asking()) not in self._forms:
+            sentences, name = VERDICTS | (ORACLE_VERDICTS if self.test.name == "oracle" else {}), self.test.name
+            self._forms[line] = [
+                Form(Kind.TEST, key, says, fields=TEST_FIELDS, source=name, line=line)
+                for key, says in sentences.items()
+            ]
+        return self._forms[line]
 
     def first_seen(self, slots: np.ndarray) -> np.ndarray:
         """The positions at which a question is consulted for the first time in the run."""
-        unseen = (self.step[slots] == UNSEEN).nonzero()[0]
+        unseen = (self.step[slots] == UNSEEN).nonzero()[0].astype(np.int32)
         np.minimum.at(self.step, slots[unseen], unseen)
         first = unseen[self.step[slots[unseen]] == unseen]
         self.trace.work["cached"] += len(slots) - len(first)
@@ -82,5 +100,48 @@ class Cache:
 
     def rows(self, slots: np.ndarray, ends: np.ndarray, given: np.ndarray) -> np.ndarray:
         """These tests as rows for the trace."""
-        forms, numbers = self.forms[self.verdict[slots]], self.numbers.take(slots, axis=0)
-        return self.trace.prepare(forms, ends, given, given[:, :0], numbers)
+        forms = np.array(list(map(self.trace.form_id, self.forms())))[self.verdict[slots]]
+        return self.trace.prepare(forms, ends, given, given[:, :0], self.numbers.take(slots, axis=0))
+
+
+class Answer:
+    """One test's outcome. An undecided test is neither `independent` nor `dependent`."""
+
+    __slots__ = ("_cache", "_slot", "dependent", "given", "independent")
+
+    def __init__(self, cache: Cache, slot: int, given: tuple[str, ...], verdict: int):
+        self._cache, self._slot, self.given = cache, slot, given
+        self.dependent, self.independent = verdict == DEPENDENT, verdict >= INDEPENDENT
+
+    @property
+    def step(self) -> int:
+        return self._cache.step.item(self._slot)
+
+    @property
+    def statistic(self) -> float:
+        return self._cache.numbers.item(self._slot, 0)
+
+    @property
+    def df(self) -> float:
+        return self._cache.numbers.item(self._slot, 1)
+
+    @property
+    def p_value(self) -> float:
+        return self._cache.numbers.item(self._slot, 2)
+
+    @property
+    def information(self) -> float:
+        """The conditional mutual information that the statistic amounts to."""
+        statistic, df, p_value, _, rows = self._cache.numbers[self._slot, :, None]
+        decided = np.array([self.dependent or self.independent])
+        return self._cache.test.strength(Answers(statistic, df, p_value, rows, decided)).item()
+
+    @property
+    def strength(self) -> tuple[float, float]:
+        """A key that ranks associations: by log p-value and, where that underflows, by statistic over df."""
+        statistic, df, p_value = self._cache.numbers[self._slot, :3].tolist()
+        surprise = inf if p_value == 0 else round(-log(p_value), 8) if p_value < 1 else 0
+        return surprise, round(statistic / (df if df > 1 else 1), 10) if statistic > 0 else 0
+
+    def __repr__(self) -> str:
+        return f"Answer({self._cache.trace.event(self.step)})"

@@ -5,16 +5,16 @@ from scipy.sparse import csr_array
 
 from causal_nb.events import Kind, Reason
 from causal_nb.graph import Graph, Pair
-from causal_nb.run.run import Run
+from causal_nb.run.ci_tests import CITests
 
 
 class Information:
     """Computed once for a run. Ties go to the earlier name."""
 
-    def __init__(self, run: Run):
-        self.run, self.names, self.index_of = run, run.names, run.trace.index_of
-        run.test.tick = run.tick
-        self.matrix = run.test.information().round(11)  # so that rounding error never breaks a tie
+    def __init__(self, tests: CITests):
+        self.run, self.test = tests.run, tests.test
+        self.names, self.index_of = self.run.names, self.run.trace.index_of
+        self.matrix = self.test.information().round(11)  # so that rounding error never breaks a tie
         np.fill_diagonal(self.matrix, -1)
         self._ranked = (-self.matrix).argsort(axis=1, kind="stable")[:, :-1].astype(np.int16)
 
@@ -48,7 +48,7 @@ class Information:
         ends = np.column_stack(np.triu_indices(len(best), 1))
         numbers = np.column_stack([self.matrix[ends[:, 0], ends[:, 1]], share * best[ends].min(axis=1)])
         passed = numbers[:, 0] >= numbers[:, 1]
-        forms = [reason.form(Kind.SCORE, ("mi", "cut"), self.run.test.name) for reason in (passes, fails)]
+        forms = [reason.form(Kind.SCORE, ("mi", "cut"), self.test.name) for reason in (passes, fails)]
         self._first_step = len(trace)
         form_ids = np.where(passed, trace.form_id(forms[0]), trace.form_id(forms[1]))
         self.run.record_rows(trace.prepare(form_ids, ends, ends[:, :0], ends[:, :0], numbers))

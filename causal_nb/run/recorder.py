@@ -1,7 +1,8 @@
 """The half of a run that writes: every change to the graph is an event, and is checked against the knowledge."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from time import monotonic
 
 import numpy as np
@@ -10,6 +11,7 @@ from causal_nb.errors import Stop
 from causal_nb.events import Event, Form, Kind, Reason, Stage
 from causal_nb.graph import MARKS, Graph, Pair
 from causal_nb.knowledge import Knowledge
+from causal_nb.pseudocode import Listing, listing_at
 from causal_nb.trace import Trace
 
 Because = int | tuple[int, ...] | list[int]  # the steps that are an event's evidence
@@ -39,14 +41,14 @@ class Recorder:
         self.oriented_at: dict[Pair, int] = {}  # for (a, b), the step behind the mark at b's end
         self.ambiguous: set[tuple[str, str, str]] = set()  # unshielded triples that may or may not be colliders
         self.contested: set[Pair] = set()  # edges that the evidence points both ways: no rule may orient them
-        self._stages: list[int] = []
+        self._stages: list[tuple[int, Listing]] = []  # those that are open, with the step at which each began
 
     def tick(self) -> None:
         """Show progress and honour the time limit. Long loops that record nothing call this."""
         if self.deadline is not None and monotonic() > self.deadline:
             raise Stop("the time limit was reached")
         if self.progress and self._stages:
-            self.progress(self.trace, self._stages[-1])
+            self.progress(self.trace, self._stages[-1][0])
 
     def _show(self, first: int) -> None:
         """Hand the events from `first` on to the hook. If it stops the run, the trace ends at that event."""
@@ -57,14 +59,6 @@ class Recorder:
                 except Stop:
                     self.trace.truncate(step + 1)
                     raise
-
-    def _add(
-        self, form: Form, a: str | None, b: str | None, nodes: Sequence[str], because: Because, numbers: dict
-    ) -> int:
-        evidence = because if isinstance(because, (tuple, list)) else (because,)
-        step = self.trace.add(form, a, b, nodes, evidence, numbers.values())
-        self._show(step)
-        return step
 
     def record(
         self,
@@ -79,7 +73,15 @@ class Recorder:
     ) -> int:
         """Record an event. To change the graph, call `add`, `remove`, `orient` or `unorient` instead."""
         words = Reason(kind, reason) if isinstance(reason, str) else reason
-        return self._add(words.form(kind, tuple(numbers), source), a, b, nodes, because, numbers)
+        return self.record_form(words.form(kind, tuple(numbers), source), a, b, nodes, because, numbers.values())
+
+    def record_form(
+        self, form: Form, a: str | None, b: str | None, nodes: Sequence[str], because: Because, numbers: Iterable[float]
+    ) -> int:
+        evidence = because if isinstance(because, (tuple, list)) else (because,)
+        step = self.trace.add(form, a, b, nodes, evidence, numbers)
+        self._show(step)
+        return step
 
     def record_rows(self, rows: np.ndarray) -> None:
         """Record a batch from `trace.prepare`."""
@@ -87,16 +89,32 @@ class Recorder:
         self.trace.extend(rows)
         self._show(first)
 
-    @contextmanager
-    def stage(self, stage: Stage | str, a: str | None = None, **numbers: float) -> Iterator[None]:
+    def stage(self, stage: Stage | str, a: str | None = None, **numbers: float) -> AbstractContextManager[None]:
         """Group the events of a `with` block under a title and its pseudocode. Stages nest."""
-        key, title, says, code, role = Stage(stage, stage) if isinstance(stage, str) else stage
+        stage = Stage(stage, stage) if isinstance(stage, str) else stage
+        listing = Listing() if stage.code else listing_at(sys._getframe(1))
+        stage = stage._replace(code=stage.code or listing.code)
+        return self._group(stage, listing if stage.code else self.listing, a, numbers)
+
+    def substage(self, stage: Stage, **numbers: float) -> AbstractContextManager[None]:
+        """Group the events of one turn of a loop. Its lines stay in the pseudocode of the stage round it."""
+        return self._group(stage, self.listing, None, numbers)
+
+    @contextmanager
+    def _group(self, stage: Stage, listing: Listing, a: str | None, numbers: dict[str, float]) -> Iterator[None]:
+        key, title, says, code, role = stage
         form = Form(Kind.BEGIN, key, says or title, fields=tuple(numbers), title=title, code=code, role=role)
-        self._stages.append(self._add(form, a, None, (), (), numbers))
+        self._stages.append((self.record_form(form, a, None, (), (), numbers.values()), listing))
         self.tick()
         yield
         self._stages.pop()
-        self._add(form._replace(kind=Kind.END, says=f"Finished: {title}.", code=""), a, None, (), (), numbers)
+        end = form._replace(kind=Kind.END, says=f"Finished: {title}.", code="")
+        self.record_form(end, a, None, (), (), numbers.values())
+
+    @property
+    def listing(self) -> Listing:
+        """The pseudocode that is being carried out."""
+        return self._stages[-1][1] if self._stages else Listing()
 
     def connect(self, nodes: Sequence[str] | None = None) -> None:
         """Link every pair of `nodes` (by default all) that the knowledge allows."""

@@ -37,7 +37,7 @@ class Scores:
     """
 
     def __init__(self, run: Run, score: str | LocalScore | None = None):
-        if not run.table.rows or (run.test_choice is not None and isinstance(run.test, OracleTest)):
+        if not run.table.rows or (run.test_choice is not None and isinstance(run.tests(run.alpha).test, OracleTest)):
             raise DataError(
                 "This method scores graphs on rows of data, so an oracle cannot answer for it. "
                 "Pass a table without the oracle, or use the method 'pc' or 'cln-mb'."

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 
 import causal_nb as cnb
-from causal_nb.algorithms.blankets.neighbours import MMPC, corrected, mmpc
+from causal_nb.algorithms.blankets.mmpc import mmpc
+from causal_nb.algorithms.blankets.search import Searches
+from causal_nb.algorithms.blankets.spouses import corrected
 from causal_nb.algorithms.score import ges
 from causal_nb.datasets import random_dag, simulate
 from causal_nb.graph import extend_to_dag
-from causal_nb.graph.moves import cliques
+from causal_nb.graph.equivalence import cliques
 from causal_nb.graph.paths import semi_directed_path
-from causal_nb.run.lockstep import Searches
 from causal_nb.run.scores import Scores
 
 DAGS = [random_dag(8, 1.5 + seed % 4 * 0.7, seed) for seed in range(24)]
@@ -71,7 +72,7 @@ def test_mmpc_finds_the_exact_skeleton_but_only_with_its_symmetry_check():
     one_sided = 0
     for dag in DAGS:
         run = cnb.Run(cnb.Oracle(dag).table(), cnb.Oracle(dag))
-        found = corrected(run, Searches(run, MMPC, partial(mmpc, max_order=8)), run.names)
+        found = corrected(run, Searches(partial(mmpc, run, run.tests(0.05), 8)), run.names)
         assert all(sorted(found[node]) == dag.neighbours(node) for node in dag.nodes)
         one_sided += len(run.trace.find(key="and-rule"))
     assert one_sided
@@ -83,7 +84,7 @@ def test_no_legal_move_improves_the_dag_of_mmhc(model):
         result = cnb.discover(simulate(truth, model, seed=seed).sample(1000), "mmhc")
         dag = result.trace.replay(result.trace.find("end", key="climb")[0].step)
         scores = Scores(run := cnb.Run(result.table), "bic")
-        allowed = corrected(run, Searches(run, MMPC, partial(mmpc, max_order=3)), run.names)
+        allowed = corrected(run, Searches(partial(mmpc, run, run.tests(0.05), 3)), run.names)
         assert is_dag(dag) and not dag.undirected and result.graph == cnb.equivalence_class(dag)
         assert all(a in allowed[b] for a, b in dag.edges)
         for a, b in permutations(dag.nodes, 2):

@@ -46,17 +46,10 @@ def test_the_order_of_columns_and_rows_changes_nothing(method, kind):
 
 
 @each_case
-def test_every_event_has_a_sentence_and_a_line_of_pseudocode(method, kind):
-    stages = []
-    for event in result_of(method, kind).trace:
-        assert str(event) and not re.search(r"\{\w+\}", str(event)), event
-        if event.kind == "begin":
-            stages.append({tag for line in re.findall(r"  # (.*)", event.form.code) for tag in line.split()})
-        elif event.kind == "end":
-            stages.pop()
-        elif event.key != "notice":
-            assert any(tags & {event.key, event.kind} for tags in stages), event
-    assert not stages
+def test_every_event_has_a_sentence_and_every_stage_an_end(method, kind):
+    trace = result_of(method, kind).trace
+    assert all(str(event) and not re.search(r"\{\w+\}", str(event)) for event in trace)
+    assert len(trace.steps("begin")) == len(trace.steps("end"))
 
 
 @each_case

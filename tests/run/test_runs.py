@@ -48,7 +48,7 @@ def test_events_are_read_only():
         (lambda t: cnb.ci_test(t, "Smoker", "Cancer", ["Smoker"]), "different columns"),
         (lambda t: cnb.pc(t, knowledge=cnb.Knowledge([("Smokr", "Cancer")])), "Smokr"),
         (lambda t: cnb.Knowledge([("a", "b")], [("a", "b")]), "both requires and forbids"),
-        (lambda t: cnb.Oracle(cnb.datasets.sachs_graph()), "needs a DAG"),
+        (lambda t: cnb.Oracle(cnb.Graph(directed=["ab", "bc", "ca"])), "form a cycle"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(call, message):

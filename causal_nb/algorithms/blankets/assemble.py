@@ -8,10 +8,10 @@ from inspect import Parameter, signature
 from numbers import Real
 from typing import Any
 
-from causal_nb.algorithms.blankets.members import Blankets
+from causal_nb.algorithms.blankets.search import Blankets
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.constraint.cln_mb import NO_ARROWS
-from causal_nb.algorithms.constraint.separating import largest_set, remove_separated
+from causal_nb.algorithms.constraint.sgs import remove_separated
 from causal_nb.errors import DataError, known
 from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, pair
@@ -23,14 +23,6 @@ ASSEMBLE = Stage(
     "assemble",
     "From blankets to a skeleton",
     "A blanket holds spouses as well as neighbours. A spouse can be separated from the target; a neighbour cannot.",
-    """add to each blanket what your knowledge puts there  # known-member
-with rule="or", put X in Y's blanket whenever Y is in X's  # either
-write down each blanket  # blanket
-link X – Y if each is in the other's blanket, as far as both were sought  # mutual member one-sided
-for each edge X – Y, and each subset S of the smaller of their blankets:  # order
-    test X against Y given S  # test
-    if they are independent, they are only spouses: remove X – Y  # separated
-leave the edges without arrows  # undirected""",
 )
 KNOWN = Reason("known-member", "{b} is in the blanket of {a}: your required arrows make it a neighbour or a spouse.")
 EITHER = Reason("either", "{b} joins the blanket of {a} by the OR rule, because {a} is in the blanket of {b}.")
@@ -46,7 +38,7 @@ ONE_SIDED = Reason("one-sided", "{b} is in the blanket found for {a}, but not th
 
 
 def blanket_method(name: str, **facts: str) -> Callable[[Finder], Finder]:
-    """Register `find(run, targets, max_order, **its own options)` both for one target and for the whole graph."""
+    """Register `find(run, tests, targets, max_order, **its own options)` for one target and for the whole graph."""
 
     def register(find: Finder) -> Finder:
         def one(run: Run, target: str, alpha: float = 0.01, max_order: int | None = None, **own: Any) -> None:
@@ -73,24 +65,30 @@ def learn(
     for option, share in own.items():
         if not isinstance(share, Real) or not 0 <= float(share) <= 1:
             raise DataError(f"{option} must be a number from 0 to 1, not {share!r}.")
-    run.alpha, max_order = alpha, largest_set(run, max_order)
-    blankets = find(run, targets, max_order, **own)
+    tests = run.tests(alpha)
+    max_order = tests.largest_set(max_order)
+    blankets = find(run, tests, targets, max_order, **own)
     with run.stage(ASSEMBLE):
         widen(run, blankets, rule)
+        #: write down each blanket  # blanket
         for target in targets:
             run.record(Kind.NEIGHBOURHOOD, BLANKET, target, nodes=sorted(blankets[target]))
         link(run, blankets)
+        #: the pool of an edge is the smaller of its ends' blankets, to tell spouses from neighbours
         smaller = {edge: min((blankets[end] for end in edge if end in blankets), key=len) for edge in run.graph.edges}
-        remove_separated(run, {edge: [sorted(members)] for edge, members in smaller.items()}, max_order)
+        remove_separated(run, tests, {edge: [sorted(members)] for edge, members in smaller.items()}, max_order)
+        #: leave the edges without arrows  # undirected
         run.record(Kind.NOTE, NO_ARROWS)
 
 
 def widen(run: Run, blankets: Blankets, rule: str) -> None:
     required = Graph(run.names, run.knowledge.required)
+    #: put in each blanket what your knowledge puts there  # known-member
     for target, members in blankets.items():
         spouses = [other for child in required.children(target) for other in required.parents(child)]
         for other in sorted({*required.neighbours(target), *spouses} - {target, *members}):
             members[other] = run.record(Kind.NOTE, KNOWN, target, other)
+    #: with rule="or", put X in Y's blanket whenever Y is in X's  # either
     for target, members in blankets.items() if rule == "or" else ():
         for other in sorted(members):
             if target not in blankets[other]:
@@ -98,6 +96,7 @@ def widen(run: Run, blankets: Blankets, rule: str) -> None:
 
 
 def link(run: Run, blankets: Blankets) -> None:
+    #: link X – Y if each is in the other's blanket, as far as both were sought  # mutual member one-sided
     for target, members in blankets.items():
         for other, step in sorted(members.items()):
             if other not in blankets:

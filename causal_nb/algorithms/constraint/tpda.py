@@ -4,38 +4,17 @@ from itertools import combinations
 from math import inf
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.constraint.orientation import orient_by_tests
-from causal_nb.algorithms.constraint.separating import largest_set
+from causal_nb.algorithms.constraint.colliders import orient_colliders
+from causal_nb.algorithms.constraint.meek import meek
 from causal_nb.events import Reason, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.graph.paths import reachable
-from causal_nb.run import Answer, Run
+from causal_nb.run import Answer, CITests, Run
 from causal_nb.run.background_knowledge import apply_knowledge
 
-SEPARATE = """
-to separate X and Y, for each end, smaller pool first:
-    S = its pool: its neighbours that lie on a path to the other end
-    while S does not separate them, drop the member that leaves the least information;  # test
-        give up if every drop raises it"""
-DRAFT = Stage(
-    "draft",
-    "Draft",
-    "A first guess: the tree that holds the most information.",
-    """test every pair, and rank the dependent ones by mutual information  # test
-down that list, link each pair that no path joins yet  # draft""",
-)
-THICKEN = Stage(
-    "thicken",
-    "Thicken",
-    "Add an edge wherever the paths already drawn cannot account for a dependence.",
-    "for each dependent pair left over, link it unless it can be separated  # thicken" + SEPARATE,
-)
-THIN = Stage(
-    "thin",
-    "Thin, with pools {reach} deep",
-    "An edge added early may be explained by paths that came later.",
-    "for each edge with another path, weakest first, remove it if it can be separated  # thin required" + SEPARATE,
-)
+DRAFT = Stage("draft", "Draft", "A first guess: the tree that holds the most information.")
+THICKEN = Stage("thicken", "Thicken", "Add an edge wherever the paths already drawn cannot account for a dependence.")
+THIN = Stage("thin", "Thin, with pools {reach} deep", "An edge added early may be explained by paths that came later.")
 DRAFTED = Reason("draft", "Link {a} – {b}: they share {mi} nats of information, and no path joins them yet.")
 THICKENED = Reason("thicken", "Link {a} – {b}: blocking the paths between them did not make them independent.")
 THINNED = Reason("thin", "Remove {a} – {b}: other paths account for their dependence.")
@@ -51,28 +30,35 @@ THINNED = Reason("thin", "Remove {a} – {b}: other paths account for their depe
 )
 def tpda(run: Run, alpha: float = 0.05, max_order: int | None = None) -> None:
     """A reconstruction. `max_order` bounds only the sets that vote on colliders."""
-    run.alpha = alpha
+    tests = run.tests(alpha)
     apply_knowledge(run)
-    dependent = draft(run)
+    dependent = draft(run, tests)
     with run.stage(THICKEN):
+        #: for each dependent pair X, Y with no edge:
         for (x, y), test in dependent.items():
-            if not run.graph.adjacent(x, y) and not separate(run, x, y, reach=1):
+            if not run.graph.adjacent(x, y) and not separate(run.graph, tests, x, y, reach=1):
+                #: if nothing separated them, link X – Y  # thicken
                 run.add(x, y, THICKENED, test.step)
     for reach in (1, 2):
         with run.stage(THIN, reach=reach):
+            #: for each edge X – Y, weakest first:
             for x, y in reversed(dependent):
-                if run.graph.adjacent(x, y) and (apart := separate(run, x, y, reach)):
+                if run.graph.adjacent(x, y) and (apart := separate(run.graph, tests, x, y, reach)):
+                    #: if a set separated them, remove X – Y  # thin required
                     run.remove(x, y, THINNED, apart.step)
-    orient_by_tests(run, largest_set(run, max_order))
+    orient_colliders(run, tests, tests.largest_set(max_order))
+    meek(run)
 
 
-def draft(run: Run) -> dict[Pair, Answer]:
+def draft(run: Run, tests: CITests) -> dict[Pair, Answer]:
     """Draw the maximum spanning forest. Returns the dependent pairs, most informative first."""
     with run.stage(DRAFT):
         pairs = [ends for ends in combinations(run.names, 2) if run.knowledge.allows_edge(*ends)]
-        tests = [(ends, test) for ends, test in zip(pairs, run.ask((x, y, ()) for x, y in pairs)) if test.dependent]
-        dependent = dict(sorted(tests, key=lambda entry: information(entry[1]), reverse=True))
+        #: test every pair, and rank the dependent ones by mutual information  # test
+        found = [(ends, test) for ends, test in zip(pairs, tests.ask((x, y, ()) for x, y in pairs)) if test.dependent]
+        dependent = dict(sorted(found, key=lambda entry: information(entry[1]), reverse=True))
         tree_of = {node: {node, *run.graph.distances(node)} for node in run.names}
+        #: down that list, link each pair that no path joins yet  # draft
         for (x, y), test in dependent.items():
             if y not in tree_of[x]:
                 run.add(x, y, DRAFTED, test.step, mi=test.information)
@@ -81,12 +67,15 @@ def draft(run: Run) -> dict[Pair, Answer]:
     return dependent
 
 
-def separate(run: Run, x: str, y: str, reach: int) -> Answer | None:
+def separate(graph: Graph, tests: CITests, x: str, y: str, reach: int) -> Answer | None:
     """A test that separates x and y, sought greedily: a quadratic number of sets, not an exponential one."""
-    for given in sorted((pool(run.graph, x, y, reach), pool(run.graph, y, x, reach)), key=len):
+    #: for the pool of each end (its neighbours on paths to the other), smaller first:
+    for given in sorted((pool(graph, x, y, reach), pool(graph, y, x, reach)), key=len):
         trials, last = [given] if given else [], inf
         while trials:
-            best = min(run.ask((x, y, trial) for trial in trials), key=lambda t: (not t.independent, information(t)))
+            #: test X against Y given the pool, and again without the member whose loss leaves least information  # test
+            best = min(tests.ask((x, y, trial) for trial in trials), key=lambda t: (not t.independent, information(t)))
+            #: stop once they are independent, and give up if every loss raises the information
             if best.independent:
                 return best
             if information(best) > last:

@@ -1,6 +1,6 @@
 """What `discover` adds for a categorical table: missing labels, and effects that simply add up."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from math import inf
 
 from causal_nb.algorithms.score.boss import search_again, second_start
@@ -9,9 +9,7 @@ from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, moral_graph
 from causal_nb.run import Run
 from causal_nb.run.information import Information
-from causal_nb.stats.scores.categorical import Dirichlet
-from causal_nb.stats.scores.filling import Filling
-from causal_nb.stats.scores.logistic import TableOrSum
+from causal_nb.run.models import completer, with_sums
 
 CLEAR_LEAD = 10
 DENSE = 4  # parents a node, on average: beyond this, sums would take minutes
@@ -20,18 +18,11 @@ GAPS = Stage(
     "gaps",
     "Missing labels",
     "Two graphs can be compared only on the same rows, so each missing label is drawn from the rest of its row.",
-    """twice:  # notice
-    draw the missing labels under the graph so far  # filled
-    search on the completed table  # search
-the first draws can hold the search near its start, so search once more from the reverse order
-keep the graph that scores better  # first-kept chosen dropped""",
 )
 SUMS = Stage(
     "model",
     "Let effects add up",
     "A table needs rows for every mix of the parents' levels. A sum of one effect for each parent needs far fewer.",
-    """if sums fit most nodes with several parents better than tables do:  # notice
-    search again, letting each node use either  # search""",
 )
 FILLS = Reason("notice", "To score all graphs on the same rows, each missing label was drawn from the rest of its row.")
 FILLED = Reason("filled", "Draw each missing label from its chances under the graph so far, given the rest of its row.")
@@ -49,23 +40,23 @@ def search_with_gaps(run: Run, order: Order, information: Information, near: Can
         earlier = [other for other in run.graph.neighbours(node) if order.place[other] < order.place[node]]
         strongest = sorted(earlier, key=lambda other: -information.between(node, other))[:2]
         guess[node] = strongest if order.scores(node, strongest) > -inf else ()
-    filling = Filling(run.table, run.seed)
-
-    def completed(parents: Mapping[str, Iterable[str]]) -> Dirichlet:
-        run.record(Kind.NOTE, FILLED)
-        return Dirichlet(filling.draw(parents))
-
+    complete = completer(run)
     with run.stage(GAPS):
         run.record(Kind.NOTE, FILLS)
-        order = search_again(run, order, completed(guess), near)
-        return second_start(run, search_again(run, order, completed(order.parents)))
+        #: twice:
+        for first in True, False:
+            #: fill in the missing labels at random, under the graph so far  # filled
+            run.record(Kind.NOTE, FILLED)
+            #: search on the completed table
+            order = search_again(run, order, complete(guess if first else order.parents), near if first else None)
+        return second_start(run, order)
 
 
 def try_sums(run: Run, order: Order) -> Order:
     """Sums are slow to fit, so they join only where the graph found with tables favours them, and only nearby."""
-    if not isinstance(tables := order.scores.score, Dirichlet) or len(order.arrows) > DENSE * len(run.names):
+    if len(order.arrows) > DENSE * len(run.names) or not (score := with_sums(order.scores)):
         return order
-    score, index_of = TableOrSum(tables), run.trace.index_of
+    index_of = run.trace.index_of
     several = [node for node in run.names if len(order.parents[node]) > 1]
     leads = [score.lead(index_of[node], order.scores.numbered(order.parents[node])) for node in several]
     wins = [lead for lead in leads if lead > 0]
@@ -74,4 +65,5 @@ def try_sums(run: Run, order: Order) -> Order:
     with run.stage(SUMS):
         run.record(Kind.NOTE, ADDS_UP, wins=len(wins), families=len(leads))
         blankets = moral_graph(Graph(run.names, order.arrows))
+        #: sums fit most nodes with several parents better than tables do, so search again with both  # search
         return search_again(run, order, score, {node: blankets.neighbours(node) for node in run.names})

@@ -11,25 +11,13 @@ from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.graph.paths import reachable
-from causal_nb.run import Run
-from causal_nb.run.directions import Directions, Judge, Judgement
-from causal_nb.stats.directions import DirectionChoice
-from causal_nb.stats.independence.choose import choose_test
+from causal_nb.run import CITests, Run
+from causal_nb.run.directions import DirectionChoice, Directions, Judge, Judgement
 
 AF = Stage(
     "af",
     "Peeling roots",
     "Nothing confounds a root's edges, so a method for pairs can be trusted on them. Peel the roots, and repeat.",
-    """repeat, over the nodes not yet peeled:  # round
-    ask the direction of each undirected edge, given its ends' peeled parents  # direction
-    a node that loses no edge, and has no arrow coming in, is a candidate root  # propose
-    test the candidates against each other  # test
-    where two are dependent, ask their direction and drop the effect  # reject
-    if none is left, take the node whose worst loss is smallest  # stall
-    point the roots' edges outward  # orient
-    but leave the edges that stay in doubt  # conflict
-    peel the roots  # peel
-say which arrows are guesses  # notice""",
 )
 ROUND = Stage(
     "round",
@@ -85,25 +73,26 @@ def af(
             "second admissibility rule). Pass roots_only=True, or use a method such as 'likelihood'."
         )
     begin(run, skeleton)
-    run.test, run.alpha = choose_test(run.table, run.test_choice or "hsic"), alpha
-    peel(run, judge, force=True, rounds=1 if roots_only else None)
+    peel(run, run.tests(alpha, "hsic"), judge, force=True, rounds=1 if roots_only else None)
 
 
-def peel(run: Run, judge: Judge, force: bool = False, rounds: int | None = None) -> None:
+def peel(run: Run, tests: CITests, judge: Judge, force: bool = False, rounds: int | None = None) -> None:
     """Orient the run's undirected edges. Unless `force` is set, an edge lost in a stall keeps no arrow."""
     graph, remaining, guesses = run.graph, set(run.names), []
     with run.stage(AF):
+        #: repeat, over the nodes not yet peeled:  # round
         for number in count(1) if rounds is None else range(1, rounds + 1):
             if not remaining:
                 break
-            with run.stage(ROUND, round=number):
+            with run.substage(ROUND, round=number):
                 edges = [(x, y) for x in sorted(remaining) for y in graph.undirected_neighbours(x) if y in remaining]
                 verdicts = _judge(run, judge, [(x, y) for x, y in edges if x < y], remaining)
-                roots = _roots(run, judge, verdicts, remaining)
+                roots = _roots(run, tests, judge, verdicts, remaining)
                 for x, y in edges:
                     if x in roots and (y not in roots or x < y):
                         _settle(run, x, y, verdicts[x, y], roots[x], force, number)
                         guesses += [(x, y)] if verdicts[x, y].guess and graph.has_arrow(x, y) else []
+                #: peel the roots  # peel
                 for root, because in roots.items():
                     run.record(Kind.PEEL, PEELED, root, because=because, round=number)
                 remaining -= set(roots)
@@ -114,6 +103,7 @@ def _judge(
     run: Run, judge: Judge, pairs: Sequence[Pair], remaining: set[str], aside: bool = False
 ) -> dict[Pair, Judgement]:
     """The verdict on each pair, from both ends' points of view."""
+    #: ask the direction of each undirected edge, given its ends' peeled parents  # direction
     found = judge.ask([(x, y, blocking_set(run.graph, judge, x, y, remaining)) for x, y in pairs], aside)
     return dict(zip(pairs, found)) | {(y, x): v._replace(lead=-v.lead) for (x, y), v in zip(pairs, found)}
 
@@ -126,7 +116,9 @@ def blocking_set(graph: Graph, judge: Judge, x: str, y: str, remaining: set[str]
     return sorted(parents | {node for node in silent if not graph.ancestors(node) & {x, y}})
 
 
-def _roots(run: Run, judge: Judge, verdicts: dict[Pair, Judgement], remaining: set[str]) -> dict[str, int]:
+def _roots(
+    run: Run, tests: CITests, judge: Judge, verdicts: dict[Pair, Judgement], remaining: set[str]
+) -> dict[str, int]:
     """This round's roots, each with the step that put it forward."""
     graph = run.graph
     free = [node for node in sorted(remaining) if remaining.isdisjoint(graph.parents(node))]
@@ -136,6 +128,7 @@ def _roots(run: Run, judge: Judge, verdicts: dict[Pair, Judgement], remaining: s
         if verdict.lead > 0:
             wins[x].append(y)
             losses[y].append(Loss(verdict.lead, verdict.step))
+    #: a node that loses no edge, and has no arrow coming in, is a candidate root  # propose
     candidates = {
         node: run.record(Kind.PROPOSE, CANDIDATE if wins[node] else UNOPPOSED, node, nodes=wins[node])
         for node in free
@@ -148,8 +141,10 @@ def _roots(run: Run, judge: Judge, verdicts: dict[Pair, Judgement], remaining: s
     rivals = [
         (x, y) for x, y in combinations(below, 2) if not graph.adjacent(x, y) and (y in below[x] or x in below[y])
     ]
-    tests = run.ask([(x, y, blocking_set(graph, judge, x, y, remaining)) for x, y in rivals]) if rivals else []
-    dependent = {ends: test.step for ends, test in zip(rivals, tests) if test.dependent}
+    #: test the candidates against each other  # test
+    answers = tests.ask((x, y, blocking_set(graph, judge, x, y, remaining)) for x, y in rivals)
+    dependent = {ends: test.step for ends, test in zip(rivals, answers) if test.dependent}
+    #: where two are dependent, ask their direction in the same way, and reject the effect  # reject
     for (x, y), verdict in sorted(_judge(run, judge, list(dependent), remaining, aside=True).items()):
         if verdict.lead > 0 and y in below[x]:
             step = run.record(Kind.REJECT, REJECTED, y, x, because=(dependent[min(x, y), max(x, y)], verdict.step))
@@ -159,14 +154,18 @@ def _roots(run: Run, judge: Judge, verdicts: dict[Pair, Judgement], remaining: s
         return roots
     root = min(free, key=lambda node: max(losses[node]).size)
     worst = max(losses[root])
+    #: if none is left, take the node whose worst loss is smallest  # stall
     return {root: run.record(Kind.STALL, STALL, root, because=worst.step, loss=worst.size)}
 
 
 def _settle(run: Run, root: str, other: str, verdict: Judgement, proposed: int, force: bool, number: int) -> None:
+    #: point the roots' edges outward  # orient overruled
     if verdict.lead > 0 or (verdict.lead < 0 and force):
         reason = WON if verdict.lead > 0 else FORCED
         run.orient(root, other, reason, (verdict.step, proposed), round=number, margin=verdict.lead)
+    #: but leave an edge whose verdict clashes with the others  # af-stalled
     elif verdict.lead < 0:
         run.record(Kind.CONFLICT, STALLED, root, other, because=(verdict.step, proposed))
     else:
+        #: or has none  # af-undecided
         run.record(Kind.CONFLICT, UNDECIDED, root, other, because=verdict.step)

@@ -8,7 +8,7 @@ from causal_nb.algorithms.functional.identifiability import mark_guesses, notice
 from causal_nb.algorithms.functional.skeleton import begin, refuse_many_edges
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair
-from causal_nb.graph.paths import families, on_cycles
+from causal_nb.graph.paths import families
 from causal_nb.run import Run
 from causal_nb.run.directions import Directions
 from causal_nb.run.equations import Parents, Residuals
@@ -21,18 +21,11 @@ BRUTE_FORCE = Stage(
     "brute-force",
     "Every orientation",
     "In the true graph, each node's residual on its parents is its own noise, so the residuals are independent.",
-    """for each way to orient the skeleton without a cycle:
-    regress each node on its parents, and measure the dependence among the residuals  # orientation
-draw the orientation with the least  # orient""",
 )
 EACH_ALONE = Stage(
     "each-alone",
     "Each edge alone",
     "Ask about each edge as if no other column existed. A common cause can mislead this.",
-    """for each edge, ask ANM-HSIC about its two ends  # direction
-    point it as the method says  # orient
-    or leave it, if the method cannot tell  # conflict
-report any cycle, and any guess  # notice""",
 )
 ORIENTATION = Reason("orientation", "With arrows along the order {nodes}, the residuals' dependence is {cost}.")
 LEAST = Reason("least", "Point {a} → {b}, as the best orientation does. The best with {b} → {a} is {margin} worse.")
@@ -77,12 +70,15 @@ def _brute_force(run: Run, skeleton: Graph | None, residuals: Residuals, measure
     edges = sorted(run.graph.undirected)
     best: dict[Pair, tuple[float, int]] = {}  # for each arrow, the cost and step of the best orientation that has it
     with run.stage(BRUTE_FORCE):
+        #: for each way to orient the skeleton without a cycle:
         for dag in _orientations(run.graph.copy(), edges) if edges else ():
             run.tick()
             cost = measure(parents := families(dag))
+            #: regress each node on its parents, and measure the dependence among the residuals  # orientation
             step = run.record(Kind.SCORE, ORIENTATION, nodes=list(parents), cost=cost)
             for arrow in dag.directed:
                 best[arrow] = min(best.get(arrow, (inf, 0)), (cost, step))
+        #: draw the orientation with the least  # orient
         for ends in edges:
             (cost, step, a, b), *reverse = sorted((*best[a, b], a, b) for a, b in (ends, ends[::-1]) if (a, b) in best)
             if reverse:
@@ -117,14 +113,18 @@ def bm_hsic(run: Run, skeleton: Graph | None = None, regression: str = "linear")
     judge, graph, guesses = Directions(run, "anm-hsic", regression), run.graph, []
     begin(run, skeleton)
     with run.stage(EACH_ALONE):
+        #: for each edge:
         for x, y in sorted(graph.undirected):
+            #: ask ANM-HSIC about its two ends  # direction
             ((step, lead, guess),) = judge.ask([(x, y, ())])
             a, b = (x, y) if lead > 0 else (y, x)
+            #: point it as the method says  # orient
             if lead:
                 run.orient(a, b, ALONE, step, margin=abs(lead))
                 guesses += [(a, b)] if guess else []
             else:
+                #: or leave it, if the method cannot tell  # conflict
                 run.record(Kind.CONFLICT, UNDECIDED, x, y, because=step)
-        if looped := on_cycles(graph):
+        if looped := graph.on_cycles():
             run.record(Kind.NOTE, CYCLE, nodes=looped)
         notice_guesses(run, guesses)

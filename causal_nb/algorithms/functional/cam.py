@@ -10,16 +10,7 @@ from causal_nb.run import Run
 from causal_nb.run.equations import Curves
 
 MOST_CANDIDATES, MOST_COLUMNS = 10, 500
-CAM = Stage(
-    "cam",
-    "Causal additive model",
-    "Each column is a sum of smooth curves of its parents, plus normal noise.",
-    """give each node at most 10 candidate parents, or its neighbours in a given skeleton  # candidates
-until no arrow is allowed:
-    draw the one that most lowers its child's residual variance, barring cycles  # best-gain
-unless the skeleton was given, test each parent's curve  # curve
-    and remove the arrow if the curve could be flat  # flat""",
-)
+CAM = Stage("cam", "Causal additive model", "Each column is a sum of smooth curves of its parents, plus normal noise.")
 CANDIDATES = Reason(
     "candidates",
     "The columns that best predict {a} are {nodes}.",
@@ -49,10 +40,14 @@ def cam(run: Run, skeleton: Graph | None = None, alpha: float = 0.001) -> None:
     fixed, graph = begin(run, skeleton, learn=False), run.graph
     with run.stage(CAM):
         if skeleton is None:
-            _grow(run, curves, {node: _screen(run, curves, node) for node in run.names}, curves.most_parents)
+            candidates = {node: _screen(run, curves, node) for node in run.names}
+            _grow(run, curves, candidates, curves.most_parents)
             arrows = sorted(graph.directed - fixed)
+            #: unless the skeleton was given, for each arrow:
             for (a, b), p_value in {(a, b): curves.p_value(b, graph.parents(b), a) for a, b in arrows}.items():
+                #: test its curve beside those of the other parents  # curve
                 step = run.record(Kind.SCORE, CURVE, a, b, p_value=p_value)
+                #: remove the arrow if the curve could be flat  # flat
                 if p_value > alpha:
                     run.remove(a, b, FLAT, step, alpha=alpha)
         else:
@@ -68,6 +63,7 @@ def _screen(run: Run, curves: Curves, node: str) -> list[str]:
     while len(chosen) < MOST_CANDIDATES:
         gains = curves.gains(node, chosen[: curves.most_parents], [other for other in others if other not in chosen])
         chosen.append(max(gains, key=gains.__getitem__))
+    #: give each node at most 10 candidate parents, or its neighbours in a given skeleton  # candidates
     run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=chosen)
     return sorted(chosen)
 
@@ -81,6 +77,7 @@ def _grow(run: Run, curves: Curves, candidates: dict[str, list[str]], most_paren
         return {(other, node): gain for other, gain in curves.gains(node, parents, pool).items()}
 
     gains = {arrow: gain for node in run.names for arrow, gain in offers(node).items()}
+    #: until no arrow is allowed:
     while gains:
         cause, effect = max(gains, key=gains.__getitem__)
         gain = gains.pop((cause, effect))
@@ -88,5 +85,6 @@ def _grow(run: Run, curves: Curves, candidates: dict[str, list[str]], most_paren
             candidates[effect].remove(cause)
             continue
         lead = {"margin": gain - gains.pop((effect, cause))} if (effect, cause) in gains else {}
+        #: draw the one that most lowers its child's residual variance, barring cycles  # best-gain
         run.orient(cause, effect, BEST, (), (), drop=gain, **lead)
         gains |= offers(effect)

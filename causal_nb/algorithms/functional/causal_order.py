@@ -16,27 +16,13 @@ ROOTS = Stage(
     "roots",
     "The causal order, from the top",
     "With straight effects and non-Gaussian noise, only a root is independent of the others' residuals on it.",
-    """until no node remains:
-    ask pairwise LiNGAM about the remaining pairs, and sum each node's squared losses  # cost
-    the node with the least sum is next; replace the others by their residuals on it  # peel""",
 )
 SINKS = Stage(
     "sinks",
     "The causal order, from the bottom",
     "With additive noise, only a node that causes nothing has a residual that is independent of the other nodes.",
-    """until no node remains:
-    regress each remaining node on the others, and measure its residual's HSIC with them  # cost
-    the node with the least goes last among them; remove it  # peel""",
 )
-PARENTS = Stage(
-    "parents",
-    "Parents",
-    "An arrow can only run from earlier in the order to later.",
-    """for each node, start with all the nodes before it:
-    drop those that its regression can do without  # dropped
-    keep the others  # kept
-    point each kept node, or each edge of a given skeleton, along the order  # orient""",
-)
+PARENTS = Stage("parents", "Parents", "An arrow can only run from earlier in the order to later.")
 ROOT_COST = Reason("cost", "{a}'s squared losses to the remaining nodes sum to {cost}.")
 SINK_COST = Reason("cost", "{a}'s residual on the remaining nodes has an HSIC of {cost} with them.")
 ROOT = Reason("peeled", "{a} takes place {place} in the order: of the nodes that may, it looks most like a root.")
@@ -64,9 +50,12 @@ def direct_lingam(run: Run, skeleton: Graph | None = None) -> None:
     fixed = begin(run, skeleton, learn=False)
     order: dict[str, int] = {}  # each placed node, and the step that placed it
     with run.stage(ROOTS):
+        #: until no node remains:
         while remaining := [node for node in run.names if node not in order]:
+            #: ask pairwise LiNGAM about the remaining pairs: a node's cost is the sum of its squared losses
             costs = data.root_costs(remaining, _may_be_next(run, remaining, first=True)) if remaining[1:] else {}
             root, order[root] = _take_least(run, remaining, costs, ROOT_COST, ROOT, len(order) + 1)
+            #: replace the others by their residuals on it
             data.take_out(root, remaining)
 
     def prune(node: str, pool: list[str], earlier: list[str]) -> Iterator[tuple[str, int]]:
@@ -95,8 +84,10 @@ def resit(run: Run, skeleton: Graph | None = None, regression: str = "spline", a
     fixed = begin(run, skeleton, learn=False)
     order: dict[str, int] = {}  # each placed node, and the step that placed it
     with run.stage(SINKS):
+        #: until no node remains:
         while remaining := [node for node in run.names if node not in order]:
             rests = {node: [n for n in remaining if n != node] for node in _may_be_next(run, remaining, first=False)}
+            #: regress each remaining node on the others: its cost is its residual's HSIC with them
             costs = {node: data.dependence(node, rest, rest)[0] for node, rest in rests.items() if rest}
             sink, order[sink] = _take_least(run, remaining, costs, SINK_COST, SINK, len(remaining))
 
@@ -129,15 +120,18 @@ def _take_least(
     run: Run, remaining: Sequence[str], costs: dict[str, float], scored: Reason, placed: Reason, place: int
 ) -> tuple[str, int]:
     """Give the next place to the node with the least cost, or to the only one left. Returns it and the step."""
+    #: note the cost of each node that may come next  # cost
     steps = {node: run.record(Kind.SCORE, scored, node, cost=cost) for node, cost in costs.items()}
     best = sorted(costs, key=costs.__getitem__)[:2]
     node = (best or remaining)[0]
+    #: the one with the least takes the next place  # peel
     return node, run.record(Kind.PEEL, placed, node, because=[steps[name] for name in best], place=place)
 
 
 def _draw(run: Run, order: dict[str, int], prune: Callable | None, deciding: int) -> None:
     """Draw the arrows along an order. Of an arrow's ends, the `deciding` one (0 for the cause) was placed first."""
     with run.stage(PARENTS):
+        #: for each node, start with all the nodes before it, or its neighbours among them in a given skeleton:
         for place, node in enumerate(order):
             earlier = sorted(list(order)[:place])
             if prune:
@@ -145,5 +139,8 @@ def _draw(run: Run, order: dict[str, int], prune: Callable | None, deciding: int
                 chosen = ((parent, [step]) for parent, step in (prune(node, pool, earlier) if pool else ()))
             else:
                 chosen = ((parent, []) for parent in earlier if run.graph.is_undirected(parent, node))
+            #: drop those that its regression can do without  # dropped
+            #: keep the others  # kept
             for parent, evidence in chosen:
+                #: point an arrow from each that is kept  # orient
                 run.orient(parent, node, ALONG, [order[(parent, node)[deciding]], *evidence])

@@ -15,12 +15,6 @@ CGNN = Stage(
     "cgnn",
     "Generative networks",
     "Wire small neural networks like the graph, and train them to imitate the table. The best imitator wins.",
-    """for each edge, train a network of its two ends each way round  # pair
-draw the better arrows, clearest first, reversing any that would close a cycle  # better acyclic
-until no reversal helps:
-    reverse one arrow and train a network of the whole graph  # reversal
-    keep the reversal if the generated rows come closer to the data  # reversed
-say how far to trust the arrows  # notice""",
 )
 PAIR = Reason(
     "pair", "On their own, {a} → {b} imitates the data with a loss (MMD²) of {cost_ab}, and the reverse {cost_ba}."
@@ -59,9 +53,11 @@ def cgnn(run: Run, skeleton: Graph | None = None, steps: int = 400, runs: int = 
 
 def _orient_pairs(run: Run, networks: Networks) -> None:
     found = []
+    #: for each edge, train a network of its two ends each way round  # pair
     for ends in sorted(run.graph.undirected):
         (low, a, b), (high, *_) = sorted((networks.loss({a: [], b: [a]}), a, b) for a, b in (ends, ends[::-1]))
         found.append((high - low, a, b, run.record(Kind.SCORE, PAIR, a, b, cost_ab=low, cost_ba=high)))
+    #: draw the better arrows, clearest first, reversing any that would close a cycle  # better acyclic
     for margin, a, b, step in sorted(found, reverse=True):
         if b in run.graph.ancestors(a):
             run.orient(b, a, ACYCLIC, step, margin=-margin)
@@ -74,6 +70,7 @@ def _climb(run: Run, networks: Networks, fixed: set[Pair]) -> None:
     if not graph.directed - fixed:
         return
     best, tried, improved = networks.loss(families(graph)), {frozenset(graph.directed)}, True
+    #: until no reversal helps:
     while improved:
         improved = False
         for a, b in sorted(graph.directed - fixed):
@@ -83,7 +80,9 @@ def _climb(run: Run, networks: Networks, fixed: set[Pair]) -> None:
                 continue
             tried.add(frozenset(trial.directed))
             loss = networks.loss(families(trial))
+            #: train a network of the whole graph, with one arrow the other way  # reversal
             step = run.record(Kind.SCORE, REVERSAL, a, b, cost_ab=best, cost_ba=loss)
+            #: reverse that arrow if the generated rows come closer to the data  # reversed
             if loss < best:
                 run.orient(b, a, REVERSED, step, margin=best - loss)
                 best, improved = loss, True

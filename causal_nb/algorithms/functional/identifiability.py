@@ -13,7 +13,6 @@ CHECK = Stage(
     "guesses",
     "Which arrows are guesses?",
     "The shape of the data tells nothing about direction where effects are straight and noise is normal.",
-    "mark each arrow whose two ends give this method no clue  # guess notice",
 )
 
 
@@ -22,6 +21,7 @@ def mark_guesses(run: Run, equations: Equations, fixed: set[Pair]) -> None:
     with run.stage(CHECK):
         plain = {node for node in run.names if equations.gives_no_clue(node, run.graph.parents(node))}
         guesses = [arrow for arrow in sorted(run.graph.directed - fixed) if plain.issuperset(arrow)]
+        #: mark each arrow whose two ends give this method no clue  # guess
         for cause, effect in guesses:
             run.record(Kind.NOTE, Reason("guess", f"{{a}} → {{b}} is a guess: {why}."), cause, effect)
         notice_guesses(run, guesses, why)

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from causal_nb.algorithms.constraint.orientation import meek
-from causal_nb.events import Kind, Reason, Stage
+from causal_nb.algorithms.constraint.meek import meek
+from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair, colliders, pair
 from causal_nb.run import Run
 from causal_nb.run.background_knowledge import apply_knowledge
@@ -13,22 +13,27 @@ WEIGH = Stage(
     "weigh",
     "Weigh the result",
     "Many graphs score alike. Measure one of the best, then keep only the arrows that they all share.",
-    """weigh each edge: what the score would lose without it  # gain
-weigh each gap: what an edge there would cost  # cost
-rub out the arrows, so that each is drawn again only if it has a reason  # rub-out""",
 )
 COLLIDERS = Stage(
     "colliders",
     "Colliders",
     "Two parents with no edge between them make a collider, which every graph with the same independences shares.",
-    """for each X → Z ← Y in the best graph, with X and Y not adjacent:
-    draw both arrows  # collider""",
 )
-GAIN = Reason("gain", "Knowing {a} helps to predict {b}{given}: without this edge the score would fall by {gain}.")
-COST = Reason("cost", "{a} adds too little about {b}{given}: an edge would lower the score by {cost}.")
-TOO_THIN = Reason("cost", "There are too few rows to weigh {a} as one more parent of {b}{given}.")
-PASSED_OVER = Reason("cost", "{a} → {b} would now raise the score by {cost}, but the search had finished adding edges.")
-CYCLIC = Reason("cost", "Your knowledge allows only {a} → {b}, and in the best graph that would close a cycle.")
+GAIN = Reason(
+    "gain",
+    "Knowing {a} helps to predict {b}{given}: without this edge the score would fall by {gain}.",
+    role=Role.WEIGHT,
+)
+COST = Reason(
+    "cost", "{a} adds too little about {b}{given}: an edge would lower the score by {cost}.", role=Role.WEIGHT
+)
+TOO_THIN = Reason("cost", "There are too few rows to weigh {a} as one more parent of {b}{given}.", role=Role.WEIGHT)
+PASSED_OVER = Reason(
+    "cost", "{a} → {b} would now raise the score by {cost}, but the search had finished adding edges.", role=Role.WEIGHT
+)
+CYCLIC = Reason(
+    "cyclic", "Your knowledge allows only {a} → {b}, and in the best graph that would close a cycle.", role=Role.WEIGHT
+)
 RUB_OUT = Reason(
     "rub-out", "The best graph has {a} → {b}, but an arrow stands only if every graph of its class has it."
 )
@@ -42,6 +47,7 @@ COLLIDER = Reason(
 def conclude(run: Run, gains: Gains, dag: Graph) -> None:
     with run.stage(WEIGH):
         weighed = weigh(run, gains, dag)
+        #: rub out the arrows, so that each returns only if it has a reason  # rub-out
         for a, b in sorted(run.graph.directed):
             run.unorient(a, b, RUB_OUT)
     draw_class(run, dag, weighed)
@@ -54,6 +60,7 @@ def weigh(run: Run, gains: Gains, dag: Graph, passed_over: Reason = PASSED_OVER)
     earlier: set[str] = set()
     for child in sorted(dag.nodes, key=lambda node: len(ancestors[node])):
         parents = frozenset(dag.parents(child))
+        #: weigh each edge: what the score would lose without it  # gain
         for parent in sorted(parents):
             if (gain := scores(child, parents) - scores(child, rest := parents - {parent})) >= 0:
                 step = run.record(Kind.SCORE, GAIN, parent, child, sorted(rest), (), scores.name, gain=gain)
@@ -62,9 +69,11 @@ def weigh(run: Run, gains: Gains, dag: Graph, passed_over: Reason = PASSED_OVER)
         if run.knowledge:
             allowed = [x for x in dag.nodes if x != child and allows(x, child) and not dag.adjacent(x, child)]
             wanted = {x for x in allowed if x in earlier or not allows(child, x)}
+            #: pass over a gap whose only allowed arrow would close a cycle  # cyclic
             for x in sorted(x for x in wanted if child in ancestors[x]):
                 run.record(Kind.NOTE, CYCLIC, x, child)
                 wanted.remove(x)
+        #: weigh each gap: what an edge there would cost  # cost
         gaps = gains.record(child, parents, wanted, (COST, TOO_THIN, passed_over))
         steps |= {pair(x, child): gaps[x] for z in dag.children(child) for x in dag.parents(z) if x in gaps}
         earlier.add(child)
@@ -74,7 +83,9 @@ def weigh(run: Run, gains: Gains, dag: Graph, passed_over: Reason = PASSED_OVER)
 def draw_class(run: Run, dag: Graph, weighed: Mapping[Pair, int]) -> None:
     """Draw the DAG's colliders on its skeleton, citing the steps that weighed their pairs, then what follows."""
     with run.stage(COLLIDERS):
+        #: for each X → Z ← Y in the best graph, with X and Y not adjacent:
         for x, z, y in colliders(dag):
+            #: draw both arrows  # collider
             for cause, other in (x, y), (y, x):
                 if not run.graph.has_arrow(cause, z):
                     evidence = [weighed[ends] for ends in (pair(cause, z), pair(other, z), (x, y)) if ends in weighed]

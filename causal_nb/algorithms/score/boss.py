@@ -9,20 +9,12 @@ from causal_nb.algorithms.score.order_moves import improve
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, pair
 from causal_nb.run import Run
-from causal_nb.run.scores import TIE, Scores
-from causal_nb.stats.scores.local import LocalScore
+from causal_nb.run.scores import TIE, LocalScore, Scores
 
 SEARCH = Stage(
     "search",
     "Search the orders",
     "Put the columns in a row, causes first. Each takes the parents that score best among the candidates before it.",
-    """line the nodes up; each takes its best parents among earlier candidates  # line-up
-until nothing gains:
-    slide each node to the place where the total score is highest  # slide
-    offer each node the outsiders that would add most to its score  # widen
-    turn each edge round, let the nodes near it slide, and keep that if it gains  # turn
-shuffle each tangle of triangles, search again, and keep that if it gains  # restart notice
-whenever parents change, redraw the edges  # chosen dropped""",
 )
 LINE_UP = Reason("line-up", "Each node took its best parents in the order {nodes}.", aside=True)
 RESTART = Reason("restart", "Shuffling {nodes} and searching again raised the score by {rise}.", aside=True)
@@ -38,11 +30,14 @@ TOO_DENSE = Reason(
 def search(run: Run, order: Order) -> None:
     """Improve the order as far as it will go. The run's graph follows its skeleton."""
     with run.stage(SEARCH):
-        redraw(run, order, run.names, run.record(Kind.NOTE, LINE_UP, nodes=order.nodes))
+        #: line the nodes up; each takes its best parents among earlier candidates  # line-up
+        step = run.record(Kind.NOTE, LINE_UP, nodes=order.nodes)
+        redraw(run, order, run.names, step)
         follow(run, order, run.names)
         if order.exhausted:
             run.record(Kind.NOTE, TOO_DENSE)
         random = Random(run.seed)
+        #: shuffle each tangle of triangles, search again, and keep that if it gains  # restart
         for tangle in tangles(run.graph):
             failures = 0
             while failures < order.scores.score.restarts and not order.exhausted:
@@ -64,16 +59,22 @@ def second_start(run: Run, order: Order) -> Order:
     other = Order(order.scores, order.nodes)
     other.rearrange(order.nodes[::-1], order.scores.required)
     other.offer({node: order.search[node].candidates for node in run.names})
+    #: search once more, from the reverse order
     search(run, other)
     rise = sum(order.scores.worth(n, other.parents[n]) - order.scores.worth(n, order.parents[n]) for n in run.names)
     if rise > TIE:
         return other
+    #: go back to the first graph unless the second scores better  # first-kept
     redraw(run, order, run.names, run.record(Kind.NOTE, FIRST_KEPT))
     return order
 
 
 def follow(run: Run, order: Order, nodes: list[str]) -> None:
+    #: until nothing gains, make these moves, and redraw after each:
     for move in improve(order, nodes):
+        #: slide each node to the place where the total score is highest  # slide
+        #: offer each node the outsiders that would add most to its score  # widen
+        #: turn each edge round, let the nodes near it slide, and keep that if it gains  # turn
         step = run.record(Kind.NOTE, move.reason, move.a, move.b, move.nodes, rise=move.rise)
         redraw(run, order, move.changed, step)
 
@@ -107,6 +108,7 @@ def restart(run: Run, order: Order, tangle: list[str], random: Random) -> bool:
 def redraw(run: Run, order: Order, nodes: Iterable[str], because: int) -> None:
     """Bring the edges of these nodes in line with the order. They get no arrows yet: many orders score alike."""
     near = {pair(node, other) for node in nodes for other in (*order.parents[node], *run.graph.neighbours(node))}
+    #: redraw the edges: add those to new parents, and remove those to old ones  # chosen dropped
     for ends in sorted(near):
         a, b = sorted(ends, key=order.place.__getitem__)
         if a in order.parents[b] and not run.graph.adjacent(a, b):

@@ -10,31 +10,21 @@ from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.score.best_dag import conclude
 from causal_nb.events import Reason, Stage
 from causal_nb.graph import Graph, colliders, equivalence_class, extend_to_dag
-from causal_nb.graph.moves import cliques, complete
+from causal_nb.graph.equivalence import cliques, complete
 from causal_nb.graph.paths import semi_directed_path
 from causal_nb.knowledge import Knowledge
 from causal_nb.run import Run
 from causal_nb.run.gains import Gains
-from causal_nb.run.recorder import REQUIRED
+from causal_nb.run.recorder import REQUIRED, Because
 from causal_nb.run.scores import TIE, Scores
 
-REDRAW = "\n    redraw the arrows: keep those that every DAG in the new class shares  # compelled reversible"
 FORWARD = Stage(
     "forward",
     "Forward: insert edges",
     "The graph stands for a whole class of DAGs. Each step adds the edge, to any one of them, that gains most.",
-    """start with no edges but those that your knowledge requires  # required
-while some Insert(X, Y, T) raises the score:
-    take the best: add X → Y, and point Y's neighbours T into Y  # insert"""
-    + REDRAW,
 )
 BACKWARD = Stage(
-    "backward",
-    "Backward: delete edges",
-    "An edge that helped early on may have been made needless by later ones.",
-    """while some Delete(X, Y, H) raises the score:
-    take the best: remove X – Y, and make H their common effects  # delete"""
-    + REDRAW,
+    "backward", "Backward: delete edges", "An edge that helped early on may have been made needless by later ones."
 )
 INSERT = Reason("insert", "Add {a} – {b}: at this point no other edge would raise the score more than its {rise}.")
 DELETE = Reason("delete", "Remove {a} – {b}: {b} scores {rise} higher without {a} as a parent{given}.")
@@ -62,10 +52,17 @@ def ges(run: Run, score: str = "bic") -> None:
     """`score` is "bic", "bdeu" or "default", which is the score of the default method."""
     gains, graph = Gains(Scores(run, score)), equivalence_class(Graph(run.names, run.knowledge.required))
     with run.stage(FORWARD):
+        #: start with no edges, and add those that your knowledge requires  # required
         for a, b in graph.edges:
-            redraw(run, graph, [a, b], run.add(a, b, REQUIRED))
+            run.add(a, b, REQUIRED)
+        #: while some Insert(X, Y, T) raises the score:
+        #:     take the best: add X → Y, and make Y's neighbours T its parents  # insert
+        #:     redraw the arrows: keep those that every DAG in the new class shares  # compelled reversible
         graph = greedy(run, graph, lambda graph, y: inserts(gains, graph, y))
     with run.stage(BACKWARD):
+        #: while some Delete(X, Y, H) raises the score:
+        #:     take the best: remove X – Y, and make H their common effects  # delete
+        #:     redraw the arrows: keep those that every DAG in the new class shares  # compelled reversible
         graph = greedy(run, graph, lambda graph, y: deletes(gains.scores, graph, y))
     if dag := allowed_member(graph, run.knowledge):
         conclude(run, gains, dag)
@@ -97,6 +94,7 @@ def shared(graph: Graph, x: str, y: str) -> list[str]:
 def greedy(run: Run, graph: Graph, moves_into: Callable[[Graph, str], Iterator[Move]]) -> Graph:
     """Make the best valid move until none gains."""
     agenda = Agenda()
+    redraw(run, graph, graph.nodes, ())
     agenda.renew({y: moves_into(graph, y) for y in graph.nodes})
     for move in agenda:
         _, x, y, clique = move
@@ -143,7 +141,7 @@ def allowed_member(graph: Graph, knowledge: Knowledge) -> Graph | None:
     return extend_to_dag(known) if agrees and colliders(known) == colliders(graph) else None
 
 
-def redraw(run: Run, graph: Graph, nodes: Iterable[str], because: int) -> None:
+def redraw(run: Run, graph: Graph, nodes: Iterable[str], because: Because) -> None:
     """Bring the arrows that the run shows at these nodes in line with the class."""
     for a, b in sorted({(node, other) for node in nodes for other in run.graph.neighbours(node)}):
         if graph.has_arrow(a, b) and not run.graph.has_arrow(a, b):

@@ -6,16 +6,16 @@ from functools import partial
 from math import inf
 from typing import NamedTuple
 
-from causal_nb.algorithms.blankets.neighbours import MMPC, corrected, mmpc
+from causal_nb.algorithms.blankets.mmpc import mmpc
+from causal_nb.algorithms.blankets.search import Searches
+from causal_nb.algorithms.blankets.spouses import corrected
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.constraint.separating import largest_set
 from causal_nb.algorithms.score.best_dag import conclude
 from causal_nb.events import Reason, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.run import Run
 from causal_nb.run.background_knowledge import apply_knowledge
 from causal_nb.run.gains import Gains
-from causal_nb.run.lockstep import Searches
 from causal_nb.run.scores import TIE, Scores
 
 TABU = 100  # the latest graphs, which the climb may not return to
@@ -25,12 +25,6 @@ CLIMB = Stage(
     "climb",
     "Climb",
     "Tests have said where edges may go. Now a score says which of them to keep, and which way they point.",
-    f"""until {PATIENCE} moves in a row bring no new best graph, make the best move
-that leaves a DAG which is not among the last {TABU}:
-    add an arrow between two neighbours  # insert point
-    or delete an arrow  # delete
-    or reverse one  # reverse
-take back the moves made since the best graph  # take-back""",
 )
 INSERT = Reason("insert", "Add {a} – {b}: the tests left them as neighbours, and the score changes by {change}.")
 POINT = Reason("point", "Point {a} → {b} for now: that is how this move scored it.")
@@ -38,7 +32,8 @@ DELETE = Reason("delete", "Remove {a} → {b}: the best move on offer, it change
 REVERSE = Reason(
     "reverse", "Turn the edge round to {a} → {b}: the best move on offer, it changes the score by {change}."
 )
-TAKE_BACK = Reason("take-back", "Put {a} and {b} back as they were in the best graph: the last moves found no better.")
+TAKE_BACK = Reason("take-back", "Remove {a} → {b}, which the best graph lacks: the last moves found no better.")
+PUT_BACK = Reason("put-back", "Point {a} → {b} again, as in the best graph: the last moves found no better.")
 
 
 class Move(NamedTuple):
@@ -60,8 +55,8 @@ class Move(NamedTuple):
 )
 def mmhc(run: Run, alpha: float = 0.05, max_order: int | None = None, score: str = "bic") -> None:
     """`score` is "bic", "bdeu" or "default", which is the score of the default method."""
-    scores, run.alpha = Scores(run, score), alpha
-    neighbours = corrected(run, Searches(run, MMPC, partial(mmpc, max_order=largest_set(run, max_order))), run.names)
+    scores, tests = Scores(run, score), run.tests(alpha)
+    neighbours = corrected(run, Searches(partial(mmpc, run, tests, tests.largest_set(max_order))), run.names)
     gains = Gains(scores, {node: sorted(others) for node, others in neighbours.items()})
     apply_knowledge(run)
     with run.stage(CLIMB):
@@ -79,7 +74,9 @@ def climb(run: Run, gains: Gains) -> None:
     def outcome(move: Move) -> frozenset[Pair]:
         return recent[-1] ^ {(move.x, move.y), *[(move.y, move.x)] * move.reverse}
 
+    #: until the latest moves have brought no new best graph:
     while stale < PATIENCE:
+        #: choose the best move that leaves a DAG which was not seen lately
         ranked = sorted(move for some in moves.values() for move in some)
         move = next((move for move in ranked if acyclic(graph, move) and outcome(move) not in recent), None)
         if move is None:
@@ -91,11 +88,13 @@ def climb(run: Run, gains: Gains) -> None:
             best, behind, stale = recent[-1], 0, 0
         for node in sorted({move.x, move.y, *graph.children(move.x), *graph.children(move.y)}):
             moves[node] = list(moves_into(run, gains, node))
+    #: go back to the best graph: remove the edges that it lacks  # take-back
     for a, b in sorted(graph.directed - best):
         if (b, a) not in best:
             run.remove(a, b, TAKE_BACK)
+    #: and draw its arrows again  # put-back
     for a, b in sorted(best - graph.directed):
-        run.orient(a, b, TAKE_BACK)
+        run.orient(a, b, PUT_BACK)
 
 
 def moves_into(run: Run, gains: Gains, y: str) -> Iterator[Move]:
@@ -117,9 +116,12 @@ def acyclic(graph: Graph, move: Move) -> bool:
 
 def make(run: Run, move: Move) -> None:
     loss, x, y, reverse = move
+    #: it may reverse an arrow  # reverse
     if reverse:
         run.orient(y, x, REVERSE, change=0 - loss)
     elif run.graph.adjacent(x, y):
+        #: or remove one  # delete
         run.remove(x, y, DELETE, change=0 - loss)
     else:
+        #: or add an edge between two neighbours, and point it  # insert point
         run.orient(x, y, POINT, run.add(x, y, INSERT, change=0 - loss))

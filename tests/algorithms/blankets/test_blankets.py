@@ -1,19 +1,19 @@
-"""The blanket methods, against oracles, and their shared batches against one test at a time."""
+"""The blanket methods, against oracles, and what they record against one test at a time."""
 
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import causal_nb as cnb
+from causal_nb.algorithms.blankets.search import subsets
 from causal_nb.datasets import random_dag, simulate
-from causal_nb.run.lockstep import subsets
-from causal_nb.stats.independence.fans import Fans
-from causal_nb.stats.independence.g2 import G2
+from causal_nb.stats.independence.g2 import G2, OneAgainstAll
 from causal_nb.table import read_table
 
 METHODS = ["iamb", "eamb", "hiton", "dcmb", "eemb"]
-EXACT = [("iamb", {}), ("eamb", {}), ("eamb", {"k": 1}), ("hiton", {}), ("dcmb", {"k_and": 1, "k_or": 0})]
+EXACT = [("iamb", {}), ("eamb", {}), ("eamb", {"k": 1}), ("hiton", {}), ("eemb", {}), ("dcmb", {"k_and": 1, "k_or": 0})]
 DAGS = [random_dag(8, 1.5 + seed % 4 * 0.7, seed) for seed in range(16)]
 
 
@@ -34,14 +34,22 @@ def test_an_oracle_gives_the_exact_blankets_moral_graph_and_skeleton(method, opt
         assert alone.graph.edges == [edge for edge in dag.edges if target in edge]
 
 
-def test_eemb_holds_the_whole_blanket_and_seldom_more():
-    extra = 0
-    for dag in DAGS:
-        for node, found in cnb.discover(cnb.Oracle(dag), "eemb").blankets.items():
-            true = set(cnb.moral_graph(dag).neighbours(node))
-            assert true <= found
-            extra += found != true
-    assert extra <= 2
+def test_eemb_is_exact_on_random_graphs():
+    for seed in range(150):
+        dag = random_dag(5 + seed % 5, 2 + seed % 3, seed)
+        moral = cnb.moral_graph(dag)
+        for node in dag.nodes:
+            assert cnb.markov_blanket(cnb.Oracle(dag), node, "eemb").blanket == set(moral.neighbours(node))
+
+
+def test_eemb_lets_a_childs_spouses_exceed_the_largest_set():
+    spouses = ["s1", "s2", "s3"]
+    dag = cnb.Graph(directed=[("t", "c"), ("c", "d"), *((spouse, child) for spouse in spouses for child in "cd")])
+    assert cnb.markov_blanket(cnb.Oracle(dag), "t", "eemb", max_order=3).blanket == {"c", *spouses}
+    t, *others, e, f = np.random.default_rng(0).normal(size=(6, 5000))
+    c = t + sum(others) + e
+    table = {"t": t, "c": c, "d": c + sum(others) + f, **dict(zip(spouses, others))}
+    assert cnb.markov_blanket(pd.DataFrame(table), "t").blanket == {"c", *spouses}
 
 
 def test_dcmb_with_no_correction_keeps_a_descendant_that_mmpc_cannot_separate():
@@ -125,7 +133,7 @@ def test_one_column_against_all_gives_the_answers_of_single_tests(given, alarm_r
     test = G2(read_table(alarm_rows))
     others = np.array([at for at in range(37) if at not in (12, *given)])
     x, y, sets = np.minimum(others, 12), np.maximum(others, 12), np.tile(given, (len(others), 1))
-    [(fan, (half, df, rows, _))] = Fans(test.tally).totals(x, y, sets)
+    [(fan, (half, df, rows, _))] = OneAgainstAll(test.tally).totals(x, y, sets)
     singly = np.array([test(x[[at]], y[[at]], sets[[at]])[:4] for at in range(len(x))])[:, :, 0]
     assert fan == slice(0, len(others))
     assert np.column_stack([2 * half, df, rows]) == pytest.approx(singly[:, [0, 1, 3]], abs=1e-7)

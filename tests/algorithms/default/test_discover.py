@@ -8,7 +8,7 @@ import pytest
 
 import causal_nb as cnb
 from causal_nb import Kind, datasets
-from causal_nb.algorithms.default.pipeline import best_graph
+from causal_nb.algorithms.default.search import best_graph
 from causal_nb.algorithms.score import order as orders
 from causal_nb.algorithms.score.order import Order
 from causal_nb.algorithms.score.order_moves import improve
@@ -57,7 +57,7 @@ def test_the_search_reaches_the_truths_score_on_dense_graphs():
     reached = 0
     for seed in range(5):
         network = datasets.simulate(datasets.random_dag(12, 5, seed), seed=seed)
-        order, _ = best_graph(Run(read_table(network.sample(2000))))
+        order, *_ = best_graph(Run(read_table(network.sample(2000))))
         lead = sum(order.scores(n, order.parents[n]) - order.scores(n, network.graph.parents(n)) for n in order.nodes)
         reached += lead > -0.01
     assert reached >= 4
@@ -138,7 +138,7 @@ def test_the_search_itself_keeps_to_the_knowledge(seed):
     network = datasets.simulate(datasets.random_dag(8, 4, seed), "categorical", seed=seed)
     arrows = sorted(network.graph.directed)
     knowledge = cnb.Knowledge(required=[arrow[::-1] for arrow in arrows[:3]], forbidden=arrows[3:6])
-    order, _ = best_graph(Run(read_table(network.sample(1000)), knowledge=knowledge))
+    order, *_ = best_graph(Run(read_table(network.sample(1000)), knowledge=knowledge))
     assert knowledge.required <= set(order.arrows) and all(knowledge.allows(*arrow) for arrow in order.arrows)
     assert all(order.place[parent] < order.place[child] for parent, child in order.arrows)
 

@@ -84,7 +84,7 @@ def test_a_stall_peels_the_smallest_worst_loss_and_only_af_forces_the_lost_edge(
 
     run = cnb.Run(read_table(table))
     start_from(run, TRIANGLE.skeleton())
-    peel(run, Directions(run, method))
+    peel(run, run.tests(0.05), Directions(run, method))
     assert run.graph.undirected == {("a", "b")}
     assert [event.key for event in run.trace.find("conflict")] == ["af-stalled"]
 

@@ -1,0 +1,151 @@
+"""Conditional independence tests, as an algorithm sees them: by name, cached, and recorded once each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice, repeat
+
+import numpy as np
+
+from causal_nb.events import Event, Reason
+from causal_nb.graph import Pair
+from causal_nb.run.batching import Batch, search
+from causal_nb.run.cache import UNDECIDED, UNSEEN, Answer, Cache
+from causal_nb.run.recorder import Recorder
+from causal_nb.run.subsets import Pools, Subsets
+from causal_nb.stats.arrays import groups
+from causal_nb.stats.independence.answers import Test
+from causal_nb.trace import WIDTH
+
+Given = tuple[str, ...]
+Sepsets = dict[Given, int]  # each set that separates a pair, with the step of its test
+SEPARATED = Reason("separated", "Remove {a} – {b}: a direct link would have kept them dependent.")
+USUAL_ORDER = 3
+
+
+class CITests:
+    """One test at one significance level. `run.tests(alpha)` gives it."""
+
+    def __init__(self, run: Recorder, test: Test, alpha: float, max_tests: float):
+        self.run, self.test, self.alpha = run, test, alpha
+        self._cache, self._index_of = Cache(run, test, alpha, max_tests), run.trace.index_of
+        self._sepset_at = np.full((len(run.names),) * 2, -1, np.int32)
+
+    def largest_set(self, max_order: int | None) -> int:
+        """How large a subset to try: what the user asks, or else 3, or any size for an oracle, which never tires."""
+        if max_order is not None:
+            return max_order
+        return len(self.run.names) if self.test.name == "oracle" else USUAL_ORDER
+
+    def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]]) -> list[Answer]:
+        """Test each (x, y, given), all in one batch."""
+        asked = [(x, y, *sorted(given)) for x, y, given in questions]
+        sizes = groups(np.fromiter(map(len, asked), np.intp, len(asked)))
+        parts = [(at, self._numbered([asked[place] for place in at.tolist()])) for at in sizes]
+        return self._consult(parts, [question[2:] for question in asked])
+
+    def each(self, x: str, others: Sequence[str], given: Iterable[str] = ()) -> dict[str, Answer]:
+        """Test x against each of the others, given one set."""
+        given = tuple(sorted(given))
+        questions = self._crossed(x, others, [given])
+        return dict(zip(others, self._consult([(np.arange(len(others)), questions)], [given] * len(others))))
+
+    def weakest(self, x: str, y: str, sets: Iterable[Given], upcoming: Sequence[str] = ()) -> Answer | None:
+        """Test x against y given each set in turn. Returns the first test that separates them, or else the weakest.
+
+        It returns None if there is no set. `upcoming` names columns that may be asked about with the same sets,
+        which changes nothing but the speed.
+        """
+        cache, forms, answers = self._cache, self._cache.forms(), []
+        for _, alike in groupby(sets, len):
+            while stretch := list(islice(alike, self.test.ahead)):
+                for place, given in enumerate(stretch):
+                    if (slot := cache.slot(x, y, given)) is None:
+                        slot = self._compute_ahead(x, y, upcoming, stretch[place:])
+                    answer = Answer(cache, slot, given, verdict := cache.verdict.item(slot))
+                    if answer.step == UNSEEN:
+                        cache.step[slot] = len(cache.trace)
+                        self.run.record_form(forms[verdict], x, y, sorted(given), (), cache.numbers[slot].tolist())
+                    else:
+                        cache.trace.work["cached"] += 1
+                    if answer.independent:
+                        return answer
+                    answers.append(answer)
+        return min(answers, key=lambda answer: (not answer.dependent, answer.strength), default=None)
+
+    def until_independent(self, pools: Pools, size: int) -> Iterator[Batch]:
+        """Test each pair given its sets of this size, until one separates it. A batch is recorded after its turn."""
+        subsets = Subsets(pools, self._index_of)
+        for batch in search(self._cache, subsets, subsets.count(size), early_exit=True):
+            yield batch
+            batch.record()
+            x, y = batch.ends[batch.independent].T
+            self._sepset_at[x, y] = self._sepset_at[y, x] = self._cache.step[batch.tests.slots[batch.separating]]
+
+    def separate(self, pools: Pools, size: int) -> list[Pair]:
+        """Remove the edge of each pair that one of its sets of this size separates. Returns the dependent pairs.
+
+        A pair whose tests were all undecided is left as it is, and is not returned: larger sets would be thinner still.
+        """
+        dependent = []
+        for batch in self.until_independent(pools, size):
+            batch.remove(batch.independent, SEPARATED)
+            dependent += batch.pairs(batch.dependent)
+        return dependent
+
+    def separated(self, x: str, y: str) -> bool:
+        """Whether a search of the pair's pools has separated it."""
+        return self._sepset_at.item(self._index_of[x], self._index_of[y]) >= 0
+
+    def sepset(self, x: str, y: str) -> Event | None:
+        """The latest test with which such a search separated the pair. Its `nodes` are the separating set."""
+        step = self._sepset_at.item(self._index_of[x], self._index_of[y])
+        return self.run.trace.event(step) if step >= 0 else None
+
+    def all_sepsets(self, pools: Pools, max_size: int | None = None) -> dict[Pair, Sepsets]:
+        """For each pair, every subset of its pools that separates it."""
+        subsets, cache, names = Subsets(pools, self._index_of), self._cache, np.array(self.run.names, object)
+        sepsets: list[Sepsets] = [{} for _ in subsets.ends]
+        still_open = np.ones(len(sepsets), bool)
+        for size in range(len(names) if max_size is None else max_size + 1):
+            if not (counts := subsets.count(size) * still_open).any():
+                break
+            still_open[:], start = False, 0
+            for batch in search(cache, subsets, counts, early_exit=False):
+                batch.record()
+                still_open[start + batch.tests.owner[cache.verdict[batch.tests.slots] != UNDECIDED]] = True
+                owner, slots, given = batch.tests.take(batch.separating)
+                sets = zip(*names[given.T].tolist()) if size else repeat(())
+                for at, nodes, step in zip((start + owner).tolist(), sets, cache.step[slots].tolist()):
+                    sepsets[at][nodes] = step
+                start += len(batch.ends)
+        return dict(zip(zip(*names[subsets.ends.T].tolist()), sepsets))
+
+    def _numbered(self, rows: Sequence[Sequence[str]]) -> np.ndarray:
+        numbers = np.fromiter(map(self._index_of.__getitem__, chain.from_iterable(rows)), np.intp)
+        return numbers.reshape(len(rows), len(rows[0]))
+
+    def _crossed(self, x: str, others: Sequence[str], sets: Sequence[Given]) -> np.ndarray:
+        """A row of column numbers (x, other, *given) for each set and each of the others."""
+        rows = np.empty((len(sets), len(others), 2 + len(sets[0])), np.intp)
+        rows[:, :, 0], rows[:, :, 1] = self._index_of[x], self._numbered([others])
+        rows[:, :, 2:] = np.sort(self._numbered(sets))[:, None]
+        return rows.reshape(-1, rows.shape[2])
+
+    def _compute_ahead(self, x: str, y: str, upcoming: Sequence[str], sets: Sequence[Given]) -> int:
+        """The slot of y's test given the first set. A call costs little more for answering the likely next ones."""
+        held = {y}.union(*sets)
+        others = [y, *islice((name for name in upcoming if name not in held), self.test.ahead // len(sets))]
+        rows = self._crossed(x, others, sets)
+        return self._cache.look_up(rows[:, :2], rows[:, 2:]).item(0)
+
+    def _consult(self, parts: list[tuple[np.ndarray, np.ndarray]], sets: list[Given]) -> list[Answer]:
+        """Answer and record questions, which come in parts of one size: their positions, and their columns."""
+        cache, slots, events = self._cache, np.empty(len(sets), np.intp), np.empty((len(sets), WIDTH), np.int32)
+        for at, rows in parts:
+            slots[at] = cache.look_up(rows[:, :2], rows[:, 2:])
+        first, is_new = cache.first_seen(slots), np.zeros(len(sets), bool)
+        cache.step[slots[first]], is_new[first] = len(cache.trace) + np.arange(len(first)), True
+        for at, rows in parts:
+            new = is_new[at]
+            events[at[new]] = cache.rows(slots[at[new]], rows[new, :2], rows[new, 2:])
+        self.run.record_rows(events[first])
+        return list(map(Answer, repeat(cache), slots.tolist(), sets, cache.verdict[slots].tolist()))
