@@ -142,7 +142,8 @@ class Trace(Sequence[Event]):
             if (kind := self.forms[form_id].kind) == Kind.CONNECT:
                 graph.connect(self.event(at).nodes)
             elif kind in (Kind.MARK, Kind.LEAN):
-                graph.set_mark(self.names[a], self.names[b], MARKS[int(self.event(at).numbers["mark"])])
+                put = graph.lean if kind == Kind.LEAN else graph.set_mark
+                put(self.names[a], self.names[b], MARKS[int(self.event(at).numbers["mark"])])
             else:
                 change[kind](self.names[a], self.names[b])
         return graph

@@ -55,6 +55,7 @@ class Graph:
         self._adjacent: dict[str, set[str]] = {node: set() for node in self.nodes}
         self._parents: dict[str, set[str]] = {node: set() for node in self.nodes}
         self._marks: dict[Pair, str] = {}  # both ends of each edge that is neither – nor →, so most graphs pay nothing
+        self._leans: dict[Pair, tuple[str, str]] = {}  # a pair's firm link, and the link that it leans to
         for a, b in links:
             self.add(a, b)
         for cause, effect in arrows:
@@ -89,6 +90,20 @@ class Graph:
         """Every edge with its marks, as (a, link, b), the arrows first. A link is ->, --, <->, o->, o-o or o--."""
         spelt = (spell(a, self._end(b, a), self._end(a, b), b) for a, b in self.edges)
         return sorted(spelt, key=lambda edge: (edge[1] != "->", edge))
+
+    @property
+    def best_guess(self) -> "Graph":
+        """The same edges, with the marks that only lean as well."""
+        guess = self.copy()
+        guess._leans = {}
+        for a, b in self._leans:
+            if link := self._lean_of(a, b):
+                guess._join(a, *LINKS[link], b)
+        return guess
+
+    def _lean_of(self, a: str, b: str) -> str:
+        firm, guess = self._leans.get((a, b), ("", ""))
+        return guess if self.adjacent(a, b) and self.link(a, b) == firm else ""  # a later change ends a lean
 
     @property
     def allows_hidden_causes(self) -> bool:
@@ -180,6 +195,13 @@ class Graph:
             raise DataError(f"There is no edge between {a!r} and {b!r} to mark. Add it first.")
         self._join(a, self._end(b, a), known(mark, MARKS, "mark"), b)
 
+    def lean(self, a: str, b: str, mark: str) -> None:
+        """`set_mark`, because the mark that was there is not firm. `best_guess` remembers it."""
+        ends = pair(a, b)
+        guess = self._lean_of(*ends) or self.link(*ends)
+        self.set_mark(a, b, mark)
+        self._leans[ends] = self.link(*ends), guess
+
     def _join(self, a: str, at_a: str, at_b: str, b: str) -> None:
         a, link, b = spell(a, at_a, at_b, b)
         (self.orient if link == "->" else self.add)(a, b)
@@ -226,6 +248,7 @@ class Graph:
         for node in kept.intersection(self.nodes):
             twin._adjacent[node], twin._parents[node] = self._adjacent[node] & kept, self._parents[node] & kept
         twin._marks = {ends: mark for ends, mark in self._marks.items() if kept.issuperset(ends)}
+        twin._leans = {ends: links for ends, links in self._leans.items() if kept.issuperset(ends)}
         twin.is_pag = self.is_pag
         return twin
 
@@ -239,7 +262,7 @@ class Graph:
         return Graph(self.nodes, undirected=self.edges)
 
     def to_dag(self, best_guess: "Graph | None" = None) -> "ChosenDag":
-        """One DAG of the equivalence class, following `best_guess` where it has an arrow. `chosen` lists the picks.
+        """One DAG of the equivalence class, which follows the leans. Its `chosen` lists every arrow that is not firm.
 
         >>> print(Graph(directed=[("a", "b")], undirected=[("b", "c")]).to_dag())
         a -> b
@@ -250,8 +273,7 @@ class Graph:
                 "This graph allows for hidden causes, so no DAG of its nodes stands for it. "
                 "Use the graph as it is, or learn one with a method that assumes no hidden cause."
             )
-        (best_guess or self).refuse_cycles()
-        return ChosenDag(self, best_guess or self)
+        return ChosenDag(self)
 
     @property
     def _listing(self) -> Listing:
@@ -328,10 +350,17 @@ class ChosenDag(Graph):
     the best guess does not have: then this DAG is not in its equivalence class.
     """
 
-    def __init__(self, graph: Graph, best_guess: Graph):
-        dag, self.new_colliders = orient_by_sinks(best_guess)
+    def __init__(self, graph: Graph):
+        dag, self.new_colliders = orient_by_sinks(graph.best_guess)
+        dag.refuse_cycles()
         super().__init__(**vars(dag._listing))
         self.chosen = sorted(dag.directed - graph.directed)
+
+    def to_networkx(self) -> "nx.DiGraph":
+        """A DiGraph in which each picked arc has `chosen=True`."""
+        graph = super().to_networkx()
+        graph.add_edges_from(self.chosen, chosen=True)
+        return graph
 
     @property
     def lines(self) -> list[str]:

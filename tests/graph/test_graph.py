@@ -67,9 +67,14 @@ def test_hidden_nodes_act_but_get_no_column():
 
 
 def test_to_dag_follows_the_best_guess_and_lists_its_leans_as_chosen():
-    graph = Graph(directed=["ab"], undirected=["bc", "cd"])
-    dag = graph.to_dag(Graph(directed=["ab", "cb"], undirected=["cd"]))
+    guess = Graph(directed=["ab", "cb"], undirected=["cd"])
+    (graph := guess.copy()).lean("c", "b", "tail")
+    assert graph.is_undirected("b", "c") and graph.copy().best_guess == guess
+    dag = graph.to_dag()
     assert dag.chosen == [("c", "b"), ("c", "d")] and dag.has_arrow("a", "b") and not dag.new_colliders
+    assert dag.to_networkx().edges["c", "b"]["chosen"]
+    graph.orient("b", "c")
+    assert graph.best_guess == graph
 
 
 def test_to_dag_stays_in_the_class_and_lists_its_choices():
