@@ -77,11 +77,12 @@ _METHODS = [
     ),
     DirectionMethod(
         "pnl",
-        _for_pairs(pnl),
-        "dependence (HSIC) between the cause and the unbent effect's residual",
+        pnl,
+        "negative log likelihood of the effect's rank given the cause",
         "an effect that is an increasing function of a curve of the cause plus noise",
         "Zhang and Hyvärinen, UAI 2009",
-        "A simplified form: splines fitted as if the noise were Gaussian.",
+        "A simplified form: splines in place of networks, and noise with one skew and one tail weight.",
+        most_rows=5000,
     ),
     DirectionMethod(
         "cure",

@@ -1,42 +1,62 @@
-"""Methods for noise that is not simply added: it is bent afterwards, or its spread follows the cause."""
+"""Methods for noise that is not simply added: it is distorted afterwards, or its spread follows the cause."""
 
 import numpy as np
 from scipy.special import digamma
 
-from causal_nb.stats.kernels import Kernel, hsic
+from causal_nb.stats.directions.question import Question, Verdict
 from causal_nb.stats.regression.basis import Basis, place_knots, ranked, spline_features
-from causal_nb.stats.regression.fit import Variable
+from causal_nb.stats.regression.fit import Fit, Variable
 from causal_nb.stats.samples import rescale, standardise
 from causal_nb.table import Column
 
-PNL_SPLINES = 8
+PNL_SPLINES = 5
 NEIGHBOURS = 10
 
 
-def pnl(cause: np.ndarray, effect: np.ndarray) -> float:
-    """The dependence left by g(effect) = f(cause) + noise, with g increasing (Zhang and Hyvärinen, UAI 2009).
+def pnl(question: Question) -> Verdict:
+    """The cost of x → y is minus the mutual information that a post-nonlinear model of y finds, in nats a row."""
+    x, y = (values + Variable(values).jitter for values in question.residuals)
+    forward, backward = _post_nonlinear(x, y), _post_nonlinear(y, x)
+    lead, error = (forward - backward).mean(), (forward - backward).std() / question.rows**0.5
+    return Verdict(lead, (-forward.mean(), -backward.mean()), {"z": abs(lead) / (error + 1e-12)})
 
-    A simplified form: f and g are splines and the fit assumes Gaussian noise, which makes the problem convex.
+
+def _post_nonlinear(cause: np.ndarray, effect: np.ndarray) -> np.ndarray:
+    """What g(effect) = f(cause) + noise adds to each row's log likelihood (Zhang and Hyvärinen, UAI 2009).
+
+    f and g are splines. g increases, and reads the effect's ranks, so no distortion is too strong for it. The noise
+    has a skew and a tail weight of its own (Jones and Pewsey's sinh-arcsinh family, Biometrika 2009).
     """
     from scipy.optimize import minimize
 
-    cause, effect = (ranked(Column(values + Variable(values).jitter)).values for values in (cause, effect))
+    effect, rows = ranked(Column(effect)).values, len(effect)
     knots = place_knots(effect, PNL_SPLINES, natural=True)
-    hinges = [
-        np.vstack([line, spline_features(effect, knots, True, order)])
-        for order, line in enumerate((effect, np.ones(len(effect))))
-    ]
-    ramps, slopes = (-np.diff(each, axis=0, append=0) for each in hinges)
-    inputs = np.vstack([np.ones(len(cause)), Basis(Column(cause), PNL_SPLINES)()])
-    unexplained = ramps - np.linalg.lstsq(inputs.T, ramps.T)[0].T @ inputs
-    covariance = unexplained @ unexplained.T / len(cause)
+    # Differences of hinges are ramps, so positive weights make g increase.
+    ramps = -np.diff([effect, *spline_features(effect, knots, True)], axis=0, append=0)
+    slopes = -np.diff([np.ones(rows), *spline_features(effect, knots, True, derivative=1)], axis=0, append=0)
+    inputs = np.vstack([np.ones(rows), Basis(Column(cause), PNL_SPLINES)()])
+    features = np.vstack([[Fit(ramp, [inputs[1:]]).residual for ramp in ramps], inputs])
+
+    def likelihoods(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's, and the gradient of their mean."""
+        noise, slope, (tail, skew) = weights[:-2] @ features, weights[: len(ramps)] @ slopes, weights[-2:]
+        squashed, hypotenuse = np.arcsinh(noise), np.hypot(1, noise)
+        angle = np.clip(tail * squashed - skew, -20, 20)
+        normal, stretch = np.sinh(angle), np.cosh(angle)
+        pull = normal / stretch - normal * stretch
+        by_noise = (pull * tail - noise / hypotenuse) / hypotenuse
+        gradient = np.append(features @ by_noise, [pull @ squashed + rows / tail, -pull.sum()])
+        gradient[: len(ramps)] += slopes @ (1 / slope)
+        return np.log(slope * tail * stretch / hypotenuse) + (effect**2 - normal**2) / 2, gradient / rows
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        slope, pull = weights @ slopes, covariance @ weights
-        return weights @ pull / 2 - np.log(slope).mean(), pull - slopes @ (1 / slope) / len(cause)
+        each, gradient = likelihoods(weights)
+        return -each.mean(), -gradient
 
-    best = minimize(loss, np.ones(len(ramps)), jac=True, method="L-BFGS-B", bounds=[(1e-6, 1e9)] * len(ramps))
-    return hsic(Kernel(cause), Kernel(best.x @ unexplained))
+    scale = 1 / max(features[: len(ramps)].sum(axis=0).std(), 1e-3)
+    start = [scale] * len(ramps) + [0] * len(inputs) + [1, 0]
+    bounds = [(1e-6, 1e4)] * len(ramps) + [(None, None)] * len(inputs) + [(0.2, 5), (-3, 3)]
+    return likelihoods(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 80}).x)[0]
 
 
 def grci(cause: np.ndarray, effect: np.ndarray) -> float:

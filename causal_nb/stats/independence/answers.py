@@ -40,6 +40,8 @@ class Test:
 
     def complete_rows(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
         """How many rows have a value in all the columns of each question."""
+        if self.table.complete:
+            return np.full(len(x), self.table.rows)
         return self.table.count_complete(np.column_stack([x, y, given]))
 
     def information(self) -> np.ndarray:

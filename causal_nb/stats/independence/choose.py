@@ -15,6 +15,7 @@ from causal_nb.table import Table
 
 TestChoice = str | Callable | Oracle | Graph | None
 TESTS = {test.name: test for test in (G2, FisherZ, MixedRatio, Hsic, Rcot)}
+STRAIGHT = {"fisher-z", "mixed", "gaussian-bic"}  # the tests and scores that see only straight lines
 DEFAULTS = {"categorical": "g2", "continuous": "fisher-z", "mixed": "mixed"}
 
 

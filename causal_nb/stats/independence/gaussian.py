@@ -80,9 +80,3 @@ class BasisRatio(Test):
         # Indicators read as Gaussian can overstate what a category holds, which is at most the log of its levels.
         most = np.log([len(column.levels) or np.inf for column in self.table.columns.values()])
         return np.minimum(np.maximum(matrix, matrix.T), np.minimum.outer(most, most))
-
-
-def eliminate(stack: np.ndarray, count: int) -> tuple[np.ndarray, None]:
-    for _ in range(count):
-        stack = stack[:-1, :-1] - stack[:-1, -1:] * stack[-1, :-1] / stack[-1, -1]
-    return stack, None

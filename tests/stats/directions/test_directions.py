@@ -33,6 +33,25 @@ def test_each_method_orients_the_pairs_it_is_made_for(method):
     assert sum(cnb.direction(*draw(method, seed), method).forward is True for seed in range(10)) >= 9
 
 
+@pytest.mark.parametrize(
+    ("curve", "noise", "distort"),
+    [
+        (lambda x: x + x**3 / 3, "normal", lambda v: np.tanh(v / 3)),
+        (lambda x: x + x**3 / 3, "laplace", lambda v: v**3),
+        (lambda x: 2 * np.tanh(2 * x), "exponential", np.exp),
+        (lambda x: 3 * x**2, "gumbel", np.arctan),
+        (lambda x: x / 3, "uniform", lambda v: 1 / (1 + np.exp(-4 * v))),
+    ],
+)
+def test_pnl_orients_post_nonlinear_pairs_however_strong_the_distortion(curve, noise, distort):
+    def answer(rng):
+        x = rng.normal(size=400)
+        return cnb.direction(x, distort(curve(x) + getattr(rng, noise)(size=400)), "pnl").forward
+
+    answers = [answer(np.random.default_rng(seed)) for seed in range(10)]
+    assert False not in answers and answers.count(True) > answers.count(None)
+
+
 @each_method
 def test_the_score_changes_sign_with_the_inputs_and_ignores_row_order(method):
     x, y = draw(method, rows=700)
@@ -61,7 +80,7 @@ def test_no_arrow_where_nothing_can_be_told(method):
 def test_ties_outliers_gaps_and_huge_units_give_a_finite_score(method):
     x, y = draw("anm-hsic")
     for pair in [(np.sign(x) / 2, y), (x.round(1), y.round()), (x, np.r_[1e9, y[1:]]), (np.maximum(x, 0), y)]:
-        assert np.isfinite(cnb.direction(*pair, method).trace[0].numbers["score"])
+        assert np.isfinite(cnb.direction(*pair, method, continuous=True).trace[0].numbers["score"])
     gappy = cnb.direction(np.r_[x, np.nan] * 1e150, np.r_[y, 1], method)
     assert gappy.score == pytest.approx(cnb.direction(x, y, method).score, rel=0.01)
 

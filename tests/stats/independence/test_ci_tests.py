@@ -1,5 +1,5 @@
 import json
-from itertools import combinations
+from itertools import combinations, permutations
 from pathlib import Path
 
 import networkx as nx
@@ -10,7 +10,7 @@ from scipy import stats
 
 import causal_nb as cnb
 from causal_nb.stats import counting
-from causal_nb.table import read_table
+from causal_nb.table import Column, Table, read_table
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 RECORDED = json.loads((FIXTURES / "causal_learn_tests.json").read_text())
@@ -79,6 +79,23 @@ def test_false_alarms_come_at_the_stated_rate(test):
 def test_thin_strata_are_undecided():
     table = pd.DataFrame(np.random.default_rng(0).integers(20, size=(2000, 17))).add_prefix("v").map("level {}".format)
     assert cnb.ci_test(table, "v0", "v1", table.columns[2:]).independent is None
+
+
+def test_a_table_of_over_four_billion_cells_is_not_counted_even_with_32_bit_integers():
+    codes = np.random.default_rng(0).permuted(np.tile(np.arange(1024, dtype=np.int16), (4, 40)), axis=1)
+    levels = tuple(map(str, range(1024)))
+    table = Table(
+        {"a": Column(codes[0], levels), "b": Column(codes[1] % 4, levels[:4])}
+        | dict.fromkeys("xy", Column(codes[2], levels))
+    )
+    assert np.isnan(cnb.Run(table, "g2").ask([("x", "y", ["a", "b"])])[0].p_value)
+
+
+def test_a_batch_of_mixed_shapes_gets_the_answers_that_each_question_gets_alone():
+    table = read_table(cnb.datasets.penguins().dropna())
+    questions = [(x, y, [z]) for x, y, z in permutations(table.names, 3) if x < y]
+    alone = [cnb.Run(table).ask([question])[0].statistic for question in questions]
+    assert [answer.statistic for answer in cnb.Run(table).ask(questions)] == pytest.approx(alone)
 
 
 def test_a_determined_column_is_independent_and_says_why():
