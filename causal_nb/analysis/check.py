@@ -1,7 +1,8 @@
 """Does a graph fit the data? Test the independences that it implies."""
 
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
+from graphlib import TopologicalSorter
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,11 @@ import pandas as pd
 
 from causal_nb.errors import DataError
 from causal_nb.events import figure, listing
-from causal_nb.graph import Graph, extend_to_dag
+from causal_nb.graph import Graph
+from causal_nb.graph.ancestral import causal_dag, maximal_ancestral_graph, member_of_pag
+from causal_nb.graph.graph import orient_by_sinks
+from causal_nb.graph.separation import separator
+from causal_nb.knowledge import Knowledge
 from causal_nb.metrics import graph_of
 from causal_nb.options import TABLE_OPTIONS, check_options, take_table
 from causal_nb.run import Run
@@ -47,10 +52,18 @@ class Check:
 
 
 @one_thread
-def check(table: object, graph: object, alpha: float = 0.05, test: TestChoice = None, **options: Any) -> Check:
+def check(
+    table: object,
+    graph: object,
+    alpha: float = 0.05,
+    test: TestChoice = None,
+    knowledge: Knowledge | None = None,
+    **options: Any,
+) -> Check:
     """Test each missing edge of a graph: a node should be independent of the nodes before it, given its parents.
 
-    `graph` is a result, a DAG, an equivalence class or (cause, effect) pairs. Columns that it lacks are left out.
+    `graph` is a result, a DAG with or without hidden nodes, an equivalence class, a PAG or (cause, effect) pairs.
+    Columns that it lacks are left out. Two columns that `knowledge` calls exogenous may depend on each other.
     By Holm's correction, a true graph has any independence contradicted with a chance of at most about `alpha`.
 
     >>> from causal_nb import datasets
@@ -59,17 +72,18 @@ def check(table: object, graph: object, alpha: float = 0.05, test: TestChoice = 
     1
     """
     check_options(options | {"alpha": alpha}, ["alpha", *TABLE_OPTIONS], "check", ["alpha"])
-    whole, (dag, notes) = take_table(table, options), _dag_of(graph_of(graph))
+    whole, (dag, notes) = take_table(table, options), _member(graph_of(graph))
+    knowledge = knowledge or getattr(graph, "knowledge", Knowledge())
+    for a, b in combinations(sorted(knowledge.exogenous.intersection(dag.nodes)), 2):
+        dag.join(a, "<->", b)
     if not whole.rows and options.get("test", test) is None:
         raise DataError("This run asked an oracle, so it has no rows to check. Use check(table, graph).")
     run = Run(Table({node: whole[whole.name(node)] for node in dag.nodes}), options.get("test", test))
-    try:
-        order = list(TopologicalSorter({node: dag.parents(node) for node in dag.nodes}).static_order())
-    except CycleError as error:
-        raise DataError(f"Only an acyclic graph can be checked, but this has {' → '.join(error.args[1])}.") from None
+    order = list(TopologicalSorter({node: dag.parents(node) for node in dag.nodes}).static_order())
     if run.test_choice is None:  # a straight-line test would contradict a true graph whose effects are curved
         run.test = Prediction(run.table, order)
-    run.ask((x, y, dag.parents(y)) for at, y in enumerate(order) for x in order[:at] if not dag.adjacent(x, y))
+    claims = ((x, y, separator(dag, x, y)) for at, y in enumerate(order) for x in order[:at])
+    run.ask((x, y, given) for x, y, given in claims if given is not None)
     tests = run.trace.tests
     tests["adjusted_p"] = holm(tests["p_value"].where(tests["independent"].notna()).to_numpy())
     tests["contradicted"] = tests["adjusted_p"] <= alpha
@@ -77,17 +91,20 @@ def check(table: object, graph: object, alpha: float = 0.05, test: TestChoice = 
     return Check(tests.drop(columns=["independent", "stage"]), alpha, notes)
 
 
-def _dag_of(graph: Graph) -> tuple[Graph, list[str]]:
-    """All the DAGs of a class imply the same independences, so any one of them serves."""
-    if len(graph.nodes) < 2:
-        raise DataError("The graph to check needs at least two nodes.")
-    if not graph.undirected:
-        return graph, []
-    if (dag := extend_to_dag(graph)) is not None:
-        return dag, ["Undirected edges were read as in an equivalence class: they hide no collider."]
-    dag = graph.to_dag()
-    chosen = listing([f"{a} → {b}" for a, b in sorted(dag.directed - graph.directed)])
-    return dag, [f"Every way to orient the undirected edges adds a collider. This check chose {chosen}."]
+def _member(graph: Graph) -> tuple[Graph, list[str]]:
+    """One graph of → and ↔ on the measured nodes. Equivalent graphs imply the same independences, so any serves."""
+    if len(graph.measured) < 2:
+        raise DataError("The graph to check needs at least two measured nodes.")
+    guess = graph.best_guess
+    notes = ["The edges that only lean were read as pointing the way they lean."] * (guess != graph)
+    member, new_colliders = (member_of_pag(guess), []) if guess.is_pag else orient_by_sinks(guess)
+    member.refuse_cycles()
+    if new_colliders:
+        chosen = listing([f"{a} → {b}" for a, b in sorted(member.directed - guess.directed)])
+        notes.append(f"Every way to orient the undirected edges adds a collider. This check chose {chosen}.")
+    elif guess.undirected:
+        notes.append("Undirected edges were read as in an equivalence class: they hide no collider.")
+    return maximal_ancestral_graph(causal_dag(member, "A check")) if member.hidden else member, notes
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ ancestor of b, and a ↔ b that neither is. A partial ancestral graph (PAG) has 
 from itertools import combinations
 
 from causal_nb.errors import DataError
-from causal_nb.graph.graph import Graph
+from causal_nb.graph.graph import Graph, orient_by_sinks
 from causal_nb.graph.marks import hidden_cause
 from causal_nb.graph.separation import separated
 
@@ -45,3 +45,32 @@ def maximal_ancestral_graph(dag: Graph) -> Graph:
             if dag.adjacent(a, b) or not separated(dag, a, b, (above[a] | above[b]) - {a, b})
         ],
     )
+
+
+def without_circles(pag: Graph) -> Graph:
+    """The PAG with no more hidden causes than it must have: a o→ b becomes a → b, and a o–o b undirected."""
+    links = {"o->": "->", "o-o": "--", "o--": "<-"}
+    return Graph(pag.nodes, marked=[(a, links.get(link, link), b) for a, link, b in pag.marked])
+
+
+def member_of_pag(pag: Graph) -> Graph:
+    """One MAG that the PAG stands for (Zhang 2008, theorem 2)."""
+    return orient_by_sinks(without_circles(pag))[0]
+
+
+def visible(graph: Graph, a: str, b: str) -> bool:
+    """Whether a → b is sure to hide no common cause of a and b (Zhang, JMLR 2008). Outside a PAG, any arrow is.
+
+    It is when some node that is not adjacent to b points into a, directly or through colliders that are b's parents.
+    """
+    if not graph.has_arrow(a, b) or not graph.is_pag:
+        return graph.has_arrow(a, b)
+    colliders = [a]
+    for node in colliders:
+        for other in graph.neighbours(node):
+            if graph.mark(other, node) == "arrow" and other not in (b, *colliders):
+                if not graph.adjacent(other, b):
+                    return True
+                if graph.link(other, node) == "<->" and graph.has_arrow(other, b):
+                    colliders.append(other)
+    return False

@@ -61,7 +61,7 @@ class Graph:
         for cause, effect in arrows:
             self.orient(cause, effect)
         for a, link, b in others:
-            self._join(a, *LINKS[known(link, LINKS, "kind of edge")], b)
+            self.join(a, known(link, LINKS, "kind of edge"), b)
 
     @property
     def measured(self) -> list[str]:
@@ -88,7 +88,7 @@ class Graph:
     @property
     def marked(self) -> list[Edge]:
         """Every edge with its marks, as (a, link, b), the arrows first. A link is ->, --, <->, o->, o-o or o--."""
-        spelt = (spell(a, self._end(b, a), self._end(a, b), b) for a, b in self.edges)
+        spelt = (spell(a, self.link(a, b), b) for a, b in self.edges)
         return sorted(spelt, key=lambda edge: (edge[1] != "->", edge))
 
     @property
@@ -98,7 +98,7 @@ class Graph:
         guess._leans = {}
         for a, b in self._leans:
             if link := self._lean_of(a, b):
-                guess._join(a, *LINKS[link], b)
+                guess.join(a, link, b)
         return guess
 
     def _lean_of(self, a: str, b: str) -> str:
@@ -193,7 +193,7 @@ class Graph:
         """Put this mark at b's end of the edge between a and b, and leave a's end as it is."""
         if not self.adjacent(a, b):
             raise DataError(f"There is no edge between {a!r} and {b!r} to mark. Add it first.")
-        self._join(a, self._end(b, a), known(mark, MARKS, "mark"), b)
+        self.join(a, LINK_OF[self._end(b, a), known(mark, MARKS, "mark")], b)
 
     def lean(self, a: str, b: str, mark: str) -> None:
         """`set_mark`, because the mark that was there is not firm. `best_guess` remembers it."""
@@ -202,8 +202,9 @@ class Graph:
         self.set_mark(a, b, mark)
         self._leans[ends] = self.link(*ends), guess
 
-    def _join(self, a: str, at_a: str, at_b: str, b: str) -> None:
-        a, link, b = spell(a, at_a, at_b, b)
+    def join(self, a: str, link: str, b: str) -> None:
+        """Give a and b an edge of this kind, such as "o->", whatever they had."""
+        a, link, b = spell(a, link, b)
         (self.orient if link == "->" else self.add)(a, b)
         if link not in ("->", "--"):
             self._marks[b, a], self._marks[a, b] = LINKS[link]
@@ -398,7 +399,8 @@ def orient_by_sinks(graph: Graph) -> tuple[Graph, list[Triple]]:
         sink = min(childless(), key=lambda node: len(new_colliders(node))) if sink is None else sink
         added += new_colliders(sink)
         for other in rest.neighbours(sink):
-            dag.orient(other, sink)
+            if rest.is_undirected(other, sink):
+                dag.orient(other, sink)
             rest.remove(other, sink)
         waiting.remove(sink)
     return dag, sorted(added)

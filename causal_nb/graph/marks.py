@@ -22,12 +22,13 @@ LINKS = {
     "--o": ("tail", "circle"),
 }
 LINK_OF = {ends: link for link, ends in LINKS.items()}
+REVERSED = {link: LINK_OF[ends[::-1]] for link, ends in LINKS.items()}
 
 
-def spell(a: str, at_a: str, at_b: str, b: str) -> Edge:
-    """The one spelling of the edge with these marks: an arrowhead on the right, or else the names in order."""
-    backward = a > b if at_a == at_b else LINK_OF[at_a, at_b] in ("<-", "<-o", "--o")
-    return (b, LINK_OF[at_b, at_a], a) if backward else (a, LINK_OF[at_a, at_b], b)
+def spell(a: str, link: str, b: str) -> Edge:
+    """The one spelling of an edge: an arrowhead on the right, or else the names in order."""
+    backward = a > b if link == REVERSED[link] else link in ("<-", "<-o", "--o")
+    return (b, REVERSED[link], a) if backward else (a, link, b)
 
 
 def hidden_cause(a: str, b: str, taken: Collection[str]) -> str:
@@ -60,7 +61,7 @@ class Listing:
         for a, link, b in edges:
             if a == b:
                 raise DataError(f"The graph has an edge from {a!r} to itself. Remove it.")
-            links.setdefault((min(a, b), max(a, b)), set()).add(link if a < b else LINK_OF[LINKS[link][::-1]])
+            links.setdefault((min(a, b), max(a, b)), set()).add(link if a < b else REVERSED[link])
         for (a, b), found in links.items():
             if found >= {"->", "<-"}:  # how a tool with only arrows writes an undirected edge
                 found = found - {"->", "<-"} | {"--"}

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from causal_nb.graph.graph import Graph
+from causal_nb.graph.graph import Graph, Pair
 
 MOST_PATHS = 300
 DRAWN = {"->": "→", "<-": "←", "--": "–", "<->": "↔", "o->": "o→", "<-o": "←o", "o--": "o–", "--o": "–o", "o-o": "o–o"}
@@ -41,6 +41,19 @@ def separated(graph: Graph, x: str, y: str, given: Iterable[str] = ()) -> bool:
     return y not in connected(graph, x, given)
 
 
+def separator(graph: Graph, x: str, y: str) -> list[str] | None:
+    """A set that separates y from an x that does not descend from it, or None if no set does.
+
+    In a DAG it is y's parents. A ↔ brings in the ancestors of x and y that such edges join to y, and their parents.
+    """
+    district, above = [y], graph.ancestors(x, y) | {x} if graph.allows_hidden_causes else set()
+    for node in district:
+        joined = (other for other in graph.neighbours(node) if other in above and graph.link(node, other) == "<->")
+        district += [other for other in joined if other not in district]
+    found = set(district).union(*map(graph.parents, district)) - {y}
+    return None if x in found else sorted(found)
+
+
 class Path(NamedTuple):
     """A path as a given set leaves it: `route` spells it out, and `why` says what opens or blocks it."""
 
@@ -50,18 +63,19 @@ class Path(NamedTuple):
     why: str
 
 
-def simple_paths(graph: Graph, x: str, y: str) -> Iterator[list[str]]:
-    """The shortest paths between x and y, whatever their marks, up to MOST_PATHS of them."""
+def simple_paths(arcs: list[Pair], x: str, y: str) -> Iterator[list[str]]:
+    """The shortest paths from x to y along these arcs, up to MOST_PATHS of them."""
     import networkx as nx
 
-    skeleton = nx.Graph(graph.edges)
-    if x in skeleton and y in skeleton and nx.has_path(skeleton, x, y):
-        yield from islice(nx.shortest_simple_paths(skeleton, x, y), MOST_PATHS)
+    steps = nx.DiGraph(arcs)
+    if x in steps and y in steps and nx.has_path(steps, x, y):
+        yield from islice(nx.shortest_simple_paths(steps, x, y), MOST_PATHS)
 
 
 def paths_between(graph: Graph, x: str, y: str, given: Collection[str] = ()) -> list[Path]:
-    """Those paths, judged: the open ones first, and then the shortest."""
-    return sorted((judge(graph, nodes, given) for nodes in simple_paths(graph, x, y)), key=lambda path: not path.open)
+    """The shortest paths between x and y, whatever their marks, with the open ones first."""
+    paths = simple_paths([(a, b) for a in graph.nodes for b in graph.neighbours(a)], x, y)
+    return sorted((judge(graph, nodes, given) for nodes in paths), key=lambda path: not path.open)
 
 
 def judge(graph: Graph, nodes: list[str], given: Collection[str]) -> Path:

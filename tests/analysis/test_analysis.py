@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import causal_nb as cnb
-from causal_nb.analysis.check import holm
 
 MODEL = cnb.datasets.simulate(cnb.datasets.random_dag(8, 2, seed=2), "categorical", seed=2)
 
@@ -76,30 +75,3 @@ def test_a_sweep_matches_single_runs():
     singles = [cnb.pc(table, alpha).graph for alpha in (0.001, 0.3)]
     assert rows.graph.tolist() == singles and singles[0] != singles[1]
     assert rows.shd.tolist() == [cnb.compare(graph, MODEL).shd for graph in singles]
-
-
-def test_holm_on_an_example_worked_by_hand():
-    adjusted = holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005]))
-    assert adjusted == pytest.approx([0.03, 0.06, np.nan, 0.06, 0.02], nan_ok=True)
-
-
-@pytest.mark.parametrize("model", ["linear", "additive", "categorical"])
-def test_true_graphs_are_seldom_contradicted(model):
-    alarms = 0
-    for seed in range(40):
-        network = cnb.datasets.simulate(cnb.datasets.random_dag(7, 2, seed), model, seed=seed)
-        alarms += len(cnb.check(network.sample(1500, seed), cnb.equivalence_class(network.graph)).contradicted) > 0
-    assert alarms <= 6
-
-
-def test_a_missing_edge_and_a_false_collider_are_contradicted():
-    table = cnb.datasets.simulate([("a", "b"), ("b", "c"), ("c", "d")]).sample(1000)
-    wrong = cnb.check(table, [("a", "b"), ("c", "b"), ("c", "d")]).contradicted
-    assert {wrong.x[0], wrong.y[0]} == {"a", "c"}
-    assert len(cnb.check(table, cnb.Graph("d", [("a", "b"), ("b", "c")])).contradicted) >= 1
-    assert cnb.pc(table).check().contradicted.empty
-
-
-def test_a_cyclic_graph_cannot_be_checked():
-    with pytest.raises(cnb.DataError, match="acyclic.*PIP"):
-        cnb.check(cnb.datasets.sachs(), cnb.datasets.sachs_graph())

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from causal_nb.errors import DataError
-from causal_nb.graph.marks import LINK_OF, LINKS, Edge, Listing
+from causal_nb.graph.marks import LINKS, REVERSED, Edge, Listing
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -20,7 +20,7 @@ def to_networkx(graph: Listing) -> "nx.DiGraph":
             made.add_edge(a, b, directed=True)
         else:
             made.add_edge(a, b, directed=False, link=link)
-            made.add_edge(b, a, directed=False, link=LINK_OF[LINKS[link][::-1]])
+            made.add_edge(b, a, directed=False, link=REVERSED[link])
     return made
 
 
