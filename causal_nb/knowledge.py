@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import product
 from os import PathLike
 
 from causal_nb.errors import DataError
@@ -85,7 +86,7 @@ class Knowledge:
         return self.tier_of.get(name), name in self.exogenous, banned
 
     def about(self, table: Table) -> "Knowledge":
-        """The same knowledge, with what is known of 0/1 columns passed on to the category that they became."""
+        """This knowledge for the table as it was read. What is known of 0/1 columns holds for their category."""
 
         def renamed(groups: Iterable[Iterable[str]]) -> list[list[str]]:
             return [list(dict.fromkeys(table.merged.get(name, name) for name in group)) for group in groups]
@@ -97,7 +98,19 @@ class Knowledge:
             )
             fitted = Knowledge(required, forbidden, renamed(self.tiers), *renamed([self.exogenous]))
         fitted.check(table)
-        return fitted
+        return fitted._in_time(table) if table.lagged or table.clocks else fitted
+
+    def _in_time(self, table: Table) -> "Knowledge":
+        """With what a series adds: nothing causes the past. An exogenous column may still follow its own past."""
+        column = {name: table.lagged.get(name, (name,))[0] for name in table.names}
+        driven = self.exogenous & {column[name] for name in table.lagged}
+        barred = {
+            (a, b)
+            for a, b in product(table.names, set(table.names).difference(table.lagged))
+            if a != b and ((column[a], b) in self.forbidden or (b in driven and column[a] != b))
+        }
+        exogenous = (self.exogenous - driven).union(table.lagged, table.clocks)
+        return Knowledge(self.required, self.forbidden | barred, self.tiers, exogenous)
 
     def check(self, table: Table) -> None:
         """Refuse a name that the table lacks. A column that was set aside may be named, but not in a required arrow."""

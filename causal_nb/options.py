@@ -1,7 +1,6 @@
 """The options that the public functions share, and the values that each may take."""
 
 from collections.abc import Collection, Iterable
-from inspect import Parameter, signature
 from math import inf
 from numbers import Integral, Real
 from os import PathLike
@@ -10,9 +9,9 @@ from typing import Any
 from causal_nb.errors import DataError, known
 from causal_nb.knowledge import Knowledge
 from causal_nb.stats.independence.oracle import Oracle
-from causal_nb.table import Table, read_table
+from causal_nb.table import Table
+from causal_nb.table.reading import TABLE_OPTIONS, TableReader
 
-TABLE_OPTIONS = [name for name, p in signature(read_table).parameters.items() if p.kind == Parameter.KEYWORD_ONLY]
 RUN_OPTIONS = {
     "test": None,
     "knowledge": None,
@@ -26,11 +25,12 @@ SHARE = ("a number between 0 and 1", lambda value: isinstance(value, Real) and 0
 COUNT = ("a whole number, 0 or more", lambda value: isinstance(value, Integral) and int(value) >= 0)
 POSITIVE = ("a number above 0", lambda value: isinstance(value, Real) and float(value) > 0)
 FLAG = ("True or False", lambda value: value in (True, False))
-RANGES = dict.fromkeys(["connected", "header", "case_sensitive"], FLAG) | {
+RANGES = dict.fromkeys(["connected", "header", "case_sensitive", "independent_rows"], FLAG) | {
     "alpha": SHARE,
     "delta_ci": SHARE,
     "delta_mi": ("a number from 0 to 1", lambda value: isinstance(value, Real) and 0 <= float(value) <= 1),
     "max_order": COUNT,
+    "lags": COUNT,
     "seed": COUNT,
     "runs": ("a whole number, 1 or more", lambda value: isinstance(value, Integral) and int(value) > 0),
     "radius": ("a number, 1 or more", lambda value: isinstance(value, Real) and float(value) >= 1),
@@ -62,4 +62,5 @@ def take_table(source: object, options: dict[str, Any], named: Iterable[str] = (
         options["test"] = source
         return source.table()
     knowledge = options.get("knowledge") or Knowledge()
-    return read_table(source, set(named).union(*knowledge.required), knowledge.standing, **reading)
+    keep = set(named).union(*knowledge.required)
+    return TableReader(keep, knowledge.exogenous, knowledge.standing, **reading).read(source)

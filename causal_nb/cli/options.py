@@ -81,6 +81,12 @@ TABLE = together(
     click.option("--continuous", multiple=True, metavar="COLUMN", help="Read this column as numbers. Repeatable."),
     click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave this column out. Repeatable."),
     click.option("--counts", metavar="COLUMN", help="The number of cases that each row stands for."),
+    click.option("--time", multiple=True, metavar="COLUMN", help="The column that puts the rows in time order."),
+    click.option("--lags", type=int, metavar="STEPS", help="How far back to look for causes in a series."),
+    click.option(
+        "--groups", multiple=True, metavar="COLUMN", help="Rows that share this column's value belong together."
+    ),
+    click.option("--independent-rows", is_flag=True, default=None, help="Do not look for a series or a panel."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds the names."),
     click.option("--case-sensitive/--no-case-sensitive", default=None, help="Whether AA and aa are two labels."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where a file is ambiguous."),

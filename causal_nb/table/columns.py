@@ -76,13 +76,13 @@ class ColumnReader(NumberReader):
 
     def without_gaps(self, codes: np.ndarray, labels: list[str]) -> list[str]:
         """The labels, with "" for each that stands for no value. Beside **, a * is a rating."""
-        marks = NO_VALUE.intersection(labels).difference(self.scale or (), ["*"] * ("**" in labels))
+        marks = NO_VALUE.intersection(labels).difference(self.scale, ["*"] * ("**" in labels))
         if marks:
             count = rows_where(codes, map(marks.__contains__, labels)).sum()
             self.notes.append(
                 f"Read {' and '.join(sorted(marks))} as missing, in {count} of the cells of {self.name!r}."
             )
-        gaps = (MISSING | marks).difference(self.scale or ())
+        gaps = (MISSING | marks).difference(self.scale)
         return ["" if label in gaps else label for label in labels]
 
     def without_strays(self, column: Column) -> Column:

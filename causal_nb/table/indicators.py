@@ -66,8 +66,9 @@ def _stem(names: list[str]) -> str:
     return re.sub(r"[^_.:= ]*$", "", shared)
 
 
-def as_one(members: list[str], columns: Mapping[str, Column], used: Container[str]) -> tuple[str, Column]:
-    """A name that is not yet `used`, and the column that the members spell."""
+def as_one(columns: Mapping[str, Column], used: Container[str]) -> tuple[str, Column]:
+    """A name that is not yet `used`, and the column that these spell."""
+    members = list(columns)
     stem, values = _stem(members), np.array([columns[member].values for member in members])
     codes = np.where(values.max(axis=0) == 1, values.argmax(axis=0), np.where(values.min(axis=0) < 0, -1, len(members)))
     levels = [member.removeprefix(stem) or member for member in members] + [NONE] * bool(codes.max() == len(members))

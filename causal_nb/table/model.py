@@ -1,7 +1,7 @@
 """A table as the kernels see it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import signature
@@ -87,6 +87,10 @@ class Table:
         row_numbers: np.ndarray | None = None,
         row_word: str = "row",
         merged: Mapping[str, str] | None = None,
+        lagged: Mapping[str, Sequence] | None = None,
+        clocks: Iterable[str] = (),
+        groups: np.ndarray | None = None,
+        times: np.ndarray | None = None,
     ):
         self.names = sorted(columns)
         self.columns = {name: columns[name] for name in self.names}
@@ -96,6 +100,9 @@ class Table:
         self.rows = len(self.columns[self.names[0]].values)
         self.row_numbers = np.arange(self.rows) if row_numbers is None else row_numbers
         self.row_word = row_word
+        self.lagged = {node: (name, int(lag)) for node, (name, lag) in (lagged or {}).items()}  # earlier values
+        self.clocks = list(clocks)  # columns that only tell the time, so that nothing causes them
+        self.groups, self.times = groups, times  # each row's group, and its step in time
         self.notes: list[str] = []
         self.add_notes(notes)
 
@@ -174,7 +181,8 @@ class Table:
     def take(self, rows: np.ndarray | slice) -> "Table":
         """The same columns, with the same kinds and levels, on some of the rows."""
         columns = {name: replace(column, values=column.values[rows]) for name, column in self.columns.items()}
-        return self.changed(columns=columns, row_numbers=self.row_numbers[rows])
+        by_row = {"row_numbers": self.row_numbers, "groups": self.groups, "times": self.times}
+        return self.changed(columns=columns, **{name: part[rows] for name, part in by_row.items() if part is not None})
 
     def only(self, names: Iterable[str]) -> "Table":
         """Some of the columns, without the notes on the whole."""

@@ -35,7 +35,7 @@ class NumberReader:
 
     name: str
     declared: str | None  # the kind that the user asked for
-    scale: list[str] | None  # the labels from least to most, if the user gave them
+    scale: list[str]  # the labels from least to most, if the user gave them
     row_numbers: np.ndarray
     row_word: str  # "line" in a file
     case_sensitive: bool | None
