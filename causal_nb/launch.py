@@ -62,7 +62,7 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
             run.record(Kind.NOTE, stopped, source=type(stop).__name__)
             apply_knowledge(run)
 
-    settings = own | {"test": run.test.name if "test" in vars(run) else None, "seed": shared["seed"]}
+    settings = own | {"test": run.test_name, "seed": shared["seed"]}
     settings = {name: _plain(value) for name, value in (settings | dict(zip(["target"], targets))).items()}
     return (BlanketResult if targets else Result)(method.name, run.graph, run.trace, table, settings, knowledge)
 

@@ -25,7 +25,7 @@ SHARE = ("a number between 0 and 1", lambda value: isinstance(value, Real) and 0
 COUNT = ("a whole number, 0 or more", lambda value: isinstance(value, Integral) and int(value) >= 0)
 POSITIVE = ("a number above 0", lambda value: isinstance(value, Real) and float(value) > 0)
 FLAG = ("True or False", lambda value: value in (True, False))
-RANGES = dict.fromkeys(["connected", "header", "case_sensitive", "independent_rows"], FLAG) | {
+RANGES = dict.fromkeys(["connected", "hidden", "header", "case_sensitive", "independent_rows"], FLAG) | {
     "alpha": SHARE,
     "delta_ci": SHARE,
     "delta_mi": ("a number from 0 to 1", lambda value: isinstance(value, Real) and 0 <= float(value) <= 1),

@@ -60,11 +60,8 @@ def ci_test(
     if len(set(names)) < len(names):
         raise DataError(f"A test needs different columns for x, y and each of given, but got {', '.join(names)}.")
     whole = take_table(table, options | {"only": names, "keep_redundant": True})
-    run = Run(
-        Table({name: whole[whole.name(name)] for name in names}), table if isinstance(table, Oracle) else test, seed
-    )
-    run.alpha = alpha
-    return CITest(run, run.ask([(names[0], names[1], names[2:])])[0].step)
+    run = Run(whole.only(map(whole.name, names)), table if isinstance(table, Oracle) else test, seed)
+    return CITest(run, run.tests(alpha).ask([(names[0], names[1], names[2:])])[0].step)
 
 
 class Direction(ShowsStep):

@@ -71,10 +71,10 @@ class Result(ShowsRun):
     def explainer(self) -> Explainer:
         return Explainer(self.trace, self.graph, self.knowledge)
 
-    @cached_property
+    @property
     def best_guess(self) -> Graph:
         """The same edges as `graph`, with the arrows that merely lean as well. Many of those are wrong."""
-        return self.trace.replay(best_guess=True)
+        return self.graph.best_guess
 
     @property
     def leans(self) -> list[Edge]:
@@ -98,11 +98,11 @@ class Result(ShowsRun):
 
     def check(self, alpha: float = 0.05, test: TestChoice = None) -> Check:
         """Test the independences that this graph implies, on the table that it came from."""
-        return check(self.table, self.graph, alpha, test)
+        return check(self.table, self.graph, alpha, test, self.knowledge)
 
     def to_dag(self) -> ChosenDag:
         """One DAG of this graph. It follows the leans, and lists them among the arrows that it chose."""
-        return self.graph.to_dag(self.best_guess)
+        return self.graph.to_dag()
 
     def why(self, a: object, b: object) -> Explanation:
         """Why these two columns have an edge, an arrow or neither."""

@@ -100,6 +100,7 @@ METHOD = together(
     click.option(
         "--penalty", type=float, help="Above 1 for a sparser graph, below 1 for a denser. The default method's."
     ),
+    click.option("--hidden", is_flag=True, default=None, help="Allow for common causes that the table lacks."),
     click.option("--knowledge", type=PATH, help="A Tetrad knowledge file: tiers, required and forbidden arrows."),
     click.option(
         "--tiers", callback=tiers, metavar='"A,B < C"', help="A time order: nothing causes an earlier column."

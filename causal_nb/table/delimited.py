@@ -136,7 +136,7 @@ class DelimitedReader:
                 values = (cells if cells.dtype.kind in "iuf" else cells.map(value)).to_numpy(float)
                 above, last = values[:-1][np.isfinite(values[:-1])], values[-1]
                 sums.append(np.count_nonzero(above) > 2 and abs(above.sum() - last) < 0.01 * abs(last))
-                beyond = beyond or (sums[-1] and abs(last) > np.abs(above).max())
+                beyond |= bool(sums[-1] and abs(last) > np.abs(above).max())
         return beyond and 2 * sum(sums) > len(sums)
 
 

@@ -21,7 +21,7 @@ def categories_in(columns: Mapping[str, Column], declared: Container[str]) -> It
         return
     bits = np.array([np.packbits(columns[name].values == 1) for name in names])
     apart = np.array([~(bits & own).any(axis=1) for own in bits])
-    groups = {_grown(seed, apart) for seed in np.flatnonzero(apart.any(axis=1))}
+    groups = {_grown(seed, apart) for seed in np.flatnonzero(apart.any(axis=1)).tolist()}
     found = [_credible({names[at]: columns[names[at]] for at in group}, len(names)) for group in groups]
     taken: set[str] = set()
     for _, members in sorted(found, key=lambda group: (not group[0], -len(group[1]), group[1])):
@@ -32,7 +32,7 @@ def categories_in(columns: Mapping[str, Column], declared: Container[str]) -> It
 
 def _grown(seed: int, apart: np.ndarray) -> tuple[int, ...]:
     """Add columns that meet none so far, the rarest first, so that the finest split is found."""
-    group, fits = [int(seed)], apart[seed].copy()
+    group, fits = [seed], apart[seed].copy()
     while fits.any():
         group.append(int(fits.argmax()))
         fits &= apart[group[-1]]

@@ -144,7 +144,7 @@ def rows_where(codes: np.ndarray, per_label: Iterable[bool]) -> np.ndarray:
 
 def _are_levels(codes: np.ndarray, count: int) -> bool:
     """Few values, most of which recur. An amount that is nearly always 0 has few values too, but each occurs once."""
-    return count <= 2 or (count <= FEW and 2 * np.count_nonzero(np.bincount(codes + 1)[1:] > 1) > count)
+    return count <= 2 or (count <= FEW and 2 * int(np.sum(np.bincount(codes + 1)[1:] > 1)) > count)
 
 
 def _whole(values: np.ndarray) -> bool:
