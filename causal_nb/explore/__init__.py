@@ -6,6 +6,17 @@ Where one takes a table it also takes a `Network`, which it samples, and whose g
 from causal_nb.explore.arrows import af, direction
 from causal_nb.explore.explorer import Explorer
 from causal_nb.explore.independence import ci_test, d_separation
-from causal_nb.explore.runs import neighbourhoods, side_by_side, upload
+from causal_nb.explore.runs import hidden_cause, neighbourhoods, side_by_side
+from causal_nb.explore.workbench import upload
 
-__all__ = ["Explorer", "af", "ci_test", "d_separation", "direction", "neighbourhoods", "side_by_side", "upload"]
+__all__ = [
+    "Explorer",
+    "af",
+    "ci_test",
+    "d_separation",
+    "direction",
+    "hidden_cause",
+    "neighbourhoods",
+    "side_by_side",
+    "upload",
+]

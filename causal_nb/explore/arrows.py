@@ -10,6 +10,7 @@ from causal_nb.explore.explorer import Explorer, menu, score, slider
 from causal_nb.graph import Graph
 from causal_nb.metrics import graph_of
 from causal_nb.result import Result
+from causal_nb.stats.directions import DIRECTIONS
 from causal_nb.views.player import Player
 
 MECHANISMS = {
@@ -23,11 +24,6 @@ MECHANISMS = {
 MODELS = ("non-gaussian", "additive", "linear")
 ROWS, SEEDS = (50, 100, 200, 500, 1000, 2000), range(10)
 DIAMOND = [("a", "b"), ("a", "c"), ("b", "d"), ("c", "d"), ("d", "e"), ("f", "c")]
-
-
-def _direction_methods() -> list[str]:
-    methods = api.methods()
-    return methods.index[methods["returns"] == "direction"].tolist()
 
 
 def direction(
@@ -54,7 +50,7 @@ def direction(
     controls = {
         "mechanism": menu("mechanism", MECHANISMS, mechanism),
         "noise": menu("noise", NOISES, noise),
-        "method": menu("method", _direction_methods(), method),
+        "method": menu("method", DIRECTIONS, method),
         "level": slider("noise level", (0.05, 0.1, 0.25, 1, 2), 0.5),
         "rows": slider("rows", ROWS, rows),
         "seed": slider("seed", SEEDS, seed),
@@ -81,7 +77,7 @@ def af(
 
     controls = {
         "model": menu("model", MODELS, model),
-        "method": menu("method", _direction_methods(), method),
+        "method": menu("method", [name for name, judge in DIRECTIONS.items() if judge.conditional], method),
         "rows": slider("rows", ROWS, rows),
         "seed": slider("seed", SEEDS, seed),
     }

@@ -1,8 +1,7 @@
 """What all explorers share: controls above one or two players, and a rerun on every change."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from html import escape
-from typing import Any
+from typing import Any, cast
 
 import ipywidgets as widgets
 import numpy as np
@@ -14,10 +13,13 @@ from causal_nb.metrics import compare, graph_of
 from causal_nb.result import Result
 from causal_nb.stats.samples import shuffled
 from causal_nb.table import Table, read_table
+from causal_nb.views.moments import Shown
 from causal_nb.views.player import Player, WithStill
 from causal_nb.views.stills import Still, plot_beside
+from causal_nb.views.wording import as_html, without_options
 
 SAMPLED_ROWS = 5000
+PATIENCE = 60  # seconds, after which a rerun shows what it has
 ROW_STEPS = (50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
 SNUG = {"description_width": "initial"}
 
@@ -43,38 +45,48 @@ class Explorer(WithStill, widgets.VBox):
 
     @property
     def result(self) -> Result:
-        return self.players[0].result
+        return cast(Result, self.players[0].result)
 
     def _values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self.controls.items()}
 
     def _say(self, words: str, style: str = "") -> None:
-        self.status.value = (
-            f'<div style="line-height:1.5;white-space:pre-line;{style}">{escape(words)}</div>' if words else ""
-        )
+        """There is always room for one line, so that the picture does not jump while a rerun is at work."""
+        look = f"min-height:1.5em;line-height:1.5;white-space:pre-line;{style}"
+        self.status.value = f'<div role="status" style="{look}">{as_html(words)}</div>'
 
     def _update(self, _: object) -> None:
         if self._busy:  # a rerun may itself set a control
             return
+        self._busy = True
+        self.add_class("cnb-working")
+        self._say("Working…")
         try:
-            self._busy = True
             self._say(self._rerun(**self._values()))
-            self.children[2].layout.visibility = "visible"
-        except DataError as error:  # the last picture would no longer match the controls
-            self.children[2].layout.visibility = "hidden"
-            self._say(str(error), "font-weight:600;border-left:3px solid #cf5410;padding-left:8px")
+            self.children[2].layout.display = None
+            self.update_still()
+        except Exception as error:  # the last picture would no longer match the controls
+            self.children[2].layout.display = "none"
+            words = without_options(str(error)) if isinstance(error, DataError) else f"This failed: {error!r}"
+            self._say(words, "font-weight:600;border-left:3px solid #cf5410;padding-left:8px")
         finally:
             self._busy = False
+            self.remove_class("cnb-working")
 
     def still(self) -> Still:
         if len(self.players) == 1:
             return self.players[0].still()
         first = self.players[0]
-        graphs = [(player.result.method, player.result.graph) for player in self.players]
-        return plot_beside(graphs, first.truth, first.like)
+        return plot_beside(
+            [(title_of(player.result), player.result) for player in self.players], first.truth, first.like
+        )
 
     def __repr__(self) -> str:
         return f"<Explorer: {self.name}>"
+
+
+def title_of(result: Shown) -> str:
+    return result.method + ", allowing hidden causes" * bool(result.settings.get("hidden"))
 
 
 def menu(label: str, options: Iterable[str], value: object) -> widgets.Dropdown:
@@ -83,12 +95,12 @@ def menu(label: str, options: Iterable[str], value: object) -> widgets.Dropdown:
     return widgets.Dropdown(description=label, options=options, value=value, style=SNUG, layout={"width": "auto"})
 
 
-def slider(label: str, options: Iterable[float], value: float) -> widgets.SelectionSlider:
-    """A slider over some values, and the given one."""
-    steps = [(f"{step:g}", step) for step in sorted({*options, value})]
+def slider(label: str, options: Iterable[float], value: float | None) -> widgets.SelectionSlider:
+    """A slider over some values, and the given one. None leaves the choice to the method, and has the value 0."""
+    steps = [(f"{step:g}" if step or value is not None else "auto", step) for step in sorted({*options, value or 0})]
     layout = {"width": f"{165 + 7 * len(label)}px"}
     return widgets.SelectionSlider(
-        description=label, options=steps, value=value, continuous_update=False, style=SNUG, layout=layout
+        description=label, options=steps, value=value or 0, continuous_update=False, style=SNUG, layout=layout
     )
 
 

@@ -1,7 +1,6 @@
 """Explorers of one question: are X and Y independent, given a set?"""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 import ipywidgets as widgets
 
@@ -11,6 +10,7 @@ from causal_nb.datasets import Network
 from causal_nb.errors import DataError, known
 from causal_nb.explore.explorer import SNUG, Data, Explorer, menu, slider
 from causal_nb.graph import Graph
+from causal_nb.graph.separation import MOST_PATHS, paths_between
 from causal_nb.metrics import graph_of
 from causal_nb.result import Result
 from causal_nb.run import Run
@@ -19,8 +19,6 @@ from causal_nb.stats.independence.oracle import Oracle
 from causal_nb.table import Table
 from causal_nb.table.reading import name_list
 from causal_nb.views.player import Player
-
-MOST_PATHS, MOST_TRIED = 12, 20_000
 
 
 def ci_test(
@@ -65,11 +63,11 @@ def d_separation(
     def rerun(x: str, y: str, given: Sequence[str]) -> str:
         held = [node for node in given if node not in (x, y)]
         answer, dag = questions.ci_test(oracle, x, y, held), oracle.dag
-        judged = paths_between(dag, x, y, held)
-        player.show(_on_graph(answer, oracle.table(), dag), -1, paths=judged[:MOST_PATHS])
-        return f"Only {MOST_PATHS} of the paths are listed." if len(judged) > MOST_PATHS else ""
+        paths = paths_between(dag, x, y, held)
+        player.show(_on_graph(answer, oracle.table(), dag), -1, paths=paths)
+        return f"There are more paths than the {MOST_PATHS} that are shown." * (len(paths) >= MOST_PATHS)
 
-    return Explorer("d-separation", _question(player, oracle.dag.nodes, x, y, given), [player], rerun)
+    return Explorer("d-separation", _question(player, oracle.dag.measured, x, y, given), [player], rerun)
 
 
 def _question(
@@ -94,32 +92,8 @@ def _question(
 
 def _on_graph(answer: questions.CITest, table: Table, graph: Graph | None) -> Result:
     """A run that draws the graph and then asks one test."""
-    run, test, nodes = Run(table), answer.trace.event(answer.step), set(table.names)
+    run, test = Run(table), answer.trace.event(answer.step)
     if graph is not None:
-        arrows, links = ([edge for edge in part if nodes >= set(edge)] for part in (graph.directed, graph.undirected))
-        start_from(run, Graph(nodes, arrows, links))
+        start_from(run, graph.with_nodes(table.names))
     run.trace.add(test.form, test.a, test.b, test.nodes, (), test.numbers.values())
     return Result(answer.test, run.graph, run.trace, table)
-
-
-def paths_between(dag: Graph, x: str, y: str, given: list[str]) -> list[dict]:
-    """The paths from x to y that a bounded search finds: the open ones first, and then the shortest."""
-    paths, above = [[x]], dag.ancestors(*given)
-    for path in islice(paths, MOST_TRIED):
-        paths += [[*path, node] for node in dag.neighbours(path[-1]) if node not in path and path[-1] != y]
-    return sorted((_judge(dag, path, given, above) for path in paths if path[-1] == y), key=lambda p: not p["open"])
-
-
-def _judge(dag: Graph, path: list[str], given: list[str], above: set[str]) -> dict:
-    """Whether a path is open, and what makes it so."""
-    blocks, opens = [], []
-    for before, node, after in zip(path, path[1:], path[2:]):
-        if not (dag.has_arrow(before, node) and dag.has_arrow(after, node)):
-            blocks += [f"{node} is held fixed"] * (node in given)
-        elif node in given or node in above:
-            opens.append(f"{'' if node in given else 'an effect of '}the collider {node} is held fixed")
-        else:
-            blocks.append(f"the collider {node} is left free")
-    route = path[0] + "".join(f" {'→' if dag.has_arrow(a, b) else '←'} {b}" for a, b in zip(path, path[1:]))
-    why = blocks or opens or ["nothing on the way is held fixed" if path[2:] else "they are neighbours"]
-    return {"open": not blocks, "nodes": path, "route": route, "why": "; ".join(why)}

@@ -1,19 +1,18 @@
-"""Explorers of whole runs: CLN-MB's neighbourhoods, two methods side by side, and a file of your own."""
+"""Explorers of whole runs: CLN-MB's neighbourhoods, two methods side by side, and what a hidden cause does."""
 
 from functools import lru_cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import ipywidgets as widgets
 
 from causal_nb import api, datasets
 from causal_nb.algorithms.catalogue import catalogue
-from causal_nb.explore.explorer import Data, Explorer, menu, score, slider
+from causal_nb.events import listing
+from causal_nb.explore.explorer import PATIENCE, Data, Explorer, menu, score, slider
+from causal_nb.metrics import graph_of
 from causal_nb.result import Result
-from causal_nb.table import read_table
 from causal_nb.views.player import Player
 
-PATIENCE = 60  # seconds, after which a rerun shows what it has
+NOBODY = "(nothing)"
+HEART = [("diet", "cholesterol"), ("genes", "cholesterol"), ("genes", "pressure"), ("salt", "pressure")]
+HEART += [("pressure", "stroke")]
 SHARES, LEVELS = [step / 20 for step in range(1, 20)], (0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.2)
 
 
@@ -21,7 +20,7 @@ def neighbourhoods(
     table: object,
     node: str | None = None,
     *,
-    radius: float = 2,
+    radius: float | None = 2,
     delta_mi: float = 0.35,
     delta_ci: float = 0.075,
     view: str = "neighbourhood",
@@ -37,7 +36,7 @@ def neighbourhoods(
 
     @lru_cache(maxsize=2)
     def run(radius: float, delta_mi: float, delta_ci: float, rows: int) -> Result:
-        return api.cln_mb(data.take(rows), delta_mi, delta_ci, radius=radius, progress=False)
+        return api.cln_mb(data.take(rows), delta_mi, delta_ci, radius=radius or None, progress=False)
 
     def rerun(node: str, view: str, radius: float, delta_mi: float, delta_ci: float, rows: int) -> str:
         result = run(radius, delta_mi, delta_ci, rows)
@@ -50,7 +49,7 @@ def neighbourhoods(
         "delta_ci": slider("δCI", LEVELS, delta_ci),
         "rows": data.rows,
     }
-    first = run(radius, delta_mi, delta_ci, data.rows.value).graph
+    first = run(radius or 0, delta_mi, delta_ci, data.rows.value).graph
     like, busiest = data.truth or first, max(first.nodes, key=lambda node: len(first.neighbours(node)))
     views = menu("show", ["neighbourhood", "blanket", "screen"], view)
     return Explorer(
@@ -89,29 +88,31 @@ def side_by_side(
     return Explorer("side by side", controls, players, rerun)
 
 
-def upload(table: object = None, method: str = "discover") -> Explorer:
-    """A button that takes a CSV or Excel file and runs a method on it. Until then it shows `table`, or the penguins.
+def hidden_cause(graph: object = None, hide: str | None = None, *, rows: int = 2000, seed: int = 0) -> Explorer:
+    """Hide one node of a small network, and see the default's graph beside the one that allows for hidden causes.
 
-    The file goes to the kernel, and is kept neither on disk nor in the notebook. `.result` is the latest run.
+    `graph` is a network, or a DAG to simulate. At first the node with the most effects is hidden.
 
-    >>> upload().result.table.rows
-    344
+    >>> hidden_cause().players[1].result.graph.link("cholesterol", "pressure")
+    '<->'
     """
-    player, chooser = Player(), widgets.FileUpload(description="Upload a table", layout={"width": "auto"})
-    current = {"The example": read_table(datasets.penguins() if table is None else table)}
+    truth, players = graph_of(HEART if graph is None else graph), [Player("graph"), Player("graph")]
 
-    def rerun(file: tuple, method: str) -> str:
-        if file:
-            with TemporaryDirectory() as folder:
-                path = Path(folder, Path(file[0]["name"]).name)
-                path.write_bytes(file[0]["content"])
-                chooser.value = ()  # or the file would be saved with the notebook's widgets
-                read = read_table(path)
-            current.clear()
-            current[file[0]["name"]] = read
-        ((name, read),) = current.items()
-        result = api.discover(read, method, progress=False, time_limit=PATIENCE)
-        player.show(result, -1)
-        return "\n".join([f"{name}: {result.summary}.", *result.notes])
+    def rerun(hide: str, rows: int, seed: int) -> str:
+        network = graph if isinstance(graph, datasets.Network) else datasets.simulate(truth, seed=seed)
+        table = network.sample(rows, seed).drop(columns=hide, errors="ignore")
+        for player, hidden in zip(players, (False, True)):
+            player.show(api.discover(table, hidden=hidden, progress=False, time_limit=PATIENCE), -1, like=truth)
+        sides = "The left graph assumes that no cause is hidden, and the right one allows for that."
+        if hide == NOBODY:
+            return sides
+        causes, effects = listing(truth.parents(hide)), listing(truth.children(hide))
+        return f"Neither run sees {hide}, which in truth is caused by {causes} and causes {effects}. {sides}"
 
-    return Explorer("upload", {"file": chooser, "method": menu("method", catalogue(), method)}, [player], rerun)
+    busiest = max(truth.nodes, key=lambda node: len(truth.children(node)))
+    controls = {
+        "hide": menu("hide", [NOBODY, *truth.nodes], hide or busiest),
+        "rows": slider("rows", (200, 500, 1000, 2000, 5000, 20_000), rows),
+        "seed": slider("seed", range(10), seed),
+    }
+    return Explorer("hidden cause", controls, players, rerun)

@@ -7,29 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from causal_nb.events import Event, Kind, figure, listing
+from causal_nb.events import Event, Role, figure, listing
+from causal_nb.stats.independence.choose import STRAIGHT
+from causal_nb.stats.regression.fit import Variable, fit_pair, residual
 from causal_nb.stats.samples import standardise
 from causal_nb.table import Column, Table
-from causal_nb.trace import Trace
+from causal_nb.table.model import RARE
 
 Chart = dict[str, Any]
 MOST_STRATA, MOST_LEVELS, MOST_POINTS = 12, 6, 500
-FEWEST_IN_GROUP, FEWEST_IN_BIN = 5, 3  # a stratum, a level or a bin with fewer rows is left out
+FEWEST_IN_BIN = 3  # a bin with fewer rows is left out, as is a rare stratum or level
 THIRDS = ("low", "middle", "high")
-
-
-def is_direction(event: Event) -> bool:
-    return event.kind == Kind.SCORE and event.key == "direction"
-
-
-def grounds(trace: Trace, step: int) -> Event | None:
-    """The test or the score of a pair that a step is, or else the one that it rests on."""
-    event = trace.event(step)
-    while not (event.kind in (Kind.TEST, Kind.SCORE) and event.a and event.b):
-        if not event.because:
-            return None
-        event = trace.event(event.because[-1])
-    return event
+NULLS = {  # each test's statistic, and what chance gives it: a normal, a chi-square, or a multiple of one
+    "fisher-z": ("|z|", "normal"),
+    "g2": ("G²", "chi-square"),
+    "mixed": ("ratio", "chi-square"),
+    "hsic": ("HSIC", "scaled"),
+    "rcot": ("RCoT", "scaled"),
+}
 
 
 def charts(table: Table, event: Event, include_rows: bool = False) -> list[Chart]:
@@ -39,19 +34,19 @@ def charts(table: Table, event: Event, include_rows: bool = False) -> list[Chart
     x, y, given = event.a, event.b, [node for node in event.nodes if node not in (event.a, event.b)]
     rows = table.complete_rows([x, y, *given])
     part = {name: Column(table[name].values[rows], table[name].levels) for name in (x, y, *given)}
-    if len(part[x].values) < (2 if include_rows else FEWEST_IN_GROUP):
+    if len(part[x].values) < (2 if include_rows else RARE):
         return []
     if part[x].categorical and part[y].categorical:
-        return [_counts(part, x, y, given, 1 if include_rows else FEWEST_IN_GROUP)]
-    if is_direction(event) and not (part[x].categorical or part[y].categorical):
-        return _fits(part, event, given, include_rows)
+        return [_counts(part, x, y, given, 1 if include_rows else RARE)]
+    curved = bool(event.numbers.get("curved", event.form.source not in STRAIGHT))  # as the step's own model
+    if event.form.role == Role.DIRECTION and not (part[x].categorical or part[y].categorical):
+        return _fits(part, event, given, curved, include_rows)
     x, y = (y, x) if part[y].categorical else (x, y)
-    found = [_scatter("As measured", x, y, part[x], part[y].values, include_rows)]
-    if given:
-        basis = _basis([part[name] for name in given], curved=event.form.source in ("hsic", "rcot"))
-        across = part[x] if part[x].categorical else Column(_residual(part[x].values, basis))
-        title = f"Given {listing(given, 3)}"
-        found.append(_scatter(title, x, y, across, _residual(part[y].values, basis), include_rows))
+    found = [_scatter("As measured", x, y, part[x], part[y].values, curved, include_rows)]
+    if held := [part[name] for name in given]:
+        across = part[x] if part[x].categorical else Column(residual(part[x].values, held, curved))
+        up = residual(part[y].values, held, curved)
+        found.append(_scatter(f"Given {listing(given, 3)}", x, y, across, up, curved, include_rows))
     return found
 
 
@@ -89,52 +84,33 @@ def _thirds(values: np.ndarray) -> Column:
     return Column(np.quantile(values, [1 / 3, 2 / 3]).searchsorted(values), THIRDS)
 
 
-def _basis(given: list[Column], curved: bool) -> np.ndarray:
-    features = [np.ones(len(given[0].values))]
-    for column in given:
-        if column.categorical:
-            features += [column.values == level for level in range(1, len(column.levels))]
-        else:
-            values = standardise(column.values)
-            knots = np.quantile(values, np.linspace(0.1, 0.9, 7)) if curved else []
-            features += [values, *(np.maximum(values - knot, 0) for knot in knots)]
-    return np.column_stack(features)
-
-
-def _residual(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    return values - basis @ np.linalg.lstsq(basis, values)[0]
-
-
-def _scatter(title: str, x: str, y: str, across: Column, up: np.ndarray, include_rows: bool) -> Chart:
-    """A cloud with its least-squares line or, against categories, with each one's mean."""
+def _scatter(title: str, x: str, y: str, across: Column, up: np.ndarray, curved: bool, include_rows: bool) -> Chart:
+    """A cloud with its fitted line or curve or, against categories, with each one's mean."""
     if across.categorical:
-        kept = _largest(np.bincount(across.values), MOST_LEVELS, 1 if include_rows else FEWEST_IN_GROUP)
+        kept = _largest(np.bincount(across.values), MOST_LEVELS, 1 if include_rows else RARE)
         inside = np.isin(across.values, kept)
         place, up = kept.searchsorted(across.values[inside]), up[inside]
         chart = cloud(place, up, include_rows, (np.bincount(place, up) / np.bincount(place))[place], len(kept))
         return chart | {"title": title, "x": x, "y": y, "levels": [across.levels[at] for at in kept], "note": ""}
-    standard = standardise(across.values)
-    r = float(np.mean(standard * standardise(up)))
-    line = up.mean() + np.mean(standard * (up - up.mean())) * standard
-    return cloud(across.values, up, include_rows, line) | {"title": title, "x": x, "y": y, "note": f"r = {r:.2f}"}
+    fitted = up - residual(up, [across], curved)
+    r = float(np.mean(standardise(fitted if curved else across.values) * standardise(up)))
+    note = f"R² = {r**2:.2f}" if curved else f"r = {r:.2f}"
+    return cloud(across.values, up, include_rows, fitted) | {"title": title, "x": x, "y": y, "note": note}
 
 
-def _fits(part: dict[str, Column], event: Event, given: list[str], include_rows: bool) -> list[Chart]:
+def _fits(part: dict[str, Column], event: Event, given: list[str], curved: bool, include_rows: bool) -> list[Chart]:
     """Each way round: the fit, and what it leaves over."""
-    from causal_nb.stats.regression.fit import Variable, fit_pair
-
     a, b, score, found = str(event.a), str(event.b), event.numbers.get("score", 0), []
     blocking = [Variable(part[name].values, part[name].categorical) for name in given]
-    adjusted = ", adjusted" * bool(given)
-    curved, robust = (bool(event.numbers.get(name, 1)) for name in ("curved", "robust"))
+    adjusted, robust = ", adjusted" * bool(given), bool(event.numbers.get("robust", 1))
     for cause, effect, cost, lead in ((a, b, "cost_ab", score), (b, a, "cost_ba", -score)):
-        x, y, fitted, residual = fit_pair(part[cause].values, part[effect].values, blocking, curved, robust)
+        x, y, fitted, left = fit_pair(part[cause].values, part[effect].values, blocking, curved, robust)
         note = f"cost {figure(event.numbers[cost])}" if np.isfinite(event.numbers.get(cost, np.nan)) else ""
         words = {"x": cause, "leads": bool(lead > 0) if event.numbers.get("decided", 1) else None}
         fit = {"title": f"If {cause} → {effect}", "y": effect + adjusted, "note": ""}
         rest = {"title": "What is left", "x": cause + adjusted, "y": "residual", "note": note}
         found.append(cloud(part[cause].values, y, include_rows, fitted) | words | fit)
-        found.append(cloud(x, residual, include_rows, 0 * x) | words | rest)
+        found.append(cloud(x, left, include_rows, 0 * x) | words | rest)
     return found
 
 

@@ -1,50 +1,35 @@
 """Why a pair has an edge, an arrow or neither, in the words of the trace."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from html import escape
+from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.events import Event, Kind
-from causal_nb.graph import Graph
+from causal_nb.events import Event, Kind, Role
+from causal_nb.graph import MARKS, Graph
+from causal_nb.graph.marks import spell
+from causal_nb.graph.separation import DRAWN
 from causal_nb.knowledge import Knowledge
 from causal_nb.trace import FORM, A, B, Trace
+from causal_nb.views.wording import MEANINGS, NO_EDGE, PAG_MEANINGS, UNCAUSED, UNGRADED, Explanation, Line, deeper
 
-LONGEST_CHAIN = 8
-SCREEN = ("screened-in", "screened-out")
-NO_VERDICT = ("af-undecided", "undecided")  # these only repeat the verdict that they cite
-
-
-class Line(NamedTuple):
-    depth: int  # evidence is one deeper than what it supports
-    step: int | None
-    text: str
+LONGEST_CHAIN, CIRCLE = 8, MARKS.index("circle")
 
 
-@dataclass(frozen=True, repr=False)
-class Explanation:
-    """A verdict on one pair, and the steps that led to it."""
+class Edge(NamedTuple):
+    """An edge of the final graph. One that leans runs from its likelier cause."""
 
-    headline: str
-    lines: list[Line]
+    source: str
+    target: str
+    link: str  # as `Graph.marked` spells it
+    arrow: str  # "known", "firm", "leans" or "none"
 
-    @property
-    def steps(self) -> list[int]:
-        return [line.step for line in self.lines if line.step is not None]
 
-    def __repr__(self) -> str:
-        return "\n".join([self.headline, *(f"{'  ' * (depth + 1)}{text}" for depth, _, text in self.lines)])
-
-    def _repr_html_(self) -> str:
-        items = "".join(
-            f'<li style="margin-left:{1.5 * depth}em">{escape(text)}'
-            + ("" if step is None else f' <small style="opacity:.6;white-space:nowrap">step {step}</small>')
-            + "</li>"
-            for depth, step, text in self.lines
-        )
-        return f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(self.headline)}</b><ul>{items}</ul></div>'
+def steps_with(trace: Trace, role: Role, *kinds: Kind) -> np.ndarray:
+    """The steps that have this role and, if any are named, one of these kinds."""
+    chosen = [form.role == role and (not kinds or form.kind in kinds) for form in trace.forms]
+    return np.flatnonzero(np.array(chosen, bool)[trace.columns[:, FORM]])
 
 
 class Explainer:
@@ -57,15 +42,39 @@ class Explainer:
         self._steps = keys.argsort(kind="stable")
         self._keys = keys[self._steps]
         self._is_test = np.array([form.kind == Kind.TEST for form in trace.forms], bool)
+        self.graded = any(form.kind == Kind.LEAN or form.role == Role.FIRM for form in trace.forms)
+        self._drafts = steps_with(trace, Role.DRAFT, Kind.BEGIN, Kind.END)
         self._rings: dict[str | None, dict[str, Event]] = {}
         for event in trace.find(Kind.NEIGHBOURHOOD):
-            if event.form.outside:
+            if event.form.outside and not self.in_draft(event.step):
                 self._rings.setdefault(event.a, {})[event.key] = event
-        self._blankets = trace.find(Kind.NEIGHBOURHOOD, key="blanket")
-        self._ambiguous = trace.find(Kind.NOTE, key="ambiguous")
-        self._undirected = [note for note in trace.find(Kind.NOTE, key="undirected") if note.a is None][-1:]
-        self._given = bool(trace.find(Kind.BEGIN, key="given"))
+        self._blankets, self._ambiguous = self._find(Role.BLANKET), self._find(Role.AMBIGUOUS)
+        self._undirected, self._given = self._find(Role.UNDIRECTED)[-1:], self._find(Role.GIVEN)
         self._stopped = trace.find(Kind.NOTE, key="stopped")
+
+    def _find(self, role: Role) -> list[Event]:
+        return [self.trace.event(step) for step in steps_with(self.trace, role).tolist()]
+
+    def in_draft(self, step: int) -> bool:
+        return bool(self._drafts.searchsorted(step, side="right") % 2)
+
+    @cached_property
+    def best_guess(self) -> Graph:
+        return self.trace.replay(best_guess=True) if self.graded else self.graph
+
+    def edge(self, a: str, b: str) -> Edge:
+        """The edge between two adjacent nodes, and how far its arrow can be trusted."""
+        (source, link, target), guess = (spell(a, graph.link(a, b), b) for graph in (self.graph, self.best_guess))
+        if link.endswith(">"):
+            known = link != "<->" and not self.knowledge.allows(target, source)
+            return Edge(source, target, link, "known" if known else "firm")
+        if guess[1].endswith(">"):
+            return Edge(guess[0], guess[2], link, "leans")
+        return Edge(source, target, link, "none")
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        return sorted(self.edge(a, b) for a, b in self.graph.edges)
 
     def history(self, a: str, b: str) -> tuple[np.ndarray, list[Event]]:
         """The steps of this pair's tests, and its other events."""
@@ -84,80 +93,120 @@ class Explainer:
         return self.trace.event(int(decided[ranked[0]]))
 
     def why(self, a: str, b: str) -> Explanation:
-        """The answer to the headline comes first, then what speaks for the edge, then any bootstrap's count."""
-        graph, (tests, events) = self.graph, self.history(a, b)
-        counted, events = [e for e in events if e.key == "frequency"], [e for e in events if e.key != "frequency"]
-        a, b = (b, a) if graph.has_arrow(b, a) else (a, b)
-        if not graph.adjacent(a, b):
-            headline, lines = f"No edge between {a} and {b}.", self._absence(a, b, tests, events)
-        elif graph.has_arrow(a, b):
-            headline, lines = f"{a} → {b}", self._latest(events, Kind.ORIENT) + self._presence(tests, events)
+        """What settled the arrow comes first, then what settled the edge, then any bootstrap's count."""
+        tests, events = self.history(a, b)
+        counted = [event for event in events if event.form.role == Role.FREQUENCY]
+        events = [event for event in events if event.form.role != Role.FREQUENCY]
+        if self.graph.adjacent(a, b):
+            edge = self.edge(a, b)
+            (headline, meaning), lines = self._verdict(edge), self._direction(edge, events)
+            lines += self._presence(tests, events)
+            rest = self._latest(events, Kind.ORIENT) * (edge.arrow != "none")
         else:
-            headline = f"{a} – {b}: an edge, with no arrow."
-            lines = self._no_arrow(a, b, events) + self._presence(tests, events)
-        lines += [Line(0, note.step, str(note)) for note in counted + self._stopped]
-        return Explanation(headline, _once_each(lines))
+            headline, meaning, lines = f"No edge between {a} and {b}.", NO_EDGE, self._absence(a, b, tests, events)
+            rest = self._latest(events, Kind.REMOVE)
+        lines = _once_each(lines + [Line(0, note.step, str(note)) for note in counted + self._stopped])
+        final = [event for event in events if not self.in_draft(event.step)]
+        rest += self._findings(final, Kind.SCORE, Kind.NOTE, Kind.REJECT)
+        rest += self._tested(tests, "No test of the {count} that were asked separated them. The weakest evidence:")
+        history = _once_each(rest, {line.step for line in lines})
+        drafted = [line._replace(text=f"For the first draft: {line.text}") for line in history]
+        history = [new if line.step and self.in_draft(line.step) else line for line, new in zip(history, drafted)]
+        return Explanation(headline, lines, "" if self._stopped else meaning, history)
 
-    def _absence(self, a: str, b: str, tests: np.ndarray, events: list[Event]) -> list[Line]:
-        lines, weakest = self._latest(events, Kind.REMOVE), self.weakest(tests)
-        if self._given and not lines:
-            return [Line(0, None, "The skeleton that you gave has no such edge.")]
-        if not self.knowledge.allows_edge(a, b) and not any(event.key == "forbidden" for event in events):
-            lines.insert(0, Line(0, None, f"Your knowledge rules out both {a} → {b} and {b} → {a}."))
-        separated = weakest is not None and weakest.key != "dependent"
-        if weakest and separated and not any(line.step in tests for line in lines):
-            lines += self._chain(weakest)
-        settled = bool(lines)
-        lines += self._findings(events, Kind.SCORE, Kind.NOTE, Kind.REJECT, skip=["screened-in"] if settled else [])
-        if blankets := [drawn for drawn in self._blankets if drawn.a in (a, b) and {a, b} & set(drawn.nodes)]:
-            lines += self._findings(events, Kind.PROPOSE)[:3] + [Line(0, blankets[-1].step, str(blankets[-1]))]
-        if not settled:
-            lines += self._tested(tests)
-            for near, far in ((a, b), (b, a)):
-                rings = [ring for ring in self._rings.get(near, {}).values() if far not in ring.nodes]
-                lines += [Line(0, ring.step, ring.fill(ring.form.outside, b=far)) for ring in rings]
-                if rings:
-                    break
-        return lines or [Line(0, None, "The method never had cause to consider this pair.")]
+    def _verdict(self, edge: Edge) -> tuple[str, str]:
+        """The headline, and what it means in plain words."""
+        a, b, link, arrow = edge
+        headline, meaning = f"{a} {DRAWN[link]} {b}", MEANINGS[arrow]
+        if self.graph.allows_hidden_causes:
+            meaning = PAG_MEANINGS[link]
+        elif arrow == "none":
+            headline += ": an edge, with no arrow."
+        elif arrow == "firm" and not self.graded:
+            meaning = UNGRADED
+        if arrow == "leans":
+            guess = self.best_guess.link(a, b)
+            headline += f": an edge that only leans to {a} {DRAWN[guess]} {b}."
+        return headline, meaning.format(a=a, b=b)
+
+    def _direction(self, edge: Edge, events: list[Event]) -> list[Line]:
+        """What the marks rest on: their grading, or else the steps that drew them, or else why none was drawn."""
+        changes = [event for event in events if event.kind in (Kind.ADD, Kind.REMOVE, Kind.ORIENT, Kind.UNORIENT)]
+        since = [event for event in events if not changes or event.step >= changes[-1].step]
+        grades = {e.b: e for e in since if e.kind == Kind.LEAN or e.form.role == Role.FIRM}
+        marks = {e.b: e for e in since if e.kind in (Kind.ORIENT, Kind.MARK) and e.numbers.get("mark") != CIRCLE}
+        if drawn := sorted((marks | grades).values(), key=lambda event: event.b != edge.target):
+            return [line for event in drawn for line in self._chain(event)]
+        conflicts = {event.key: event for event in events if event.kind == Kind.CONFLICT}.values()
+        own = [self.trace.event(e.because[0]) if e.form.aside and e.because else e for e in reversed(conflicts)]
+        pair = {edge.source, edge.target}
+        doubts = [note for note in self._ambiguous if pair in ({note.a, *note.nodes}, {note.b, *note.nodes})]
+        undone = [event for event in changes[-1:] if event.kind == Kind.UNORIENT]
+        general = sorted(undone + self._undirected, key=lambda event: event.step)[-1:]
+        lines = [line for event in own for line in self._chain(event)]
+        return lines or [Line(0, note.step, str(note)) for note in doubts[:2] or general]
 
     def _presence(self, tests: np.ndarray, events: list[Event]) -> list[Line]:
         removed = max((event.step for event in events if event.kind == Kind.REMOVE), default=-1)
         since = [event for event in events if event.step > removed]
-        weighed = any(event.key == "gain" for event in since)  # then how the edge first came is beside the point
-        lines = [] if weighed else self._latest(since, Kind.ADD)
-        lines += self._findings(events, Kind.SCORE, Kind.NOTE, skip=SCREEN if weighed else ()) + self._tested(tests)
+        lines = self._weight(since) or self._latest(since, Kind.ADD) + self._tested(
+            tests, "There is an edge because none of {count} tests separated them. The weakest evidence for it:"
+        )
+        lines = lines or self._findings(since, Kind.SCORE, Kind.NOTE)
         return lines or [Line(0, None, "No test was asked about this pair, so its edge was never challenged.")]
 
-    def _no_arrow(self, a: str, b: str, events: list[Event]) -> list[Line]:
-        own = self._findings(events, Kind.CONFLICT, skip=NO_VERDICT)
-        for shrug in [event for event in events if event.kind == Kind.CONFLICT and event.key in NO_VERDICT][-1:]:
-            own += self._chain(self.trace.event(shrug.because[0]))
-        doubts = [note for note in self._ambiguous if {a, b} in ({note.a, *note.nodes}, {note.b, *note.nodes})]
-        changes = [event for event in events if event.kind in (Kind.ADD, Kind.UNORIENT)]
-        undone = [event for event in changes[-1:] if event.kind == Kind.UNORIENT]
-        general = sorted(undone + self._undirected, key=lambda event: event.step)[-1:]
-        lines = own or [Line(0, note.step, str(note)) for note in doubts[:2] or general]
-        return lines or ([] if self._stopped else [Line(0, None, "This run drew no arrow here.")])
+    def _absence(self, a: str, b: str, tests: np.ndarray, events: list[Event]) -> list[Line]:
+        if a in self.knowledge.exogenous and b in self.knowledge.exogenous and not self.knowledge.allows_edge(a, b):
+            return [Line(0, None, UNCAUSED)]
+        if not self.knowledge.allows_edge(a, b):
+            return [Line(0, None, f"Your knowledge rules out both {a} → {b} and {b} → {a}, so they have no edge.")]
+        if weight := self._weight(events):
+            return weight
+        lines, weakest = self._latest(events, Kind.REMOVE), self.weakest(tests)
+        if self._given and not lines:
+            return [Line(0, None, "The skeleton that you gave has no such edge.")]
+        if weakest and weakest.key != "dependent" and not any(line.step in tests for line in lines):
+            lines += self._chain(weakest)
+        if not lines:
+            lines = self._findings(events, Kind.SCORE, Kind.NOTE, Kind.REJECT) + self._left_out(a, b)
+            lines += self._tested(tests, "Yet none of {count} tests separated them, so an edge may have been missed:")
+        if blankets := [drawn for drawn in self._blankets if drawn.a in (a, b) and {a, b} & set(drawn.nodes)]:
+            lines += self._findings(events, Kind.PROPOSE)[:3] + [Line(0, blankets[-1].step, str(blankets[-1]))]
+        if lines and all(self.in_draft(line.step) for line in lines if line.step is not None) and len(self._drafts):
+            return [Line(0, None, "The final search found no use for this edge. In its first draft:"), *deeper(lines)]
+        return lines or [Line(0, None, "The method never had cause to consider this pair.")]
 
-    def _tested(self, tests: np.ndarray) -> list[Line]:
+    def _left_out(self, a: str, b: str) -> list[Line]:
+        """The neighbourhoods round one of the two that do not hold the other."""
+        for near, far in ((a, b), (b, a)):
+            if rings := [ring for ring in self._rings.get(near, {}).values() if far not in ring.nodes]:
+                return [Line(0, ring.step, ring.fill(ring.form.outside, b=far)) for ring in rings]
+        return []
+
+    def _tested(self, tests: np.ndarray, unseparated: str) -> list[Line]:
         if not len(tests):
             return []
         if (weakest := self.weakest(tests)) is None:
             return self._chain(self.trace.event(int(tests[0])))
         if weakest.key != "dependent":
-            summary = "A test spoke against this edge, but did not have the last word:"
+            summary = "A test spoke against an edge:"
         elif len(tests) > 1:
-            summary = f"None of {len(tests)} tests separated them. The weakest evidence:"
+            summary = unseparated.format(count=len(tests))
         else:
             return self._chain(weakest)
         return [Line(0, None, summary), Line(1, weakest.step, str(weakest))]
+
+    def _weight(self, events: list[Event]) -> list[Line]:
+        found = [event for event in events if event.form.role == Role.WEIGHT]
+        return self._chain(found[-1]) if found else []
 
     def _latest(self, events: list[Event], kind: Kind) -> list[Line]:
         found = [event for event in events if event.kind == kind]
         return self._chain(found[-1]) if found else []
 
-    def _findings(self, events: list[Event], *kinds: Kind, skip: Collection[str] = ()) -> list[Line]:
-        latest = {e.key: e for e in events if e.kind in kinds and not e.form.aside and e.key not in skip}
+    def _findings(self, events: list[Event], *kinds: Kind) -> list[Line]:
+        """The latest event of each key, newest first."""
+        latest = {event.key: event for event in events if event.kind in kinds and not event.form.aside}
         return [line for event in sorted(latest.values(), key=lambda e: -e.step) for line in self._chain(event)]
 
     def _chain(self, event: Event) -> list[Line]:
@@ -176,11 +225,13 @@ class Explainer:
         return [*lines[:2], Line(tail[0].depth, None, f"… {len(lines) - 2 - len(tail)} more steps, down to:"), *tail]
 
 
-def _once_each(lines: list[Line]) -> list[Line]:
-    """Quote a step only the first time, unless a line of our own introduces it."""
-    kept: list[Line] = []
+def _once_each(lines: list[Line], quoted: Iterable[int | None] = ()) -> list[Line]:
+    """Quote each step once. A line of our own goes if the step that it introduces does."""
+    seen, kept = set(quoted), list[Line]()
     for line in lines:
-        introduced = bool(kept) and kept[-1].step is None and kept[-1].depth < line.depth
-        if line.step is None or introduced or all(line.step != earlier.step for earlier in kept):
+        if line.step is None or line.step not in seen:
             kept.append(line)
+        elif kept and kept[-1].step is None and kept[-1].depth < line.depth:
+            kept.pop()
+        seen.add(line.step)
     return kept

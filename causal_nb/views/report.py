@@ -6,23 +6,24 @@ from html import escape
 from itertools import combinations, islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from causal_nb.events import Kind
+from causal_nb.events import Kind, Role
 from causal_nb.files import replacing
 from causal_nb.graph import Graph, Pair, pair
+from causal_nb.metrics import graph_of
 from causal_nb.table import Column
 from causal_nb.trace import A, B
-from causal_nb.views.evidence import charts, grounds
+from causal_nb.views.evidence import charts
+from causal_nb.views.explain import steps_with
 from causal_nb.views.layout import lay_out
-from causal_nb.views.marks import mistakes
+from causal_nb.views.looks import MOST_DRAWN
+from causal_nb.views.moments import Shown
 from causal_nb.views.payload import pack, script, source, styles, why_of
-from causal_nb.views.sections import report_sections
-
-if TYPE_CHECKING:
-    from causal_nb.result import Result
+from causal_nb.views.scene import PANELS, Scenes
+from causal_nb.views.sections import overview_html, report_sections
+from causal_nb.views.wording import as_html
 
 MOST_WHYS, MOST_CHARTS, MOST_CHART_ROWS = 3000, 1500, 30_000_000  # the last bounds charts times the table's rows
 MOST_NODES_DRAWN = 80  # a larger graph is drawn only on request
@@ -38,7 +39,7 @@ PAGE = """<!doctype html>
 <style>{page_style}</style>
 </head>
 <body>
-<header><h1>{title}</h1>{links}</header>
+<header><h1>{title}</h1><nav>{links}</nav></header>
 <div id="player">{still}</div>
 {sections}
 <script type="text/plain" id="player-style">{player_style}</script>
@@ -49,39 +50,47 @@ PAGE = """<!doctype html>
 """
 
 
-def summary_html(result: "Result") -> str:
+def summary_html(result: Shown) -> str:
     """The summary, the graph (or, for a large one, its first edges) and the notes."""
     headline, *lines = repr(result).splitlines()
-    listed = escape("\n".join(line for line in lines if line.startswith("  ")))
+    listed = as_html("\n".join(line for line in lines if line.startswith("  ")))
     body = _picture(result, None) or f"<pre>{listed}</pre>"
-    notes = "".join(f"<li>{escape(note)}</li>" for note in result.notes)
+    notes = "".join(f"<li>{as_html(line.removeprefix('Note: '))}</li>" for line in lines if not line.startswith("  "))
     hint = '<small style="opacity:.7">Next: <code>.play()</code>, <code>.why(a, b)</code>, <code>.edges</code></small>'
     return f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(headline)}</b><br>{body}<ul>{notes}</ul>{hint}</div>'
 
 
-def _picture(result: "Result", truth: Graph | None) -> str:
+def _picture(result: Shown, truth: Graph | None) -> str:
     if len(result.graph.nodes) > MOST_NODES_DRAWN:
         return ""
-    still = result.plot(truth=truth)
+    from causal_nb.views.stills import plot_result
+
+    still = plot_result(result, truth=truth)
     address = f"data:image/png;base64,{b64encode(still.png()).decode()}"
     return f'<img alt="{escape(str(result.graph))}" width="{still.pixels[0]:.0f}" src="{address}">'
 
 
-def write_report(result: "Result", path: str | PathLike, include_rows: bool, truth: Graph | None, title: str) -> Path:
-    trace, table = result.trace, result.table
-    wrong = [] if truth is None else mistakes(result.explainer, truth)
-    index, pairs = trace.index_of, _pairs(result, [pair(m.a, m.b) for m in wrong])
-    whys = {index[a] * len(index) + index[b]: why_of(result.explainer, a, b) for a, b in pairs}
-    cited = [step for _, lines in whys.values() for _, step, *_ in lines if step is not None]
-    drawn = {step: charts(table, trace.event(step), include_rows) for step in _decisive(result, cited, include_rows)}
+def write_report(result: Shown, path: str | PathLike, include_rows: bool, truth: object, title: str) -> Path:
+    page = report_html(result, include_rows, None if truth is None else graph_of(truth), title)
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace", newline="\n")
+    return Path(path)
+
+
+def report_html(result: Shown, include_rows: bool, truth: Graph | None, title: str) -> str:
+    trace, table, scenes = result.trace, result.table, Scenes(result.explainer, truth)
+    index = trace.index_of
+    whys = {index[a] * len(index) + index[b]: why_of(result.explainer, a, b) for a, b in _pairs(scenes)}
+    cited = [step for part in (2, 3) for why in whys.values() for _, step, *_ in why[part] if step is not None]
+    drawn = {step: charts(table, trace.event(step), include_rows) for step in _decisive(result, scenes, cited)}
     rows = [_encoded(column) for column in table.columns.values()] if include_rows else None
-    start = max(0, len(trace) - 1)
-    run = pack(result, lay_out(result.graph, truth), truth, start=start, whys=whys, charts=drawn, columns=rows)
+    layout = lay_out(result.explainer.best_guess, truth, scenes.roomy)
+    run = pack(result, scenes, layout, whys=whys, charts=drawn, columns=rows)
     sections, code = report_sections(result, include_rows), script("page.js")
-    page = PAGE.format(
-        title=escape(title or result.summary),
+    return PAGE.format(
+        title=as_html(title or f"What causes what among {len(table.names)} columns"),
         links="".join(f'<a href="#{name.lower()}">{name}</a>' for name in sections),
-        still=_picture(result, truth) or "<p>The player needs JavaScript.</p>",
+        still=_picture(result, truth) + overview_html(result),
         sections="\n".join(f'<h2 id="{name.lower()}">{name}</h2>\n{body}' for name, body in sections.items()),
         page_style=source("theme.css") + source("page.css"),
         player_style=styles(),
@@ -89,29 +98,24 @@ def write_report(result: "Result", path: str | PathLike, include_rows: bool, tru
         script=code,
         digest=b64encode(sha256(code.encode()).digest()).decode(),
     )
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace", newline="\n")
-    return Path(path)
 
 
-def _pairs(result: "Result", wrong: list[Pair]) -> list[Pair]:
-    """The pairs to explain: every edge and mistake and, while there is room, the near misses and then the rest."""
-    trace, needed = result.trace, result.graph.edges + wrong
+def _pairs(scenes: Scenes) -> list[Pair]:
+    """The pairs to explain: the edges and mistakes and, while there is room, the near misses and then the rest."""
+    trace, wrong = scenes.trace, [pair(mistake.a, mistake.b) for mistake in scenes.mistakes or ()]
+    needed = scenes.explainer.graph.edges[:MOST_DRAWN] + wrong[:MOST_DRAWN]
     changed = trace.columns[trace.steps(Kind.REMOVE, Kind.CONFLICT)[::-1][:MOST_WHYS], A : B + 1]
     near = [pair(trace.names[a], trace.names[b]) for a, b in changed.tolist() if min(a, b) >= 0]
     pairs = dict.fromkeys([*needed, *near, *islice(combinations(trace.names, 2), MOST_WHYS)])
     return list(pairs)[: max(MOST_WHYS, len(needed))]
 
 
-def _decisive(result: "Result", cited: list[int], include_rows: bool) -> list[int]:
-    """The steps to draw ahead: AF's comparisons, then what `why` cites. With the rows, the browser draws the tests."""
-    trace, steps = result.trace, set[int]()
+def _decisive(result: Shown, scenes: Scenes, cited: list[int]) -> list[int]:
+    """The steps to draw ahead: the comparisons of two directions, and then what `why` cites."""
     room = MOST_CHARTS if result.table.kind == "categorical" else MOST_CHARTS // 2  # scatters are larger
     most = min(room, MOST_CHART_ROWS // result.table.rows) if result.table.rows else 0
-    for step in [*trace.steps(Kind.SCORE, key="direction").tolist(), *([] if include_rows else cited)]:
-        if len(steps) < most and (basis := grounds(trace, step)) and "cut" not in basis.numbers:
-            steps.add(basis.step)
-    return sorted(steps)
+    steps = np.array([*steps_with(result.trace, Role.DIRECTION), *cited], int)
+    return list(dict.fromkeys(scenes.basis[steps[scenes.panel[steps] == PANELS.index("chart")]].tolist()))[:most]
 
 
 def _encoded(column: Column) -> dict:

@@ -1,102 +1,110 @@
-"""What a report says under its player: the notes, the edges, the columns and the settings."""
+"""What a report says in words: the overview beside the graph, and the tables under it."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from causal_nb.events import figure, listing
-from causal_nb.views.evidence import FEWEST_IN_GROUP
-
-if TYPE_CHECKING:
-    from causal_nb.result import Result
+from causal_nb.graph.separation import DRAWN
+from causal_nb.views.edges import frequency_table
+from causal_nb.views.looks import MOST_DRAWN
+from causal_nb.views.moments import Shown
+from causal_nb.views.wording import TRUST, as_html
 
 SHARES = ("frequency", "arrow_frequency", "forward", "backward")
-EDGE_GUIDE = "An arrow points from a cause to its effect. A dash is an edge whose direction is left open."
-MEANINGS = {
-    "strength": "from 0 to 1, with the target's other causes held fixed",
-    "sign": "whether the two rise together, where there is a clear trend",
-    "frequency": "how often the edge came back, in runs on random halves of the rows",
-    "arrow_frequency": "how often it came back as source → target",
-    "p_value": "of the test that came nearest to separating the two",
-    "given": "the columns that this test held fixed",
-    "gain": "what the edge adds to the score; near 0, it is a close call",
-    "margin": "the arrow's lead over its reverse",
+TALLY = {
+    "known": "Arrows from your knowledge",
+    "firm": "Firm arrows",
+    "leans": "Edges that only lean one way",
+    "none": "Edges with no direction",
 }
-ARROW_FROM = {
-    "collider": "a common effect",
-    "af": "the direction method",
-    "af-forced": "a forced guess",
-    "given-arrow": "the graph that was given",
-    "order": "the causal order",
+COLUMNS = {  # of the edge table: a heading, and what it means. Those about the arrow come first.
+    "arrow": ("direction", "known from your knowledge, firm, only a lean, or none"),
+    "arrow_frequency": ("arrow found", "how often this direction came back, in runs on random halves of the rows"),
+    "margin": ("arrow's lead", "by how much this direction beat its reverse"),
+    "strength": ("strength", "from 0 to 1, with the other causes held fixed"),
+    "sign": ("sign", "whether the two rise together, where there is a clear trend"),
+    "frequency": ("edge found", "how often those runs linked the two, in any direction"),
+    "gain": ("edge's gain", "what the edge adds to the score; near 0, it is a close call"),
+    "p_value": ("edge's p-value", "of the test that came nearest to separating the two. It says nothing of direction"),
+    "given": ("tested given", "the columns that this test held fixed"),
 }
-ARROW_FROM |= dict.fromkeys(["required", "tiers", "one-way"], "prior knowledge")
-ARROW_FROM |= {f"meek-{rule}": f"other arrows (Meek {rule})" for rule in range(1, 5)}
 
 
-def report_sections(result: "Result", include_rows: bool) -> dict[str, str]:
+def overview(result: Shown) -> dict[str, list[str]]:
+    """What a reader needs beside the graph, as sentences under headings."""
+    explainer, graph = result.explainer, result.graph
+    counts = Counter(edge.arrow for edge in explainer.edges)
+    words = TALLY if explainer.graded else TALLY | {"firm": "Arrows"}
+    found = [f"{words[arrow]}: {counts[arrow]:,}" for arrow in words if counts[arrow]] or ["No edges were found."]
+    trust = [TRUST[explainer.graded]] * bool(result.table.rows and counts["firm"] + counts["leans"])
+    trust += ["If you know which columns come first in time, say so: that settles the edges between them."] * bool(
+        counts["leans"] + counts["none"] and not graph.allows_hidden_causes
+    )
+    parts = {
+        "This result is partial" if result.partial else "What was found": found,
+        "Effects": [str(effect).splitlines()[0] for effect in getattr(result, "effects", ())],
+        "How far to trust the arrows": trust,
+        "What was assumed": [f"{result.assumes[:1].upper()}{result.assumes[1:]}."] * bool(result.assumes)
+        + [f"Your knowledge, {name}: {value}." for name, value in _knowledge(result).items()],
+        "Notes on the table and the run": result.notes,
+    }
+    return {heading: lines for heading, lines in parts.items() if lines}
+
+
+def overview_html(result: Shown) -> str:
+    return "".join(f"<h3>{heading}</h3>{_list(map(as_html, lines))}" for heading, lines in overview(result).items())
+
+
+def report_sections(result: Shown, include_rows: bool) -> dict[str, str]:
     """Each section's HTML, by its heading."""
-    found = {"Notes": _notes(result, include_rows), "Edges": _edges(result)}
-    if len(left_out := result.frequencies.pipe(lambda pairs: pairs[~pairs["in_graph"].astype(bool)])):
+    found = {"Effects": "".join(f"<pre>{as_html(str(effect))}</pre>" for effect in getattr(result, "effects", ()))}
+    found["Edges"], pairs = _edges(result), frequency_table(result.trace, result.graph)
+    if len(left_out := pairs[~pairs["in_graph"].astype(bool)].drop(columns="in_graph")):
         found["Resamples"] = "<p>Pairs that some runs on half of the rows linked, but this graph does not.</p>"
-        found["Resamples"] += _table(
-            ["a", "b", "frequency", "a → b", "b → a"], _cells(left_out.drop(columns="in_graph"))
-        )
-    columns = result.columns.reset_index()
-    columns["levels"] = [_levels(result, name, include_rows) for name in columns["column"]]
-    return found | {"Columns": _table(list(columns), _cells(columns)), "Settings": _settings(result)}
-
-
-def _notes(result: "Result", include_rows: bool) -> str:
+        found["Resamples"] += _table(["a", "b", "edge found", "as a → b", "as b → a"], _cells(left_out))
+    columns = result.table.describe().reset_index()
+    found["Columns"] = _table(list(columns), _cells(columns))
+    settings = {"method": result.method, **result.settings, **_knowledge(result)}
+    rows = [[as_html(name), as_html(str(value))] for name, value in settings.items() if value is not None]
     held = "the table's rows" if include_rows else "counts, but none of the table's rows"
-    assumed = [f"The method assumes: {result.assumes}."] if result.assumes else []
-    return _list(map(escape, [*result.notes, *assumed, f"This file holds {held}."]))
+    found["Settings"] = _table(["setting", "value"], rows) + f"<p>This file holds {held}.</p>"
+    return {heading: body for heading, body in found.items() if body}
 
 
-def _edges(result: "Result") -> str:
-    edges, index = result.edges, result.trace.index_of
-    if edges.empty:
-        return "<p>No edges were found. Click two nodes above to see why.</p>"
-    facts = edges.drop(columns=["source", "target", "directed", "reason"])
-    facts["arrow_from"] = edges["reason"].map(lambda key: ARROW_FROM.get(key, "the search")).where(edges["directed"])
-    facts = facts.dropna(axis=1, how="all")
-    rows = []
-    for a, b, directed, cells in zip(edges["source"], edges["target"], edges["directed"], _cells(facts)):
-        why = f'<button data-pair="{[index[a], index[b]]}">why</button>'
-        rows.append([escape(a), "→" if directed else "–", escape(b), *cells, why])
-    meanings = _list(f"<b>{name.replace('_', ' ')}</b>: {MEANINGS[name]}" for name in facts if name in MEANINGS)
-    return f"<p>{EDGE_GUIDE}</p>" + _table(["source", "", "target", *facts, ""], rows) + meanings
+def _edges(result: Shown) -> str:
+    if not 0 < (count := len(result.explainer.edges)) <= MOST_DRAWN:
+        listed = f"The {count:,} edges are too many to list here; <code>result.edges</code> has them all."
+        return f"<p>{listed if count else 'No edges were found.'} Click two columns above to see why.</p>"
+    edges, index, rows = result.edges, result.trace.index_of, []
+    facts = edges[[name for name in COLUMNS if name in edges]].dropna(axis=1, how="all")
+    if not result.explainer.graded:
+        facts = facts.replace({"arrow": {"firm": "found"}})
+    for (a, b, link, arrow), cells in zip(result.explainer.edges, _cells(facts)):
+        drawn = f"<b>{as_html(a)}</b> {'⇢' if arrow == 'leans' else DRAWN[link]} <b>{as_html(b)}</b>"
+        rows.append([drawn, *cells, f'<button data-pair="{[index[a], index[b]]}">why</button>'])
+    meanings = _list("<b>{}</b>: {}.".format(*COLUMNS[name]) for name in facts)
+    return _table(["edge", *(COLUMNS[name][0] for name in facts), ""], rows) + meanings
 
 
-def _settings(result: "Result") -> str:
+def _knowledge(result: Shown) -> dict[str, str]:
     known = result.knowledge
-    settings = {"method": result.method, **result.settings}
-    settings |= {f"tier {place}": ", ".join(tier) for place, tier in enumerate(known.tiers, 1)}
+    said = {"time order": ", then ".join(listing(tier, 20) for tier in known.tiers)}
+    said["caused by nothing in the table"] = ", ".join(known.exogenous)
     for name, arrows in ("required", known.required), ("forbidden", known.forbidden):
-        settings[name] = ", ".join(f"{a} → {b}" for a, b in sorted(arrows)) or None
-    rows = [[escape(name), escape(str(value))] for name, value in settings.items() if value is not None]
-    return _table(["setting", "value"], rows)
-
-
-def _levels(result: "Result", name: str, include_rows: bool) -> str:
-    """A column's levels. A rare one could point to a row, so it is only counted."""
-    if name not in result.table.columns or not (column := result.table[name]).categorical:
-        return ""
-    counts = np.bincount(column.seen, minlength=len(column.levels))
-    common = [level for level, count in zip(column.levels, counts) if include_rows or count >= FEWEST_IN_GROUP]
-    rare = len(column.levels) - len(common)
-    return listing(common + [f"{rare} rare level{'s' * (rare > 1)}"] * bool(rare), 12)
+        said[name] = listing([f"{a} → {b}" for a, b in sorted(arrows)], 20) * bool(arrows)
+    return {name: words for name, words in said.items() if words}
 
 
 def _cells(frame: pd.DataFrame) -> list[list[str]]:
-    return [[escape(_cell(*item)) for item in row.items()] for row in frame.to_dict("records")]
+    return [[as_html(_cell(str(name), value)) for name, value in row.items()] for row in frame.to_dict("records")]
 
 
 def _cell(name: str, value: Any) -> str:
     if isinstance(value, tuple):
-        return listing(value)
+        return listing(value, 12) if value or name == "given" else ""
     if pd.isna(value):
         return ""
     if name == "sign":
@@ -111,6 +119,8 @@ def _list(items: Iterable[str]) -> str:
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head = "".join(f"<th>{escape(heading.replace('_', ' '))}</th>" for heading in headings)
-    body = "\n".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return f'<div class="wide"><table><tr>{head}</tr>\n{body}</table></div>'
+    """Each cell carries its heading, because a phone shows a row as a card."""
+    head = "".join(f"<th>{heading}</th>" for heading in headings)
+    cells = (zip(headings, row) for row in rows)
+    body = "\n".join("<tr>" + "".join(f'<td data-of="{of}">{cell}</td>' for of, cell in row) + "</tr>" for row in cells)
+    return f"<table><thead><tr>{head}</tr></thead>\n{body}</table>"

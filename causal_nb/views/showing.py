@@ -3,11 +3,9 @@
 from os import PathLike
 from typing import TYPE_CHECKING, Any, cast
 
-from causal_nb.errors import DataError
-from causal_nb.metrics import graph_of
 from causal_nb.table import Table
 from causal_nb.trace import Trace
-from causal_nb.views.moments import About, find_step
+from causal_nb.views.moments import About
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -28,10 +26,7 @@ def plot_graph(graph: object, *, truth: object = None, title: str = "", like: ob
     """
     from causal_nb.views import stills
 
-    true, guide = (None if other is None else graph_of(other) for other in (truth, like))
-    if not (drawn := graph_of(graph)).nodes and true is None:
-        raise DataError("This graph has no nodes to draw. Pass at least one pair, or a Graph with nodes.")
-    return stills.plot_graph(drawn, true, guide, title)
+    return stills.plot_any(graph, truth=truth, title=title, like=like)
 
 
 class ShowsRun:
@@ -84,16 +79,9 @@ class ShowsRun:
         <Picture: step 1: Start with an edge between every pair: none has been ruled out yet.>
         """
         from causal_nb.views import stills
-        from causal_nb.views.layout import lay_out
 
-        result = cast("Result", self)
-        true, guide = (None if graph is None else graph_of(graph) for graph in (truth, like))
-        if (step := find_step(result.trace, step, view, about)) is None:
-            still = stills.plot_graph(result.graph, true, guide, title, result.frequencies)
-            still.caption = title or result.summary
-            return still
-        layout = lay_out(result.graph, guide or true)
-        return stills.plot_step(result.trace, result.table, step, layout, true, include_rows, title)
+        moment: Any = {"view": view, "about": about, "truth": truth, "like": like, "include_rows": include_rows}
+        return stills.plot_result(cast("Result", self), step, title=title, **moment)
 
     def to_html(
         self, path: "str | PathLike[str]", include_rows: bool = False, *, truth: object = None, title: str = ""
@@ -104,7 +92,7 @@ class ShowsRun:
         """
         from causal_nb.views.report import write_report
 
-        return write_report(cast("Result", self), path, include_rows, None if truth is None else graph_of(truth), title)
+        return write_report(cast("Result", self), path, include_rows, truth, title)
 
     def _repr_html_(self) -> str:
         from causal_nb.views.report import summary_html

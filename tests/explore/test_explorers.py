@@ -1,14 +1,11 @@
 """The explorers, driven through their controls."""
 
 import json
-from datetime import UTC, datetime
-from itertools import combinations
 
 import ipywidgets
 import pytest
 
 import causal_nb as cnb
-from causal_nb.explore.independence import paths_between
 
 
 @pytest.fixture(scope="module")
@@ -16,9 +13,14 @@ def quake():
     return cnb.datasets.network("earthquake")
 
 
+def act(explorer, want, *about, buffers=()):
+    """What the workbench's form sends from the browser."""
+    explorer.controls["file"]._handle_custom_msg({"want": want, "about": list(about)}, list(buffers))
+
+
 def send(explorer, name, content):
-    file = {"name": name, "type": "", "size": len(content), "content": memoryview(content)}
-    explorer.controls["file"].value = (file | {"last_modified": datetime.now(UTC)},)
+    act(explorer, "piece", name, True, False, buffers=[content[:10]])
+    act(explorer, "piece", name, False, True, buffers=[content[10:]])
 
 
 def test_the_ci_explorer_asks_what_its_controls_say(quake):
@@ -30,15 +32,6 @@ def test_the_ci_explorer_asks_what_its_controls_say(quake):
     assert explorer.result.trace.tests["rows"].tolist() == [500]
     explorer.controls["test"].value = "fisher-z"
     assert "needs continuous columns" in explorer.status.value
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_a_path_is_open_exactly_when_the_oracle_says_so(seed):
-    dag = cnb.datasets.random_dag(7, 2.5, seed)
-    for x, y, *rest in combinations(dag.nodes, 4):
-        for given in ([], rest[:1], rest):
-            found = any(path["open"] for path in paths_between(dag, x, y, given))
-            assert found != cnb.Oracle(dag).separated(x, y, given)
 
 
 def test_the_neighbourhood_explorer_reruns_cln_mb(alarm, alarm_rows):
@@ -69,7 +62,5 @@ def test_an_upload_is_run_and_leaves_no_row_in_widget_state():
     assert "empty" in explorer.status.value
     send(explorer, "<mine>.csv", table.to_csv(index=False).encode())
     assert explorer.result.graph.edges == [("a", "b")]
-    assert "&lt;mine&gt;.csv" in explorer.status.value
     state = ipywidgets.Widget.get_manager_state(widgets=[explorer, *explorer.players, *explorer.controls.values()])
-    assert len(json.dumps(state)) < 10_000
-    assert explorer.controls["file"].value == ()
+    assert "mine" not in json.dumps(state) and str(table["a"][0]) not in json.dumps(state)

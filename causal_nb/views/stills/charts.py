@@ -7,14 +7,14 @@ from matplotlib.colors import LinearSegmentedColormap
 from scipy.special import chdtri
 
 from causal_nb.events import Event, figure
-from causal_nb.views.evidence import Chart
+from causal_nb.views.evidence import NULLS, Chart
+from causal_nb.views.looks import cue_of
 from causal_nb.views.stills import paper
 from causal_nb.views.stills.paper import BLUE, FAINT, INK, ORANGE, PIXEL, SOFT, Still, write
 
 WIDTH, NULL_HEIGHT, CLOUD_HEIGHT = 460, 140, 196
 CELL, MOST_TABLES = (44, 31), 6
 DEPARTURE = LinearSegmentedColormap.from_list("departure", ["#f2a672", paper.NODE, "#86aef2"])
-CHI_SQUARE = ("g2", "mixed", "hsic", "rcot")
 
 
 def cut(text: str, most: int) -> str:
@@ -95,25 +95,18 @@ def _draw_cloud(still: Still, left: float, top: float, chart: Chart) -> None:
         write(axes, -50, place, f"{up:g}", 8, va="top" if place else "bottom", rotation=90, color=SOFT)
 
 
-def has_null(test: Event) -> bool:
-    numbers, source = test.numbers, test.form.source
-    known = source == "fisher-z" or (source in CHI_SQUARE and numbers.get("df", 0) > 0)
-    return known and bool(np.isfinite(numbers.get("p_value", np.nan)))
-
-
 def draw_null(still: Still, left: float, top: float, test: Event) -> None:
     """Where the statistic falls among those that independent columns would give."""
     statistic, df, p_value, alpha = (test.numbers[name] for name in ("statistic", "df", "p_value", "alpha"))
-    normal = test.form.source == "fisher-z"
+    (name, shape), verdict = NULLS[test.form.source], cue_of(test.form).verdict
+    normal, scaled = shape == "normal", shape == "scaled"
     power, df = (0.5, 1) if normal else (1, df)  # |z| is the root of a chi-square with one degree
     critical, far = chdtri(df, [alpha, min(alpha / 10, 1e-3)]) ** power
-    scaled = test.form.source in ("hsic", "rcot")  # the statistic is a multiple of a chi-square
     seen = chdtri(df, p_value) if scaled else statistic
     right = 1.08 * max(far, min(seen, 2 * far))
     x = np.linspace(right / 60, right, 200)
     height = -(x**2) / 2 if normal else (df / 2 - 1) * np.log(x) - x / 2
     height = np.exp(height - height.max())
-    name = "|z|" if normal else "G²" if test.form.source == "g2" else "statistic"
     null = "the standard normal" if normal else f"{'a scaled ' * scaled}χ² with {figure(df)} df"
     still.write(left, top, f"What chance alone would give: {null}", 12, weight="bold")
     axes = still.panel(left + 4, top + 22, WIDTH - 16, NULL_HEIGHT - 56)
@@ -124,11 +117,11 @@ def draw_null(still: Still, left: float, top: float, test: Event) -> None:
     write(
         axes, critical, -0.2, f"threshold{f' {figure(critical)}' * (not scaled)} (α = {figure(alpha)})", 10, color=SOFT
     )
-    at, colour = min(seen, right), {"dependent": BLUE, "undecided": SOFT}.get(test.key, ORANGE)
+    at, colour = min(seen, right), {"dependent": BLUE, "undecided": SOFT}.get(verdict, ORANGE)
     axes.plot(
         [at, at], [0, 1.02], color=colour, lw=2, marker=">" if seen > right else "o", markevery=[1], clip_on=False
     )
-    words = f"{name} = {figure(statistic)},  p = {figure(p_value)}:  {test.key}"
+    words = f"{name} = {figure(statistic)},  p = {figure(p_value)}:  {verdict}"
     write(
         axes, at, 1.22, words, 11, color=colour, weight="bold", ha=["left", "center", "right"][int(2.99 * at / right)]
     )

@@ -1,23 +1,22 @@
-"""A still of a graph."""
+"""Drawing a graph, and its key, on a still."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.lines import Line2D
 
-from causal_nb.graph import Graph, Pair, pair
-from causal_nb.metrics import compare
-from causal_nb.views.layout import MOST_BENT, Layout, lay_out
-from causal_nb.views.marks import shown_frequencies
+from causal_nb.graph import Graph, Pair
+from causal_nb.graph.marks import LINKS
+from causal_nb.views.layout import Layout, text_width
+from causal_nb.views.looks import MOST_DRAWN, Light, leans
 from causal_nb.views.stills import paper
 from causal_nb.views.stills.paper import BLUE, FAINT, INK, LINE, ORANGE, PIXEL, PURPLE, SOFT, Still, write
 
-MOST_FAINT, CORNER = 2500, 12
+CORNER, CIRCLE, KEY_ROW, SAMPLE = 12, 3.8, 20, 34
+TURN = np.linspace(0, 2 * np.pi, 32, endpoint=False) + np.pi / 32
+RIM = np.column_stack([np.cos(TURN), np.sin(TURN)])
 
 
 class Stroke(NamedTuple):
@@ -27,77 +26,42 @@ class Stroke(NamedTuple):
     label: str = ""
 
 
-WRONG = {"extra": Stroke(ORANGE, 2.8), "missing": Stroke(BLUE, 1.8, True), "reversed": Stroke(PURPLE, 2.8, label="⇄")}
-ROLES = {  # a node's fill, outline and text
-    "": (paper.NODE, "#aab3c5", INK),
+class Entry(NamedTuple):
+    """One item of a key: the look of a node or of an edge, and for an edge its link."""
+
+    words: str
+    look: str = ""
+    link: str = "--"
+    leaning: bool = False
+
+
+STROKES = {
+    "": Stroke(),
+    **dict.fromkeys(["lit", "open"], Stroke(BLUE, 2.8)),
+    **dict.fromkeys(["parted", "extra"], Stroke(ORANGE, 2.8)),
+    **dict.fromkeys(["path", "reversed"], Stroke(PURPLE, 2.8)),
+    **dict.fromkeys(["scaffold", "stray"], Stroke(ORANGE, 1.4, True)),
+    "missing": Stroke(BLUE, 1.8, True),
+    "resampled": Stroke(),
+}
+FILLS = {  # a node's fill, outline and text
+    "": (paper.NODE, paper.RIM, INK),
     "focus": (BLUE, BLUE, "white"),
     "given": (paper.GOLD, INK, INK),
-    "near": (paper.PALE_BLUE, BLUE, INK),
-    "member": (paper.PALE_BLUE, BLUE, INK),
+    **dict.fromkeys(["listed", "near", "neighbour"], (paper.PALE_BLUE, BLUE, INK)),
     "far": (paper.PALER_BLUE, paper.PALE_BLUE, INK),
-    "spouse": (paper.PALE_PURPLE, PURPLE, INK),
+    **dict.fromkeys(["spouse", "candidate"], (paper.PALE_PURPLE, PURPLE, INK)),
+    "rejected": ("white", ORANGE, ORANGE),
     "peeled": ("#4a556b", "#4a556b", "white"),
-    "dim": ("white", FAINT, "#a5adbd"),
+    **dict.fromkeys(["dim", "beyond"], ("white", FAINT, paper.RIM)),
 }
 
 
-def plot_graph(
-    graph: Graph, truth: Graph | None, like: Graph | None, title: str, frequencies: pd.DataFrame | None = None
-) -> Still:
-    if truth is not None:  # a column that the table lacked is drawn too, with its edges missing
-        graph = Graph([*graph.nodes, *truth.nodes], graph.directed, graph.undirected)
-    layout, strokes, key = lay_out(graph, like or truth), {}, {}
-    if shares := [] if frequencies is None else shown_frequencies(frequencies, graph):
-        layout = replace(layout, centres=layout.centres * 1.45)  # room for the figures
-        key = {"% of resamples with the edge (and its arrow)": Stroke()}
-    for a, b, edge, arrow in shares:
-        label, absent = (
-            f"{100 * edge:.0f}" + ("" if arrow is None else f" ({100 * arrow:.0f})"),
-            not graph.adjacent(a, b),
-        )
-        strokes[pair(a, b)] = Stroke(ORANGE if absent else LINE, 0.5 + 2.2 * edge, absent, label)
-        key |= {"only in resamples": Stroke(ORANGE, 1, True)} if absent else {}
-    if truth is not None:
-        wrong, key = mark_mistakes(graph, truth)
-        strokes |= wrong
-    _, _, width, height = layout.box
-    scale, above = min(1.15, 2200 / width), 32 * bool(title)
-    across = max(width * scale, (500 if shares else 470) * bool(key), 9.5 * len(title), 160)
-    still = Still(across, height * scale + above + 30 * bool(key), title or repr(graph))
-    still.write(across / 2, 9, title, 14, ha="center", weight="bold")
-    draw_graph(still, (0, above, across, height * scale), graph, layout, strokes)
-    draw_key(still, key)
-    return still
-
-
-def plot_beside(graphs: Sequence[tuple[str, Graph]], truth: Graph | None, like: Graph | None) -> Still:
-    """Titled graphs in a row, all on one layout."""
-    layouts = [lay_out(graph, like or truth or graphs[0][1]) for _, graph in graphs]
-    _, _, width, height = layouts[0].box
-    scale = min(1.15, 1200 / len(graphs) / width)
-    across, below = max(width * scale, 220) + 20, 30 * (truth is not None)
-    still = Still(across * len(graphs), height * scale + 32 + below, " beside ".join(title for title, _ in graphs))
-    for at, ((title, graph), layout) in enumerate(zip(graphs, layouts)):
-        still.write(across * (at + 0.5), 9, title, 14, ha="center", weight="bold")
-        strokes = {} if truth is None else mark_mistakes(graph, truth)[0]
-        draw_graph(still, (across * at + 10, 32, across - 20, height * scale), graph, layout, strokes)
-    draw_key(still, {} if truth is None else {"right": Stroke(), **WRONG})
-    return still
-
-
-def mark_mistakes(graph: Graph, truth: Graph) -> tuple[dict[Pair, Stroke], dict[str, Stroke]]:
-    """A stroke for each wrong edge, and the key to them."""
-    comparison, nodes = compare(graph, truth), set(graph.nodes)
-    edges = {kind: [pair(*ends) for ends in getattr(comparison, kind) if nodes >= set(ends)] for kind in WRONG}
-    right = len(graph.edges) - len(edges["extra"]) - len(edges["reversed"])
-    key = {f"{right} right": Stroke(), **{f"{len(edges[kind])} {kind}": stroke for kind, stroke in WRONG.items()}}
-    return {ends: WRONG[kind] for kind in WRONG for ends in edges[kind]}, key
-
-
-def draw_key(still: Still, key: Mapping[str, Stroke]) -> None:
-    lines = [Line2D([], [], color=s.colour, lw=s.width * PIXEL, ls="--" if s.dashed else "-") for s in key.values()]
-    if key:
-        still.legend(lines, list(key), loc="lower center", ncols=4, frameon=False, fontsize=8, labelcolor=SOFT)
+def strokes_of(lights: Mapping[Pair, Light]) -> dict[Pair, Stroke]:
+    return {
+        ends: STROKES[look]._replace(label=label, width=weight or STROKES[look].width)
+        for ends, (look, label, weight) in lights.items()
+    }
 
 
 def draw_graph(
@@ -106,42 +70,48 @@ def draw_graph(
     graph: Graph,
     layout: Layout,
     strokes: Mapping[Pair, Stroke],
-    roles: Mapping[str, str] | None = None,
+    nodes: Mapping[str, Light] | None = None,
+    best_guess: Graph | None = None,
+    crowd: int = MOST_DRAWN,
 ) -> None:
-    """Fit the graph into a frame. A stroke is drawn even where the graph has no edge."""
-    midway = roles is not None
-    axes, roles, (left, top, width, height) = still.panel(*frame), roles or {}, layout.box
+    """Fit the graph into a frame. A stroke is drawn even where there is no edge. Over `crowd` edges, the rest fade."""
+    axes, nodes, (left, top, width, height) = still.panel(*frame), nodes or {}, layout.box
     scale = min(frame[2] / width, frame[3] / height, 1.3)
     middle, reach = np.array([left + width / 2, top + height / 2]), np.array(frame[2:]) / scale / 2
     axes.set(xlim=(middle[0] - reach[0], middle[0] + reach[0]), ylim=(middle[1] + reach[1], middle[1] - reach[1]))
-    edges = graph.edges
-    crowded = midway and len(edges) > max(60, 4 * len(graph.nodes))
-    dim = {node for node, role in roles.items() if role == "dim"}
-    if crowded and len(edges) > MOST_FAINT:  # early in a run, a picture of them all would be grey
-        edges = [ends for ends in edges if "focus" in map(roles.get, ends)]
+    lights = {name: nodes.get(name, Light("")) for name in layout.names}
+    dim, edges = {name for name in nodes if FILLS[nodes[name].look] == FILLS["dim"]}, graph.edges
+    crowded = len(edges) > crowd
+    if len(edges) > MOST_DRAWN:  # a picture of them all would be grey
+        still.write(frame[0] + 4, frame[1], f"Only some of the {len(edges):,} edges are drawn.", 11, color=SOFT)
+        focus = [ends for ends in edges if "focus" in (lights[ends[0]].look, lights[ends[1]].look)]
+        edges = focus or edges[:: 1 + len(edges) // MOST_DRAWN]
     plain = {ends: Stroke(FAINT, 0.8) if crowded or dim.intersection(ends) else Stroke() for ends in edges}
-    faint_first = sorted((plain | dict(strokes)).items(), key=lambda item: item[1].width)
-    _draw_edges(axes, graph, layout, dict(faint_first), scale)
+    drawn = dict(sorted((plain | dict(strokes)).items(), key=lambda item: -item[1].width)[:MOST_DRAWN])
+    _draw_edges(axes, graph, best_guess or graph, layout, drawn, scale)
 
-    looks = [ROLES[roles.get(name, "")] for name in layout.names]
-    turn = np.linspace(0, 2 * np.pi, 32, endpoint=False) + np.pi / 32
-    rim = np.column_stack([np.cos(turn), np.sin(turn)])
-    boxes = layout.centres[:, None] + np.sign(rim) * (layout.sizes[:, None] / 2 - CORNER) + CORNER * rim
-    fills, outlines, _ = zip(*looks)
+    corners = np.minimum(CORNER, layout.sizes[:, None, 1:] / 2)
+    boxes = layout.centres[:, None] + np.sign(RIM) * (layout.sizes[:, None] / 2 - corners) + corners * RIM
+    fills, outlines, inks = zip(*(FILLS[light.look] for light in lights.values()))
     axes.add_collection(PolyCollection(list(boxes), facecolors=fills, edgecolors=outlines, lw=scale * PIXEL, zorder=3))
-    for name, lines, (x, y), look in zip(layout.names, layout.labels, layout.centres, looks):
-        if scale > 0.25 or roles.get(name, "dim") != "dim":
-            write(axes, x, y + 0.5, "\n".join(lines), 12 * scale, color=look[2], zorder=4)
+    for name, lines, (x, y), (across, down), ink in zip(
+        layout.names, layout.labels, layout.centres, layout.sizes, inks
+    ):
+        if scale > 0.25 or (name in nodes and name not in dim):
+            write(axes, x, y + 0.5, "\n".join(lines), 12 * scale, color=ink, zorder=4)
+        if lights[name].label:
+            write(axes, x + across / 2 + 3, y + down / 2 + 3, lights[name].label, 11 * scale, weight="bold", zorder=4)
 
 
-def _draw_edges(axes: Axes, graph: Graph, layout: Layout, strokes: Mapping[Pair, Stroke], scale: float) -> None:
+def _draw_edges(
+    axes: Axes, graph: Graph, best_guess: Graph, layout: Layout, strokes: Mapping[Pair, Stroke], scale: float
+) -> None:
     if not strokes:
         return
     index = {name: at for at, name in enumerate(layout.names)}
     ends = np.array([(index[a], index[b]) for a, b in strokes])
     first, second = layout.centres[ends.T]
-    bends = layout.bends(ends) if len(ends) <= MOST_BENT else np.zeros(len(ends))
-    control = (first + second) / 2 + bends[:, None] * (second - first)[:, ::-1] * [-1, 1]
+    control = (first + second) / 2 + layout.bends(ends)[:, None] * (second - first)[:, ::-1] * [-1, 1]
     tips = []
     for centre, size in zip((first, second), layout.sizes[ends.T]):
         out = control - centre
@@ -149,33 +119,95 @@ def _draw_edges(axes: Axes, graph: Graph, layout: Layout, strokes: Mapping[Pair,
         rim = 1 / (np.abs(out) / (size / 2)).max(axis=1, keepdims=True)
         for _ in range(3):  # in to the rounded corner
             rim -= np.hypot(*np.maximum(0, rim * np.abs(out) - size / 2 + CORNER).T)[:, None] - CORNER - 1
-        tips.append((centre + rim * out, out))
-    heads, colours = [], []
-    for at, ((a, b), stroke) in enumerate(strokes.items()):
-        if graph.has_arrow(a, b) or graph.has_arrow(b, a):
-            tip, out = (part[at] for part in tips[graph.has_arrow(a, b)])
-            length = 7 + 1.5 * stroke.width
-            side = 0.42 * length * out[::-1] * [-1, 1]
-            heads.append([tip.copy(), tip + length * out + side, tip + length * out - side])
-            colours.append(stroke.colour)
-            tip += 0.8 * length * out  # the line stops inside the head
-    along = np.linspace(0, 1, 13)[:, None, None]
-    curves = (1 - along) ** 2 * tips[0][0] + 2 * along * (1 - along) * control + along**2 * tips[1][0]
-    looks = list(strokes.values())
-    lines = LineCollection(
-        list(curves.swapaxes(0, 1)),
-        colors=[look.colour for look in looks],
-        linewidths=[look.width * PIXEL * max(scale, 0.6) for look in looks],
-        linestyles=["--" if look.dashed else "-" for look in looks],
-    )
-    axes.add_collection(lines)
-    axes.add_collection(PolyCollection(heads, facecolors=colours, lw=0, zorder=2))
+        tips.append(centre + rim * out)
+    marks = [(graph.mark(b, a), graph.mark(a, b)) for a, b in strokes]
+    leaning = [(leans(graph, best_guess, b, a), leans(graph, best_guess, a, b)) for a, b in strokes]
+    curves = _draw_links(axes, np.stack([tips[0], control, tips[1]], 1), marks, leaning, list(strokes.values()), scale)
     backing = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": "none", "alpha": 0.9}
-    taken, reach = layout.centres, layout.sizes / 2 + [22, 8]
-    for spots, look in zip(curves[[6, 5, 7, 4, 8, 3]].swapaxes(0, 1), looks):
+    taken, reach = layout.centres, layout.sizes / 2 + [26, 8]
+    for spots, look in zip(curves[:, [6, 5, 7, 4, 8, 3]], strokes.values()):
         if look.label:  # as near the middle of its edge as nodes and other labels allow
             room = (np.abs(spots[:, None] - taken) / reach).max(axis=2).min(axis=1)
             x, y = spot = spots[np.minimum(room, 1).argmax()]
-            taken, reach = np.vstack([taken, spot]), np.vstack([reach, [44, 15]])
+            taken, reach = np.vstack([taken, spot]), np.vstack([reach, [60, 15]])
             size = (9.5 if look.label[0].isdigit() else 14) * scale
             write(axes, x, y, look.label, size, color=look.colour, bbox=backing, zorder=2.5)
+
+
+def _draw_links(
+    axes: Axes,
+    points: np.ndarray,
+    marks: Sequence[Sequence[str | None]],
+    leaning: Sequence[Sequence[bool]],
+    strokes: Sequence[Stroke],
+    scale: float,
+) -> np.ndarray:
+    """Curves through (start, control, end), with each end's mark. A lean is a small open chevron part-way along."""
+    shapes, fills, outlines, lines, looks = [], [], [], [], []
+    along = np.linspace(0, 1, 13)[:, None]
+    weights = np.hstack([(1 - along) ** 2, 2 * along * (1 - along), along**2])
+    for curve, at_ends, leans_to, stroke in zip(points, marks, leaning, strokes):
+        for end, mark, lean in zip((0, 2), at_ends, leans_to):
+            out = (curve[1] - curve[end]) / (np.hypot(*(curve[1] - curve[end])) or 1)
+            if mark == "arrow":
+                length = 7 + 1.5 * stroke.width
+                shapes.append(curve[end] + length * _wedge(out, 0.42))
+                curve[end] += 0.8 * length * out  # the line stops inside the head
+            elif mark == "circle":
+                shapes.append(curve[end] + CIRCLE * (out + RIM))
+                curve[end] += 2 * CIRCLE * out
+            if mark in ("arrow", "circle"):
+                fills.append(stroke.colour if mark == "arrow" else "white")
+                outlines.append("none" if mark == "arrow" else stroke.colour)
+            if lean:
+                tip, behind = weights[[8, 7] if end else [4, 5]] @ curve
+                lines.append(tip + 5 * _wedge((behind - tip) / (np.hypot(*(behind - tip)) or 1), 0.7))
+                looks.append(Stroke(stroke.colour, 1.1))
+        unsure = stroke == Stroke() and "arrow" not in at_ends and any(leans_to)
+        lines.append(weights @ curve)
+        looks.append(Stroke(paper.RIM, 1.1) if unsure else stroke._replace(dashed=stroke.dashed or not at_ends[0]))
+    widths = [look.width * PIXEL * max(scale, 0.6) for look in looks]
+    styles = ["--" if look.dashed else "-" for look in looks]
+    colours = [look.colour for look in looks]
+    axes.add_collection(LineCollection(lines[::-1], colors=colours[::-1], lw=widths[::-1], linestyles=styles[::-1]))
+    axes.add_collection(PolyCollection(shapes, facecolors=fills, edgecolors=outlines, lw=1.3 * PIXEL * scale, zorder=2))
+    return weights @ points
+
+
+def _wedge(back: np.ndarray, spread: float) -> np.ndarray:
+    """Two arms of length 1 that open backwards from the origin."""
+    side = spread * back[::-1] * [-1, 1]
+    return np.array([back + side, [0, 0], back - side])
+
+
+def key_rows(key: Iterable[Entry], width: float) -> list[list[tuple[float, Entry]]]:
+    """The entries in centred rows, each with its left edge."""
+    rows, used = list[list[tuple[float, Entry]]](), list[float]()
+    for entry in key:
+        wide = SAMPLE + 22 + 0.85 * text_width(entry.words)
+        if not rows or used[-1] + wide > width:
+            rows.append([])
+            used.append(0)
+        rows[-1].append((used[-1], entry))
+        used[-1] += wide
+    return [[(x + (width - total + 16) / 2, entry) for x, entry in row] for row, total in zip(rows, used)]
+
+
+def key_height(key: Sequence[Entry], width: float) -> float:
+    return KEY_ROW * len(key_rows(key, width)) + 6
+
+
+def draw_key(still: Still, key: Sequence[Entry]) -> None:
+    """At the foot of the still."""
+    (width, foot), height = still.pixels, key_height(key, still.pixels[0])
+    axes = still.panel(0, foot - height, width, height)
+    axes.set(xlim=(0, width), ylim=(height, 0))
+    for row, entries in enumerate(key_rows(key, width)):
+        y = KEY_ROW * (row + 0.5)
+        for x, (words, look, link, leaning) in entries:
+            write(axes, x + SAMPLE + 6, y, words, 11, ha="left", color=SOFT)
+            if look in STROKES:
+                points = np.array([[[x, y], [x + SAMPLE / 2, y], [x + SAMPLE, y]]])
+                _draw_links(axes, points, [LINKS[link]], [(False, leaning)], [STROKES[look]], 1)
+            else:
+                axes.fill(*([x + SAMPLE - 10, y] + RIM * [10, 6]).T, fc=FILLS[look][0], ec=FILLS[look][1], lw=PIXEL)

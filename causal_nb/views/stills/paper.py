@@ -10,10 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
+from causal_nb.views.wording import left_to_right
+
 # Blue against orange, and never colour alone: each state also differs in weight, dash or wording.
 INK, SOFT, FAINT, LINE, NODE = "#1c2433", "#5d6880", "#dde2ec", "#66728a", "#f3f5fa"
 BLUE, ORANGE, PURPLE, GOLD = "#2160d3", "#cf5410", "#8a3fc4", "#f6c343"
-PALE_BLUE, PALER_BLUE, PALE_PURPLE = "#b9d0f8", "#e2ebfc", "#e6d5f6"
+PALE_BLUE, PALER_BLUE, PALE_PURPLE, RIM = "#b9d0f8", "#e2ebfc", "#e6d5f6", "#aab3c5"
 PIXEL = 0.72  # points: a figure is laid out at 100 pixels an inch
 
 
@@ -59,4 +61,4 @@ class Still(Figure):
 def write(on: Axes | Figure, x: float, y: float, text: str, size: float = 12, **style: Any) -> Text:
     """Literal text, `size` pixels high: a `$` in a column's name starts no formula."""
     style = {"ha": "center", "va": "center", "color": INK, **style}
-    return on.text(x, y, text, fontsize=size * PIXEL, parse_math=False, usetex=False, **style)
+    return on.text(x, y, left_to_right(text), fontsize=size * PIXEL, parse_math=False, usetex=False, **style)

@@ -1,125 +1,100 @@
 """A still of one step: its sentence, the graph as it stood, and the evidence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 from textwrap import fill
 
 from causal_nb.events import Event, Kind
-from causal_nb.graph import Graph, Pair, pair
+from causal_nb.graph.separation import Path
 from causal_nb.table import Table
 from causal_nb.trace import Trace
-from causal_nb.views.evidence import charts, grounds, is_direction
+from causal_nb.views.evidence import NULLS, charts
 from causal_nb.views.layout import Layout
+from causal_nb.views.looks import KEY, crowd, edge_key
+from causal_nb.views.scene import PANELS, Scenes
 from causal_nb.views.stills import charts as evidence
-from causal_nb.views.stills import views
-from causal_nb.views.stills.graph import Stroke, draw_graph, draw_key, mark_mistakes
-from causal_nb.views.stills.paper import BLUE, ORANGE, SOFT, Still
+from causal_nb.views.stills import panels
+from causal_nb.views.stills.graph import Entry, draw_graph, draw_key, key_height, strokes_of
+from causal_nb.views.stills.paper import SOFT, Still
 
-Part = tuple[float, Callable[[Still, float, float], None]]  # a height, and what draws it at (left, top)
+MOST_PATHS = 12
+Piece = tuple[float, Callable[[Still, float, float], None]]  # a height, and what draws it at (left, top)
 
 
 def plot_evidence(trace: Trace, table: Table, step: int, include_rows: bool = False) -> Still:
     """One test or direction, with no graph."""
     event = trace.event(step)
-    parts, words = _parts(trace, table, event, None, include_rows), fill(str(event), 66)
+    pieces, words = _evidence(table, event, include_rows), fill(str(event), 66)
     top = 34 + 16 * words.count("\n")
-    still = Still(evidence.WIDTH + 24, top + sum(height for height, _ in parts), str(event))
+    still = Still(evidence.WIDTH + 24, top + sum(height for height, _ in pieces), str(event))
     still.write(12, 8, words, 12.5)
-    _stack(still, 12, top, parts)
+    _stack(still, 12, top, pieces)
     return still
 
 
 def plot_step(
-    trace: Trace,
+    scenes: Scenes,
     table: Table,
     step: int,
     layout: Layout,
-    truth: Graph | None,
     include_rows: bool,
     title: str = "",
-    paths: list[dict] | None = None,
+    paths: Sequence[Path] = (),
 ) -> Still:
     """`paths` are those between a tested pair, as d-separation judges them."""
-    event, graph = trace.event(step), trace.replay(step)
-    parts, (_, _, wide, high) = _parts(trace, table, event, graph, include_rows), layout.box
-    if lines := [(["blocked", "open"][p["open"]], fill(f"{p['route']}: {p['why']}", 58)) for p in paths or ()]:
-        parts.append((views.lines_height(lines), partial(views.draw_lines, lines=lines)))
-    scale = min(1.15, (620 if parts else 1000) / wide)
-    left = max(wide * scale, 260 if parts else 520) + 30
-    width = left + (evidence.WIDTH + 10) * bool(parts)
-    stages = _stages(trace, step - (event.kind == Kind.END))  # a stage's end is best told by what the stage does
-    sentence = title or str(stages[-1] if event.kind == Kind.END and stages else event)
-    words = fill(sentence, int(width / 7.9))
-    top, height = 58 + 17 * words.count("\n"), max(high * scale, sum(height for height, _ in parts))
-    still = Still(width, top + height + (8 if truth is None else 30), f"step {step}: {event}")
+    trace, (nodes, edges), (_, _, wide, high) = scenes.trace, scenes.at(step), layout.box
+    event, graph, parts = trace.event(step), trace.replay(step), scenes.parts_at(step)
+    guess = trace.replay(step, best_guess=True) if scenes.explainer.graded else graph
+    pieces = _panel(scenes, table, event, include_rows)
+    if lines := [
+        (["blocked", "open"][path.open], fill(f"{path.route}: {path.why}", 58)) for path in paths[:MOST_PATHS]
+    ]:
+        lines += [("", f"and {len(paths) - MOST_PATHS} more paths")] * (len(paths) > MOST_PATHS)
+        pieces.append((panels.lines_height(lines), partial(panels.draw_lines, lines=lines)))
+    scale = min(1.15, (620 if pieces else 1000) / wide)
+    left = max(wide * scale, 260 if pieces else 520) + 30
+    width = left + (evidence.WIDTH + 10) * bool(pieces)
+    told = trace.event(parts[-1].step) if event.kind == Kind.END and parts else event  # by what the stage does
+    words = fill(title or str(told), int(width / 7.9))
+    looks = {light.look for light in (*nodes.values(), *edges.values())}
+    key = [Entry(says, "", link, lean) for link, lean, says in edge_key(graph, guess) if lean or "o" in link]
+    key += [Entry(says, look) for look, says in KEY.items() if look in looks]
+    top, height = 58 + 17 * words.count("\n"), max(high * scale, sum(height for height, _ in pieces))
+    still = Still(width, top + height + key_height(key, width), f"step {step}: {event}")
     asked = int((trace.steps(Kind.TEST) <= step).sum())
-    where = [
-        " › ".join(stage.title for stage in stages),
-        f"step {step}",
-        f"tests asked: {asked:,}" * bool(asked),
-    ]
+    where = [" › ".join(part.title for part in parts), f"step {step}", f"tests asked: {asked:,}" * bool(asked)]
+    where.append("a draft, not the result" * any(part.draft for part in parts))
     still.write(12, 8, "  ·  ".join(filter(None, where)), 10.5, color=SOFT)
     still.write(12, 26, words, 13.5)
-    strokes, roles = _lighting(trace, event, graph)
-    if paths is not None:
-        strokes = {pair(*ends): Stroke(BLUE, 2.8) for p in paths if p["open"] for ends in pairwise(p["nodes"])}
-    wrong, key = ({}, {}) if truth is None else mark_mistakes(graph, truth)
-    draw_graph(still, (10, top, left - 30, height), graph, layout, wrong | strokes, roles)
+    frame = 10, top, left - 30, height
+    draw_graph(still, frame, graph, layout, strokes_of(edges), nodes, guess, crowd(scenes.explainer.graph))
     draw_key(still, key)
-    _stack(still, left, top, parts)
+    _stack(still, left, top, pieces)
     return still
 
 
-def _stack(still: Still, left: float, top: float, parts: list[Part]) -> None:
-    for height, draw in parts:
+def _stack(still: Still, left: float, top: float, pieces: list[Piece]) -> None:
+    for height, draw in pieces:
         draw(still, left, top)
         top += height
 
 
-def _stages(trace: Trace, step: int) -> list[Event]:
-    stages: list[Event] = []
-    marks = trace.steps(Kind.BEGIN, Kind.END)
-    for mark in map(trace.event, marks[marks <= step].tolist()):
-        stages = [*stages, mark] if mark.kind == Kind.BEGIN else stages[:-1]
-    return stages
+def _panel(scenes: Scenes, table: Table, event: Event, include_rows: bool) -> list[Piece]:
+    panel, basis = PANELS[scenes.panel[event.step]], int(scenes.basis[event.step])
+    if panel == "rings":
+        return [(panels.RINGS_HEIGHT, partial(panels.draw_rings, centre=str(event.a), rings=scenes.rings(event)))]
+    if panel == "matrix":
+        return [(panels.MATRIX_HEIGHT, partial(panels.draw_matrix, trace=scenes.trace, step=event.step))]
+    pieces = _evidence(table, scenes.trace.event(basis), include_rows) if panel == "chart" else []
+    if lines := panels.peeling_lines(scenes, event.step):
+        pieces.append((panels.lines_height(lines), partial(panels.draw_lines, lines=lines)))
+    return pieces
 
 
-def _parts(trace: Trace, table: Table, event: Event, graph: Graph | None, include_rows: bool) -> list[Part]:
-    parts: list[Part] = []
-    if graph is not None and event.kind == Kind.NEIGHBOURHOOD and event.a:
-        return [(views.RINGS_HEIGHT, partial(views.draw_rings, event=event, members=views.ring_roles(trace, event)))]
-    basis, screened = grounds(trace, event.step), any(form.fields == ("mi", "cut") for form in trace.forms)
-    if screened and (event.key == "screen" or (basis and basis.form.fields == ("mi", "cut"))):
-        return [(views.MATRIX_HEIGHT, partial(views.draw_matrix, trace=trace))]
-    if basis and (drawn := charts(table, basis, include_rows)):
-        parts.append((evidence.charts_height(drawn) + 6, partial(evidence.draw_charts, charts=drawn)))
-    if basis and basis.kind == Kind.TEST and evidence.has_null(basis):
-        parts.append((evidence.NULL_HEIGHT, partial(evidence.draw_null, test=basis)))
-    peeling = event.kind == Kind.PEEL or any(stage.key == "af" for stage in _stages(trace, event.step))
-    if graph is not None and peeling and (lines := views.peeling_lines(trace, event.step)):
-        parts.append((views.lines_height(lines), partial(views.draw_lines, lines=lines)))
-    return parts
-
-
-def _lighting(trace: Trace, event: Event, graph: Graph) -> tuple[dict[Pair, Stroke], dict[str, str]]:
-    """The edge and the nodes that a step is about."""
-    roles, strokes = {}, {}
-    if any(stage.key == "af" for stage in _stages(trace, event.step)):
-        roles = {str(peel.a): "peeled" for peel in trace.find(Kind.PEEL) if peel.step <= event.step}
-    confirmed = (trace.steps(Kind.END, key="scaffold") <= event.step).any()  # by then, those left are real edges
-    joined = [] if confirmed else [each for key in views.JOINING for each in trace.find(Kind.ADD, key=key)]
-    for joining in (each for each in joined if each.step <= event.step):
-        ends = pair(str(joining.a), str(joining.b))
-        if graph.adjacent(*ends) and trace.steps(Kind.ADD, about=ends).max() == joining.step:
-            strokes[ends] = Stroke(ORANGE, 1.4, dashed=True)
-    if event.kind == Kind.NEIGHBOURHOOD and event.a:
-        members = {node: role for node, (_, role) in views.ring_roles(trace, event).items()}
-        roles = dict.fromkeys(graph.nodes, "dim") | members
-    elif event.kind != Kind.CONNECT:
-        conditioning = event.kind == Kind.TEST or is_direction(event)
-        roles |= dict.fromkeys(event.nodes, "given" if conditioning else "near")
-    if event.a and event.b:
-        colour = ORANGE if event.kind == Kind.REMOVE or event.key == "independent" else BLUE
-        strokes[pair(event.a, event.b)] = Stroke(colour, 2.8, dashed=not graph.adjacent(event.a, event.b))
-    return strokes, roles | {node: "focus" for node in (event.a, event.b) if node}
+def _evidence(table: Table, basis: Event, include_rows: bool) -> list[Piece]:
+    pieces: list[Piece] = []
+    if drawn := charts(table, basis, include_rows):
+        pieces.append((evidence.charts_height(drawn) + 6, partial(evidence.draw_charts, charts=drawn)))
+    if basis.kind == Kind.TEST and basis.form.source in NULLS and basis.numbers["df"] > 0 <= basis.numbers["p_value"]:
+        pieces.append((evidence.NULL_HEIGHT, partial(evidence.draw_null, test=basis)))
+    return pieces

@@ -119,18 +119,9 @@ function chiSquare(df) {
   return { density, beyond };
 }
 
-const NULLS = { "fisher-z": "|z|", g2: "G²", mixed: "ratio", hsic: "HSIC", rcot: "RCoT" };
-const VERDICTS = {
-  dependent: "dependent",
-  undecided: "undecided",
-  independent: "independent",
-  determined: "independent",
-};
-
-export function drawVerdict({ key, source, numbers: { statistic, df, p_value: p, alpha, rows } }) {
-  const verdict = VERDICTS[key] ?? key;
+export function drawVerdict({ source, numbers: { statistic, df, p_value: p, alpha, rows } }, verdict, nulls) {
   const against = source !== "oracle" && p >= 0 && `p = ${figure(p)} ${p > alpha ? ">" : "≤"} α = ${figure(alpha)}`;
-  const drawn = Object.hasOwn(NULLS, source) && df > 0 && p >= 0;
+  const drawn = Object.hasOwn(nulls, source) && df > 0 && p >= 0;
   return div(
     `verdict ${verdict}`,
     html(
@@ -140,12 +131,12 @@ export function drawVerdict({ key, source, numbers: { statistic, df, p_value: p,
       against,
       span("note", source === "oracle" ? "read off the true graph" : `${source}, ${counted(rows, "row")}`),
     ),
-    drawn && drawNull(source, statistic, df, p, alpha),
+    drawn && drawNull(nulls[source], statistic, df, p, alpha),
   );
 }
 
-function drawNull(source, statistic, df, p, alpha) {
-  const [normal, scaled] = [source === "fisher-z", source === "hsic" || source === "rcot"];
+function drawNull([name, family], statistic, df, p, alpha) {
+  const [normal, scaled] = [family === "normal", family === "scaled"];
   const { density, beyond } = chiSquare(normal ? 1 : df);
   const point = (tail) => beyond(tail) ** (normal ? 0.5 : 1);
   const [critical, far] = [point(alpha), point(Math.min(alpha / 10, 0.001))];
@@ -173,12 +164,6 @@ function drawNull(source, statistic, df, p, alpha) {
     text(2, floor + 26, "start", `what chance alone gives (${shape})`),
     text(width, floor + 26, "end", "too large for chance"),
     svg("path", { class: "seen", d: `M${at},${floor}V17${seen > right ? "m0,-3l8,4l-8,4z" : ""}` }),
-    text(
-      at,
-      11,
-      at < 50 ? "start" : at > width - 60 ? "end" : "middle",
-      `${NULLS[source]} = ${figure(statistic)}`,
-      "value",
-    ),
+    text(at, 11, at < 50 ? "start" : at > width - 60 ? "end" : "middle", `${name} = ${figure(statistic)}`, "value"),
   );
 }

@@ -10,7 +10,15 @@ function dress(element, attributes, children) {
   return element;
 }
 
-const kept = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+// The twin of wording.left_to_right.
+const leftToRight = (text) =>
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(text) ? text.replace(/[→←↔–]/g, "\u200e$&\u200e") : text;
+
+const kept = (children) =>
+  children
+    .flat(Infinity)
+    .filter((child) => child || child === 0)
+    .map((child) => (typeof child === "string" ? leftToRight(child) : child));
 
 export const html = (tag, attributes = {}, ...children) => dress(document.createElement(tag), attributes, children);
 

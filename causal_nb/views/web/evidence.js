@@ -3,10 +3,11 @@
 import { drawCharts, drawVerdict } from "./charts.js";
 import { div, html, refill, span } from "./dom.js";
 import { chartsFromRows } from "./rows.js";
-import { isDirection } from "./trace.js";
-import { keysView, matrixView, numbersView, peelingView, ringsView, stagesView, stepLink } from "./views.js";
+import { keysView, matrixView, numbersView, peelingView, ringsView, stagesView, stepLink } from "./panels.js";
 
 const [AHEAD, MOST_KEPT] = [6, 400];
+const WITHHELD = `This report holds no rows, so only the most decisive steps have a picture. To get them all, write it again
+  with include_rows=True, or with --include-rows on the command line.`;
 
 export class Evidence {
   constructor(player) {
@@ -16,29 +17,24 @@ export class Evidence {
 
   draw(event) {
     const { player, trace } = this;
-    const basis = trace.grounds(event.step);
-    const screening = trace.screened.length > 0 && trace.stagesAt(event.step).at(-1)?.key === "screen";
+    const [basis, panel] = [trace.basis(event.step), trace.panels[trace.panel[event.step]]];
     const scroll = (...parts) => div("scroll", parts);
     this.waiting = false;
-    if (event.kind === "neighbourhood" && event.a >= 0) return refill(this.element, ringsView(player, event));
-    if (screening || (basis && "cut" in basis.numbers && "mi" in basis.numbers)) {
-      return refill(this.element, matrixView(player, event, basis));
-    }
-    const charted = basis && !["propose", "reject", "stall", "peel"].includes(event.kind);
-    const peeling = peelingView(player, event, charted);
-    if (peeling && !charted) return refill(this.element, scroll(peeling));
+    if (panel === "rings") return refill(this.element, ringsView(player, event));
+    if (panel === "matrix") return refill(this.element, matrixView(player, event, basis));
+    const peeling = peelingView(player, event, panel === "chart");
+    if (panel === "peeling") return refill(this.element, scroll(peeling));
     if (!basis && event.a < 0) return refill(this.element, scroll(stagesView(player, event), keysView()));
     const cited = new Set([...event.because.slice(-2), basis?.step ?? event.step]);
     cited.delete(event.step);
     const because = [...cited].map((step) => div("finding", stepLink(player, step, trace.sentence(step))));
-    const numbers =
-      !(basis?.kind === "test" && basis.step === event.step) && !(basis && isDirection(basis)) && numbersView(event);
+    const numbers = event.kind !== "test" && event.role !== "direction" && numbersView(event);
     const own = [numbers, because.length > 0 && div("because", html("h4", {}, "Because"), because)];
     if (!basis) return refill(this.element, scroll(own, stagesView(player, event)));
     refill(
       this.element,
       scroll(peeling, own, trace.paths && this.paths(), this.picture(basis)),
-      basis.kind === "test" && drawVerdict(basis),
+      basis.kind === "test" && drawVerdict(basis, trace.cues[trace.form[basis.step]].verdict, trace.nulls),
     );
     this.fit();
   }
@@ -66,8 +62,7 @@ export class Evidence {
     const charts = this.charts.get(basis.step) ?? (trace.columns && chartsFromRows(trace, basis));
     if (charts) return charts.length ? drawCharts(charts) : div("empty", "Too few complete rows to draw.");
     this.waiting = Boolean(this.player.ask);
-    const withheld = "This report holds no rows, so only the most decisive steps have a picture.";
-    return div("empty", this.waiting ? "Asking the kernel for the picture…" : withheld);
+    return div("empty", this.waiting ? "Asking the kernel for the picture…" : WITHHELD);
   }
 
   // One request at a time, for this step and the next few, so that stepping never waits.
@@ -75,7 +70,7 @@ export class Evidence {
     const { player, trace } = this;
     const steps = new Set([basis.step]);
     for (let step = player.step, left = AHEAD; left-- && (step = player.neighbour(step, 1)) !== undefined;) {
-      steps.add(trace.grounds(step)?.step ?? basis.step);
+      steps.add(trace.basis(step)?.step ?? basis.step);
     }
     const wanted = [...steps].filter((step) => !this.charts.has(step));
     if (this.busy || !wanted.length) return;

@@ -1,20 +1,21 @@
 // The graph on its fixed layout, with zoom and pan.
 
 import { clamp, div, iconButton, svg } from "./dom.js";
-import { BACKWARD, FORWARD } from "./trace.js";
+import { drawLink } from "./links.js";
 
 const CORNER = 12;
 const LABEL_PLACES = [0.5, 0.38, 0.62, 0.26, 0.74]; // along an edge
-const MOST_FAINT = 1000; // of a crowded graph's edges; beyond this only the lit nodes' are drawn
+const [READABLE, LARGEST] = [0.62, 1.35]; // scales: the least at which names can be read, and the most that fit uses
+const FADED = ["dim", "beyond"];
 
 export class GraphView {
   constructor(trace, { onNode, onEdge, onBlank }) {
-    Object.assign(this, { trace, onEdge, drawn: new Map(), roles: new Map() });
+    Object.assign(this, { trace, onEdge, drawn: new Map(), lights: new Map() });
     this.nodes = trace.names.map((name, at) => this.makeNode(name, at, onNode));
-    [this.faint, this.near] = [svg("path", { class: "faint" }), svg("path", { class: "faint near" })];
+    [this.faint, this.near] = [svg("path", { class: "faint" }), svg("path", { class: "faint close" })];
     [this.edges, this.lit, this.nodeLayer] = [svg("g"), svg("g"), svg("g", {}, this.nodes)];
-    this.world = svg("g", {}, this.faint, this.near, this.edges, this.lit, this.nodeLayer);
-    this.canvas = svg("svg", { class: "canvas", role: "img", "aria-label": "The graph" }, this.world);
+    const layers = [this.faint, this.near, this.edges, this.lit, this.nodeLayer];
+    this.canvas = svg("svg", { class: "canvas", role: "img", "aria-label": "The graph" }, layers);
     const zoom = div(
       "zoom",
       iconButton("plus", "Zoom in (+)", () => this.zoom(1.4)),
@@ -23,190 +24,181 @@ export class GraphView {
     );
     this.element = div("graph", this.canvas, zoom);
     this.listen(onBlank);
-    this.watcher = new ResizeObserver(() => this.moved || this.fit());
-    this.watcher.observe(this.canvas);
+    this.watcher = new ResizeObserver(() => (this.moved ? this.zoom(1) : this.fit()));
+    this.watcher.observe(this.element);
   }
 
   makeNode(name, at, onNode) {
     const [[x, y], [width, height], lines] = [this.trace.centres[at], this.trace.sizes[at], this.trace.labels[at]];
-    const onclick = (click) => {
-      click.stopPropagation();
-      if (!this.dragged) onNode(at);
-    };
     return svg(
       "g",
-      { class: "node", "data-name": name, style: `--x:${x}px;--y:${y}px`, onclick },
+      { class: "node", "data-name": name, style: `--x:${x}px;--y:${y}px`, onclick: this.tapped(() => onNode(at)) },
       svg("title", {}, name),
-      svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: CORNER }),
+      svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: Math.min(CORNER, height / 2) }),
       lines.map((line, row) => svg("text", { y: 4.5 + 15 * (row - (lines.length - 1) / 2) }, line)),
       svg("text", { class: "badge", x: width / 2 + 1, y: height / 2 + 5 }),
     );
   }
 
+  tapped(action) {
+    return (click) => {
+      click.stopPropagation();
+      if (!this.dragged) action();
+    };
+  }
+
+  // One pointer drags, and two pinch.
   listen(onBlank) {
-    const { canvas } = this;
-    let from = null;
+    const [{ canvas }, pointers] = [this, new Map()];
+    const spread = (points) => Math.hypot(points[0].x - points.at(-1).x, points[0].y - points.at(-1).y);
     canvas.addEventListener("pointerdown", (down) => {
-      [from, this.dragged] = [{ x: down.clientX - this.x, y: down.clientY - this.y, down }, false];
+      if (down.isPrimary) pointers.clear();
+      pointers.set(down.pointerId, down);
+      this.dragged = pointers.size > 1;
     });
     canvas.addEventListener("pointermove", (move) => {
-      if (!from || !move.buttons) return;
-      this.dragged ||= Math.hypot(move.clientX - from.down.clientX, move.clientY - from.down.clientY) > 4;
-      if (!this.dragged) return;
+      const from = pointers.get(move.pointerId);
+      if (!from || !move.buttons || !(this.dragged ||= spread([from, move]) > 4)) return;
+      const before = spread([...pointers.values()]);
       canvas.setPointerCapture(move.pointerId);
-      this.look(move.clientX - from.x, move.clientY - from.y, this.scale);
+      pointers.set(move.pointerId, move);
+      const [points, share] = [[...pointers.values()], this.scale * pointers.size];
+      this.look(this.x - (move.x - from.x) / share, this.y - (move.y - from.y) / share, this.scale);
+      if (points.length !== 2) return;
+      this.zoom(spread(points) / before, { x: (points[0].x + points[1].x) / 2, y: (points[0].y + points[1].y) / 2 });
     });
-    canvas.addEventListener("pointerup", () => (from = null));
-    canvas.addEventListener("click", () => this.dragged || onBlank());
+    for (const end of ["pointerup", "pointercancel"])
+      canvas.addEventListener(end, (up) => pointers.delete(up.pointerId));
+    canvas.addEventListener("touchmove", (touch) => touch.touches.length > 1 && touch.preventDefault());
+    canvas.addEventListener("click", this.tapped(onBlank));
     canvas.addEventListener("wheel", (wheel) => {
       if (!wheel.ctrlKey && !wheel.metaKey) return; // a plain wheel scrolls the page
       wheel.preventDefault();
-      const { left, top } = canvas.getBoundingClientRect();
-      this.zoom(Math.exp(-clamp(wheel.deltaY, -40, 40) / 150), wheel.clientX - left, wheel.clientY - top);
+      this.zoom(Math.exp(-clamp(wheel.deltaY, -40, 40) / 150), wheel);
     });
   }
 
-  look(x, y, scale, moved = true) {
-    Object.assign(this, { x, y, scale, moved });
-    this.world.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
-    // From afar, lit nodes grow so that their names can still be read.
-    this.world.style.setProperty("--boost", scale < 0.62 ? 0.74 / scale : 1);
-    this.world.style.setProperty("--thick", Math.max(1, 0.6 / scale));
-    this.world.classList.toggle("small", scale < 0.8);
-    this.world.classList.toggle("distant", scale < 0.3);
+  // Centre the view on a point. The whole graph is given as its own box, which then fits a printed page as well.
+  look(x, y, scale, box = null) {
+    Object.assign(this, { x, y, scale, moved: !box });
+    const { canvas } = this;
+    const [width, height] = box ?? [canvas.clientWidth / scale, canvas.clientHeight / scale];
+    canvas.setAttribute("viewBox", `${x - width / 2} ${y - height / 2} ${width} ${height}`);
+    canvas.style.setProperty("--boost", scale < READABLE ? 0.74 / scale : 1); // from afar, lit nodes grow
+    canvas.style.setProperty("--thick", Math.max(1, 0.6 / scale));
+    canvas.classList.toggle("moved", this.moved);
   }
 
   fit() {
     const [left, top, width, height] = this.trace.box;
     const { clientWidth: across, clientHeight: down } = this.canvas;
-    const scale = Math.min(across / width, down / height, 1.35) || 1;
-    this.look(across / 2 - scale * (left + width / 2), down / 2 - scale * (top + height / 2), scale, false);
+    const box = [Math.max(width, across / LARGEST), Math.max(height, down / LARGEST)];
+    this.look(left + width / 2, top + height / 2, Math.min(across / box[0], down / box[1]) || 1, box);
   }
 
-  zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
-    const change = clamp(this.scale * factor, 0.05, 4) / this.scale;
-    this.look(x - change * (x - this.x), y - change * (y - this.y), change * this.scale);
+  // About a point on the screen, or else the middle.
+  zoom(factor, point) {
+    const { left, top, width, height } = this.canvas.getBoundingClientRect();
+    const [dx, dy] = point ? [point.x - left - width / 2, point.y - top - height / 2] : [0, 0];
+    const scale = clamp(this.scale * factor, 0.05, 4);
+    const shift = 1 / this.scale - 1 / scale;
+    this.look(this.x + dx * shift, this.y + dy * shift, scale);
   }
 
-  // Bring a node into view, close enough to read.
-  reveal(node) {
-    if (!this.moved && this.scale >= 0.62) return;
-    const [[x, y], scale] = [this.trace.centres[node], Math.max(this.scale, 0.9)];
-    this.look(this.canvas.clientWidth / 2 - scale * x, this.canvas.clientHeight / 2 - scale * y, scale);
+  // Bring some nodes into view, as close as will hold them all.
+  reveal(nodes) {
+    if (!this.moved && this.scale >= READABLE) return;
+    const [xs, ys] = [0, 1].map((axis) => {
+      const values = nodes.map((node) => this.trace.centres[node][axis]);
+      return [Math.min(...values), Math.max(...values)];
+    });
+    const room = [(this.canvas.clientWidth - 130) / (xs[1] - xs[0]), (this.canvas.clientHeight - 70) / (ys[1] - ys[0])];
+    this.look((xs[0] + xs[1]) / 2, (ys[0] + ys[1]) / 2, Math.min(Math.max(this.scale, 0.9), ...room));
   }
 
-  // `roles` and `badges` are by node. `strokes` is by pair, and is drawn even where there is no edge.
-  draw({ roles, badges, strokes, focus }) {
+  // An edge's light is drawn even where there is no edge.
+  draw({ nodes, edges }, focus) {
     const { trace } = this;
-    for (const node of new Set([...this.roles.keys(), ...roles.keys()])) {
-      const [element, role] = [this.nodes[node], roles.get(node) ?? ""];
-      if (role !== this.roles.get(node)) element.setAttribute("class", `node ${role}`);
-      if (/focus|given|picked/.test(role) && this.scale < 0.62) this.nodeLayer.append(element);
-      const badge = String(badges.get(node) ?? "");
+    for (const node of new Set([...this.lights.keys(), ...nodes.keys()])) {
+      const [element, [look = "", badge = ""]] = [this.nodes[node], nodes.get(node) ?? []];
+      if (look !== this.lights.get(node)?.[0]) element.setAttribute("class", `node ${look}`);
+      if (/focus|given|picked/.test(look) && this.scale < READABLE) this.nodeLayer.append(element);
       if (element.lastChild.textContent !== badge) element.lastChild.textContent = badge;
     }
-    this.roles = roles;
-
-    this.crowded = trace.edges.length > Math.max(60, 4 * trace.size, 1.2 * trace.finalEdges.size);
-    const near = this.crowded
-      ? focus.flatMap((node) => trace.neighbours(node).map((other) => trace.pair(node, other)))
-      : [];
-    this.sketch(this.faint, this.crowded && trace.edges.length <= MOST_FAINT ? trace.edges : []);
-    this.sketch(this.near, near);
+    this.lights = nodes;
+    this.crowded = trace.edges.length > trace.crowd;
+    const stride = Math.ceil(trace.edges.length / (trace.mostDrawn / 3)); // all of them would only be grey
+    const near = (node) => trace.neighbours(node).map((other) => trace.pair(node, other));
+    this.sketch(this.faint, this.crowded ? trace.edges.filter((_, at) => at % stride === 0) : []);
+    this.sketch(this.near, this.crowded ? focus.flatMap(near) : []);
     this.edges.classList.toggle("quiet", focus.length > 1 && trace.edges.length > 1.6 * trace.size);
-    const wanted = new Map();
-    for (const pair of this.crowded ? [] : trace.edges) {
-      const dim = trace.ends(pair).some((node) => roles.get(node) === "dim");
-      wanted.set(pair, { look: `${dim ? "dim" : ""} ${trace.repairs.has(pair) ? "joining" : ""}` });
-    }
-    for (const [pair, stroke] of strokes) wanted.set(pair, stroke);
-    this.drawEdges(wanted);
+    const faded = (pair) => trace.ends(pair).some((node) => FADED.includes(nodes.get(node)?.[0]));
+    const plain = (this.crowded ? [] : trace.edges).map((pair) => [pair, [faded(pair) ? "dim" : ""]]);
+    this.drawEdges(new Map([...plain, ...[...edges].slice(-trace.mostDrawn)]));
   }
 
   // Many edges as one path of straight lines.
   sketch(path, pairs) {
-    const d = pairs
-      .map(
-        (pair) =>
-          `M${this.trace
-            .ends(pair)
-            .map((node) => this.trace.centres[node])
-            .join("L")}`,
-      )
-      .join("");
+    const line = (pair) => this.trace.ends(pair).map((node) => this.trace.centres[node]);
+    const d = pairs.map((pair) => `M${line(pair).join("L")}`).join("");
     if (d !== path.getAttribute("d")) path.setAttribute("d", d);
   }
 
   drawEdges(wanted) {
-    for (const [pair, { element }] of this.drawn) {
-      if (wanted.has(pair)) continue;
-      element.remove();
+    const signature = (pair) => `${this.trace.marksOf(pair)} ${this.trace.leansOf(pair)} ${wanted.get(pair)}`;
+    for (const [pair, old] of this.drawn) {
+      if (old.signature === signature(pair)) continue;
+      old.element.remove();
       this.drawn.delete(pair);
     }
-    for (const [pair, stroke] of wanted) {
-      const [signature, old] = [`${this.trace.marks[pair]} ${stroke.look} ${stroke.label}`, this.drawn.get(pair)];
-      if (old?.signature === signature) continue;
-      old?.element.remove();
-      this.drawn.delete(pair);
-      const [element, spot] = this.makeEdge(pair, stroke);
-      (stroke.look.includes("lit") ? this.lit : this.edges).append(element);
-      this.drawn.set(pair, { element, signature, spot });
+    for (const [pair, light] of wanted) {
+      if (this.drawn.has(pair)) continue;
+      const made = this.makeEdge(pair, light);
+      (/lit|parted|path|open|chosen|related/.test(light[0]) ? this.lit : this.edges).append(made.element);
+      this.drawn.set(pair, { ...made, signature: signature(pair) });
     }
   }
 
-  makeEdge(pair, { look, label, width, tip }) {
+  makeEdge(pair, [look, label, weight]) {
     const { trace } = this;
-    const [ends, mark, bend] = [trace.ends(pair), trace.marks[pair], trace.bends[pair] ?? 0];
+    const [ends, marks, bend] = [trace.ends(pair), trace.marksOf(pair), trace.bends[pair] ?? 0];
     const [[x0, y0], [x1, y1]] = ends.map((node) => trace.centres[node]);
-    const [cx, cy] = [(x0 + x1) / 2 - bend * (y1 - y0), (y0 + y1) / 2 + bend * (x1 - x0)];
-    let head = "";
-    const [start, end] = ends.map((node, side) => {
-      const [[x, y], [across, down]] = [trace.centres[node], trace.sizes[node]];
-      const length = Math.hypot(cx - x, cy - y) || 1;
-      const [dx, dy] = [(cx - x) / length, (cy - y) / length];
-      const outside = (out) =>
-        Math.hypot(
-          Math.max(0, out * Math.abs(dx) - across / 2 + CORNER),
-          Math.max(0, out * Math.abs(dy) - down / 2 + CORNER),
-        ) - CORNER;
-      let rim = 1 / Math.max(Math.abs(dx) / (across / 2), Math.abs(dy) / (down / 2));
-      for (let turn = 0; turn < 3; turn++) rim -= outside(rim) - 1; // in to the rounded corner
-      const point = (out, aside = 0) => [x + (rim + out) * dx - aside * dy, y + (rim + out) * dy + aside * dx];
-      if (mark !== (side ? FORWARD : BACKWARD)) return point(-0.5);
-      const size = /lit|extra|reversed/.test(look) ? 12.5 : 9.5;
-      head = `M${point(0)}L${point(size, 0.42 * size)}L${point(size, -0.42 * size)}z`;
-      return point(0.8 * size);
-    });
-    const [d, [a, b]] = [`M${start}Q${cx},${cy} ${end}`, ends.map((node) => trace.names[node])];
-    const words = mark === BACKWARD ? `${b} → ${a}` : `${a} ${mark === FORWARD ? "→" : "–"} ${b}`;
-    const onclick = (click) => {
-      click.stopPropagation();
-      if (!this.dragged) this.onEdge(...ends);
-    };
-    const along = (t) =>
-      [cx, cy].map((middle, axis) => (1 - t) ** 2 * start[axis] + 2 * t * (1 - t) * middle + t ** 2 * end[axis]);
-    const spot = label ? this.clearSpot(LABEL_PLACES.map(along)) : null;
+    const control = [(x0 + x1) / 2 - bend * (y1 - y0), (y0 + y1) / 2 + bend * (x1 - x0)];
+    const [start, end] = ends.map((node) => this.rim(node, control));
+    const bold = /lit|parted|path|open|chosen|extra|reversed/.test(look);
+    const { d, parts, along, classes } = drawLink([start, control, end], marks, trace.leansOf(pair), bold ? 12.5 : 9.5);
+    const [spot, words] = [label ? this.clearSpot(LABEL_PLACES.map(along)) : null, trace.spell(pair)];
     const element = svg(
       "g",
       {
-        class: `edge ${look} ${mark ? "present" : "absent"}`,
+        class: `edge ${look} ${classes}`,
         "data-edge": words,
-        style: width && `--width:${width}px`,
-        onclick,
+        style: weight > 0 && `--width:${weight}px`,
+        onclick: this.tapped(() => this.onEdge(...ends)),
       },
-      svg("title", {}, `${words}${tip ? `: ${tip}` : ""}. Click to see why.`),
+      svg("title", {}, `${words}. Click to see why.`),
       svg("path", { class: "reach", d }),
-      svg("path", { class: "line", d }),
-      head && svg("path", { class: "head", d: head }),
+      parts,
       label && svg("text", { x: spot[0], y: spot[1] + 4 }, label),
     );
-    return [element, spot];
+    return { element, spot };
+  }
+
+  // Where a line from a node's centre towards a point leaves its rounded box.
+  rim(node, towards) {
+    const [[x, y], [across, down]] = [this.trace.centres[node], this.trace.sizes[node]];
+    const length = Math.hypot(towards[0] - x, towards[1] - y) || 1;
+    const [dx, dy] = [(towards[0] - x) / length, (towards[1] - y) / length];
+    const past = (out, step, size) => Math.max(0, out * Math.abs(step) - size / 2 + CORNER);
+    let out = 1 / Math.max(Math.abs(dx) / (across / 2), Math.abs(dy) / (down / 2));
+    for (let turn = 0; turn < 3; turn++) out -= Math.hypot(past(out, dx, across), past(out, dy, down)) - CORNER - 1;
+    return [x + out * dx, y + out * dy];
   }
 
   // The first of these places at which a label would cover no other.
   clearSpot(places) {
     const taken = [...this.drawn.values()].map(({ spot }) => spot).filter(Boolean);
-    const clear = ([x, y]) => taken.every(([left, top]) => Math.abs(x - left) > 34 || Math.abs(y - top) > 15);
+    const clear = ([x, y]) => taken.every(([left, top]) => Math.abs(x - left) > 56 || Math.abs(y - top) > 14);
     return places.find(clear) ?? places[0];
   }
 }

@@ -12,9 +12,17 @@ const mounted = mount(holder, document.getElementById("player-style").textConten
 await mounted.load(bytes);
 mounted.player.element.focus({ preventScroll: true });
 
+addEventListener("beforeprint", () => {
+  mounted.player.answer();
+  mounted.player.pick([]);
+  mounted.player.graph.fit();
+});
 for (const why of document.querySelectorAll("[data-pair]")) {
   why.addEventListener("click", () => {
-    mounted.player.pick(JSON.parse(why.dataset.pair));
+    const pair = JSON.parse(why.dataset.pair);
+    mounted.player.answer();
+    mounted.player.pick(pair);
+    mounted.player.graph.reveal(pair);
     mounted.player.element.focus({ preventScroll: true });
     scrollTo({ top: 0 });
   });

@@ -1,22 +1,23 @@
-// The player: one step at a time, drawn by the graph, the evidence, the notes and the timeline.
+// The player: the answer, or else one step at a time, drawn by the graph, the evidence, the notes and the timeline.
 
 import { button, clamp, counted, cut, div, html, iconButton, rank, refill, span, whole } from "./dom.js";
 import { Evidence } from "./evidence.js";
 import { GraphView } from "./graph.js";
-import { lighting, memberRole } from "./lighting.js";
+import { keyTo } from "./links.js";
 import { Notes } from "./notes.js";
+import { addPicked, sceneAt } from "./scene.js";
 import { Timeline } from "./timeline.js";
 
 const SPEEDS = [0.5, 1, 3, 10, 50, 500]; // steps a second
 
-// `host` may offer ask(question), for what the trace does not hold, onStep(step), onNode(name) and onTheme().
+// `host` may offer ask(question), for what the trace does not hold, onStep(step), tell(what, value) and onTheme().
 export class Player {
   constructor(trace, host) {
-    Object.assign(this, { trace, host, ask: host.ask, step: -1, picked: [], only: null });
+    Object.assign(this, { trace, host, ask: host.ask, step: -1, picked: [], only: null, answering: false });
     this.graph = new GraphView(trace, {
       onNode: (node) =>
         trace.mode === "click"
-          ? host.onNode(trace.names[node])
+          ? host.tell("clicked", trace.names[node])
           : this.pick(this.picked.length === 1 ? [...this.picked, node] : [node]),
       onEdge: (a, b) => this.pick([a, b]),
       onBlank: () => this.pick([]),
@@ -40,6 +41,8 @@ export class Player {
         this.filtered,
         this.tally,
         this.finder(),
+        button("plain to-replay", () => this.replay(0), "Replay the search"),
+        button("plain to-answer", () => this.answer(), "Show the answer"),
         iconButton("theme", "Light or dark", host.onTheme),
         document.fullscreenEnabled && iconButton("expand", "Full screen (F)", () => this.expand()),
       ),
@@ -53,21 +56,39 @@ export class Player {
       () => this.element.matches(":focus-within") || this.element.focus({ preventScroll: true }),
     );
     if (trace.about.length) this.filter(trace.about);
-    this.go(trace.start);
+    if (trace.start === null) this.answer();
+    else this.go(trace.start);
+  }
+
+  answer() {
+    this.filter([]);
+    this.jump(this.trace.length - 1, true);
+  }
+
+  replay(step) {
+    if (this.picked.length) this.filter(this.picked);
+    this.jump(this.only?.[0] ?? step);
   }
 
   finder() {
     const { names } = this.trace;
     const onchange = ({ target }) => {
       const typed = target.value.trim().toLowerCase();
-      const node = names.includes(target.value)
-        ? names.indexOf(target.value)
-        : names.findIndex((name) => name.toLowerCase().includes(typed));
+      const lower = names.map((name) => name.toLowerCase());
+      const matches = [
+        (_, at) => names[at] === target.value,
+        (name) => name === typed,
+        (name) => name.startsWith(typed),
+        (name) => name.split(/[\W_]+/).some((word) => word.startsWith(typed)),
+        (name) => name.includes(typed),
+      ];
+      const node = matches.map((match) => lower.findIndex(match)).find((at) => at >= 0) ?? -1;
       target.classList.toggle("unknown", node < 0);
       if (!typed || node < 0) return;
       target.value = "";
       this.pick(this.picked.length === 1 ? [...this.picked, node] : [node]);
-      this.graph.reveal(node);
+      this.graph.reveal(this.picked.length ? this.picked : [node]);
+      this.element.focus({ preventScroll: true }); // gives the keys back, and puts a phone's keyboard away
     };
     const options = html(
       "datalist",
@@ -78,8 +99,8 @@ export class Player {
       html("input", {
         class: "find",
         list: "names",
-        placeholder: "Find a node",
-        "aria-label": "Find a node",
+        placeholder: "Find a column",
+        "aria-label": "Find a column",
         onchange,
       }),
       options,
@@ -118,7 +139,7 @@ export class Player {
   press(key) {
     key.stopPropagation(); // or JupyterLab would take the key for its own commands
     const typing =
-      key.target.matches(".find, select") || (key.key === " " && key.target.matches(".link, .tab, .plain"));
+      key.target.matches(".find, select") || (key.key === " " && key.target.matches("button:not(.icon), summary"));
     if (typing || key.ctrlKey || key.metaKey || key.altKey) return;
     const [way, { changes, stageStarts, length }] = [key.shiftKey ? -1 : 1, this.trace];
     const action = {
@@ -136,7 +157,7 @@ export class Player {
       "/": () => this.element.querySelector(".find").focus(),
       escape: () => (this.picked.length ? this.pick([]) : this.filter([])),
     }[key.key.toLowerCase()];
-    if (!action) return;
+    if (!action || (this.answering && /^( |Home|End)$/.test(key.key))) return; // those scroll the page
     key.preventDefault();
     this.element.focus({ preventScroll: true });
     action();
@@ -164,9 +185,9 @@ export class Player {
     this.go(this.only ? this.only[Math.max(0, rank(this.only, step) - 1)] : step);
   }
 
-  jump(step) {
+  jump(step, answering = false) {
     this.pause();
-    this.go(step);
+    this.go(step, answering);
   }
 
   play() {
@@ -200,8 +221,8 @@ export class Player {
   pick(nodes) {
     if (this.trace.mode === "click" || !(nodes.length || this.picked.length)) return;
     this.picked = nodes[0] === nodes[1] ? [] : nodes;
-    this.notes.open(this.picked.length ? "Why" : "Algorithm");
-    if (this.trace.length) this.drawGraph(this.trace.event(this.step));
+    this.notes.open(this.picked.length || this.answering ? "Why" : "Algorithm");
+    this.drawGraph();
   }
 
   filter(nodes) {
@@ -221,15 +242,20 @@ export class Player {
   // What depends on sizes can be settled only once the player is on the page.
   settle() {
     this.graph.fit();
-    this.go(this.step);
+    this.go(this.step, this.answering);
   }
 
-  go(wanted) {
+  go(wanted, answering = false) {
     const { trace } = this;
     const step = (this.step = clamp(wanted, 0, trace.length - 1));
-    const event = trace.event(step);
+    const [event, stages] = [trace.event(step), trace.stagesAt(step)];
     trace.seek(step);
-    const name = (node, slot) => span(`chip ${slot === "nodes" ? memberRole(event) : "focus"}`, trace.names[node]);
+    if (answering !== this.answering) {
+      this.element.classList.toggle("answering", (this.answering = answering));
+      this.notes.open(this.picked.length || answering ? "Why" : "Algorithm");
+    }
+    const listed = trace.cues[trace.form[step]].nodes || "listed";
+    const name = (node, slot) => span(`chip ${slot === "nodes" ? listed : "focus"}`, trace.names[node]);
     const over = step === trace.length - 1 && event.kind === "end";
     const ending = [
       trace.partial ? "The run was stopped here. " : "The run is over. ",
@@ -238,8 +264,8 @@ export class Player {
     refill(this.sentence, html("p", {}, over ? ending : trace.fill(event, event.says, name)));
     refill(
       this.where,
-      span("method", trace.method),
-      trace.stagesAt(step).map((stage) => span("crumb", stage.title)),
+      stages.some((stage) => stage.draft) && span("pill draft", "a draft, not the result"),
+      answering ? trace.summary : [span("method", trace.method), stages.map((stage) => span("crumb", stage.title))],
     );
     const tests =
       trace.tests.length > 0 &&
@@ -249,21 +275,27 @@ export class Player {
     this.counter.textContent = `step ${step} of ${trace.length - 1}${among}`;
     this.element.dataset.step = step;
     this.element.classList.toggle("over", over);
-    this.drawGraph(event);
-    this.evidence.draw(event);
+    this.drawGraph();
+    if (!answering) this.evidence.draw(event);
     this.notes.follow(event);
     this.timeline.draw(step);
     this.host.onStep?.(step);
   }
 
-  drawGraph(event) {
-    const light = lighting(this.trace, event, this.picked);
-    this.graph.draw(light);
-    const entries = [...light.key].map(([look, words]) => span("entry", span(look), words));
-    const clicking =
-      this.trace.mode === "click" ? "Click a node to hold or free it." : "Click an edge, or two nodes, to ask why.";
-    const hint = this.graph.crowded ? "With so many edges, only those of the lit nodes stand out." : clicking;
-    refill(this.key, entries, (entries.length < 2 || this.trace.mode === "click") && span("", hint));
+  drawGraph() {
+    const { trace, step, picked, answering } = this;
+    const scene = sceneAt(trace, step);
+    if (answering) scene.nodes.clear();
+    addPicked(trace, scene, picked, answering);
+    const focus = [...new Set([trace.a[step], trace.b[step], ...picked])].filter((node) => node >= 0);
+    this.graph.draw(scene, focus);
+    const entries = keyTo(trace, scene, answering);
+    const click =
+      trace.mode === "click" ? "Click a node to hold or free it." : "Click an edge, or two nodes, to ask why.";
+    const hint = this.graph.crowded
+      ? "With so many edges, only those of the lit nodes stand out."
+      : !answering && click;
+    refill(this.key, entries, (entries.length < 3 || trace.mode === "click") && span("", hint));
   }
 
   close() {

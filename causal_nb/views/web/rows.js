@@ -20,12 +20,13 @@ export function chartsFromRows({ columns, names }, event) {
   if (rows.length < 2) return [];
   if (one.levels && other.levels) return [countChart(one, other, given)];
   const [x, y] = other.levels ? [other, one] : [one, other];
-  if (!given.length) return [scatterChart("As measured", x, y)];
-  const basis = orthogonal(given, ["hsic", "rcot"].includes(event.source));
+  const curved = Boolean(event.numbers.curved ?? event.curved);
+  if (!given.length) return [scatterChart("As measured", x, y, curved)];
+  const basis = orthogonal(given, curved);
   const rest = (column) => (column.levels ? column : { ...column, values: basis.reduce(without, column.values) });
   const held = given.map(({ name }) => name);
   const title = `Given ${listing(held, 3).join("")}`;
-  return [scatterChart("As measured", x, y), scatterChart(title, rest(x), rest(y))];
+  return [scatterChart("As measured", x, y, curved), scatterChart(title, rest(x), rest(y), curved)];
 }
 
 function commonest({ levels, values }) {
@@ -99,7 +100,7 @@ function orthogonal(given, curved) {
   return basis;
 }
 
-function scatterChart(title, x, y) {
+function scatterChart(title, x, y, curved) {
   const kept = x.levels && commonest(x);
   const across = kept ? x.values.map((value) => kept.indexOf(value)) : x.values;
   const limitsOf = (values) => {
@@ -122,13 +123,12 @@ function scatterChart(title, x, y) {
     const curve = kept.map((_, at) => place(at, mean(y.values.filter((_, row) => across[row] === at))));
     return { ...chart, curve, levels: kept.map((at) => x.levels[at]) };
   }
-  const [middle, level] = [mean(across), mean(y.values)];
-  const [u, v] = [across.map((value) => value - middle), y.values.map((value) => value - level)];
-  const grid = range(23).map((at) => limits[0][0] + (0.06 + 0.04 * at) * (limits[0][1] - limits[0][0]));
-  const [slope, r] = [dot(u, v) / dot(u, u) || 0, dot(u, v) / Math.sqrt(dot(u, u) * dot(v, v)) || 0];
-  return {
-    ...chart,
-    curve: grid.map((at) => place(at, level + slope * (at - middle))).filter(onPage),
-    note: `r = ${r.toFixed(2)}`,
-  };
+  const [level, left] = [mean(y.values), orthogonal([x], curved).reduce(without, y.values)];
+  const [centred, fitted] = [y.values.map((value) => value - level), y.values.map((value, at) => value - left[at])];
+  const share = Math.max(0, 1 - dot(left, left) / dot(centred, centred)) || 0;
+  const order = range(across.length).sort((one, other) => across[one] - across[other]);
+  const rows = range(23).map((at) => order[Math.floor(((at + 0.5) / 23) * order.length)]);
+  const r = Math.sign(dot(across, centred)) * Math.sqrt(share);
+  const note = curved ? `R² = ${share.toFixed(2)}` : `r = ${r.toFixed(2)}`;
+  return { ...chart, note, curve: rows.map((row) => place(across[row], fitted[row])).filter(onPage) };
 }

@@ -2,17 +2,19 @@
 
 import { range, rank } from "./dom.js";
 
-const CHANGES = ["connect", "add", "remove", "orient", "unorient"];
-export const [NONE, LINK, FORWARD, BACKWARD] = [0, 1, 2, 3];
+const CHANGES = ["connect", "add", "remove", "orient", "unorient", "mark", "lean"];
+const COLUMNS = ["form", "a", "b", "linksAt", "nodeCount", "becauseCount", "numbersAt"]; // the trace's, then the scenes'
+COLUMNS.push("stage", "back", "reachA", "reachB", "panel", "code", "line");
+export const [TAIL, ARROW, CIRCLE] = [1, 2, 3]; // and 0 where there is no edge
 
 export async function unpack(bytes) {
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const buffer = await new Response(stream).arrayBuffer();
-  const [numberCount, cellCount, linkCount] = new Uint32Array(buffer, 0, 3);
+  const [numberCount, cellCount, linkCount, length] = new Uint32Array(buffer, 0, 4);
   const numbers = new Float64Array(buffer, 16, numberCount);
   const cells = new Int32Array(buffer, 16 + 8 * numberCount, cellCount + linkCount);
   const about = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, cells.byteOffset + cells.byteLength)));
-  return new Trace(about, cells.subarray(0, cellCount), cells.subarray(cellCount), numbers);
+  return new Trace({ ...about, length }, cells.subarray(0, cellCount), cells.subarray(cellCount), numbers);
 }
 
 // The twin of events.figure.
@@ -30,27 +32,21 @@ export function listing(names, most = 8) {
   return all.flatMap((name, at) => [at === 0 ? "" : at < all.length - 1 ? ", " : " and ", name]);
 }
 
-export const isDirection = (event) => event.kind === "score" && event.key === "direction";
-
 class Trace {
   constructor(about, cells, links, numbers) {
-    Object.assign(this, about, { links, numbers, length: cells.length / 7 });
-    const column = (at) => cells.subarray(at * this.length, (at + 1) * this.length);
-    [this.form, this.a, this.b, this.linksAt, this.nodeCount, this.becauseCount, this.numbersAt] = range(7).map(column);
+    Object.assign(this, about, { links, numbers, size: about.names.length });
+    COLUMNS.forEach((name, at) => (this[name] = cells.subarray(at * this.length, (at + 1) * this.length)));
     for (const starts of [this.linksAt, this.numbersAt])
       for (let at = 1; at < starts.length; at++) starts[at] += starts[at - 1];
-    this.size = this.names.length;
-    this.finalEdges = new Set(this.finalEdges);
     this.changes = this.steps((form) => CHANGES.includes(form.kind));
     this.tests = this.steps((form) => form.kind === "test");
-    this.neighbourhoods = this.steps((form) => form.kind === "neighbourhood");
-    this.peeling = this.steps((form) => ["propose", "reject", "peel", "stall"].includes(form.kind));
-    this.screened = this.steps((form) => form.fields.join() === "mi,cut");
-    this.findStages();
-    this.marks = new Uint8Array(this.size ** 2);
-    this.joined = new Set(); // the edges that came in only to hold the graph together
-    [this.confirmed = Infinity] = this.steps((form) => form.kind === "end" && form.key === "scaffold");
-    this.repairs = this.joined;
+    for (const stage of this.stages) {
+      stage.parent = this.stages[stage.parent];
+      stage.depth = stage.parent ? stage.parent.depth + 1 : 0;
+    }
+    this.stageStarts = this.stages.map((stage) => stage.step);
+    // At a * size + b, the mark at b's end: in the graph, and in the best guess, which ignores leans.
+    [this.marks, this.guess] = [new Uint8Array(this.size ** 2), new Uint8Array(this.size ** 2)];
     this.applied = 0;
   }
 
@@ -100,64 +96,47 @@ class Trace {
   }
 
   // The test or the score of a pair that a step is, or else the one that it rests on.
-  grounds(step) {
-    const event = this.event(step);
-    if (["test", "score"].includes(event.kind) && event.a >= 0 && event.b >= 0) return event;
-    return event.because.length ? this.grounds(event.because.at(-1)) : null;
-  }
-
-  findStages() {
-    this.stages = [];
-    let open = null;
-    for (const step of this.steps((form) => form.kind === "begin" || form.kind === "end")) {
-      const event = this.event(step);
-      if (event.kind === "begin") {
-        const title = this.fill(event, event.title).join("");
-        open = { ...event, title, end: this.length - 1, parent: open, depth: open ? open.depth + 1 : 0 };
-        this.stages.push(open);
-      } else if (open) [open.end, open] = [step, open.parent];
-    }
-    this.stageStarts = this.stages.map((stage) => stage.step);
+  basis(step) {
+    return this.back[step] < 0 ? null : this.event(step - this.back[step]);
   }
 
   // The stages round a step, outermost first.
   stagesAt(step) {
     const found = [];
-    for (let stage = this.stages[rank(this.stageStarts, step) - 1]; stage; stage = stage.parent) {
-      if (stage.end >= step) found.unshift(stage);
-    }
+    for (let stage = this.stages[this.stage[step]]; stage; stage = stage.parent) found.unshift(stage);
     return found;
   }
 
   // Bring the graph to how it stood just after `step`.
   seek(step) {
-    this.repairs = step < this.confirmed ? this.joined : new Set(); // those that outlast their tests are real edges
+    const { marks, guess, size } = this;
     const wanted = rank(this.changes, step);
     if (wanted === this.applied && this.edges) return;
     if (wanted < this.applied) {
-      this.marks.fill(NONE);
-      this.joined.clear();
+      for (const each of [marks, guess]) each.fill(0);
       this.applied = 0;
     }
     for (; this.applied < wanted; this.applied++) this.apply(this.changes[this.applied]);
     this.edges = []; // each as low * size + high
-    for (let a = 0; a < this.size; a++) {
-      for (let at = a * this.size + a + 1; at < (a + 1) * this.size; at++) if (this.marks[at]) this.edges.push(at);
+    for (let a = 0; a < size; a++) {
+      for (let at = a * size + a + 1; at < (a + 1) * size; at++) if (marks[at]) this.edges.push(at);
     }
+    this.leaning = this.edges.length <= this.crowd && this.edges.some((pair) => this.leansOf(pair).includes(true));
+    this.circled = marks.includes(CIRCLE);
   }
 
   apply(step) {
-    const { marks, size } = this;
-    const [{ kind, key }, a, b] = [this.forms[this.form[step]], this.a[step], this.b[step]];
-    if (kind === "connect") {
-      const { nodes } = this.event(step);
-      for (const one of nodes) for (const other of nodes) if (one !== other) marks[one * size + other] ||= LINK;
-      return;
+    const [{ kind }, a, b, { size }] = [this.forms[this.form[step]], this.a[step], this.b[step], this];
+    for (const marks of kind === "lean" ? [this.marks] : [this.marks, this.guess]) {
+      if (kind === "connect") {
+        const { nodes } = this.event(step);
+        for (const one of nodes) for (const other of nodes) if (one !== other) marks[one * size + other] ||= TAIL;
+      } else if (kind === "mark" || kind === "lean") marks[a * size + b] = 1 + this.event(step).numbers.mark;
+      else {
+        marks[a * size + b] = kind === "remove" ? 0 : kind === "orient" ? ARROW : TAIL;
+        marks[b * size + a] = kind === "remove" ? 0 : TAIL;
+      }
     }
-    marks[a * size + b] = kind === "remove" ? NONE : kind === "orient" ? FORWARD : LINK;
-    marks[b * size + a] = kind === "remove" ? NONE : kind === "orient" ? BACKWARD : LINK;
-    if (kind === "add" && ["repair", "restore"].includes(key)) this.joined.add(this.pair(a, b));
-    else if (kind === "add" || kind === "remove") this.joined.delete(this.pair(a, b));
   }
 
   pair(a, b) {
@@ -168,41 +147,26 @@ class Trace {
     return [Math.floor(pair / this.size), pair % this.size];
   }
 
-  mark(a, b) {
-    return this.marks[a * this.size + b];
+  marksOf(pair, marks = this.marks) {
+    const [a, b] = this.ends(pair);
+    return [marks[b * this.size + a], marks[pair]];
+  }
+
+  // For each end, whether only the best guess has an arrowhead there.
+  leansOf(pair) {
+    const guessed = this.marksOf(pair, this.guess);
+    return this.marksOf(pair).map((mark, side) => mark !== ARROW && guessed[side] === ARROW);
+  }
+
+  // A pair as words, with any single arrowhead on the right.
+  spell(pair) {
+    const [names, marks] = [this.ends(pair).map((node) => this.names[node]), this.marksOf(pair)];
+    if (marks[0] === ARROW && marks[1] !== ARROW) for (const ends of [names, marks]) ends.reverse();
+    const [, drawn = "–"] = Object.values(this.linkKinds).find(([ends]) => `${ends}` === `${marks}`) ?? [];
+    return names.join(` ${drawn} `);
   }
 
   neighbours(node) {
-    return range(this.size).filter((other) => this.mark(node, other));
-  }
-
-  // Some methods find a blanket before they draw its edges, so a blanket is read against the final graph.
-  linked(event, a, b) {
-    return event.key === "blanket" ? this.finalEdges.has(this.pair(a, b)) : this.mark(a, b) !== NONE;
-  }
-
-  tellsSpouses(event) {
-    return event.key === "blanket" && event.nodes.some((node) => this.linked(event, event.a, node));
-  }
-
-  // The ring and the role of each member of a neighbourhood. A blanket's outer ring is its spouses.
-  rings(event) {
-    const [members, found] = [new Set(event.nodes), new Map()];
-    let ring = [event.a];
-    for (let distance = 1; ring.length && event.key === "radius"; distance++) {
-      ring = [...members].filter((node) => !found.has(node) && ring.some((near) => this.mark(near, node)));
-      for (const node of ring) found.set(node, { ring: distance, role: distance === 1 ? "near" : "far" });
-    }
-    const sorted = this.tellsSpouses(event);
-    for (const node of members) {
-      const spouse = sorted && !this.linked(event, event.a, node);
-      if (!found.has(node)) found.set(node, spouse ? { ring: 2, role: "spouse" } : { ring: 1, role: "near" });
-    }
-    return found;
-  }
-
-  // The events of `steps` (a sorted list) from one step to another.
-  between(steps, first, last) {
-    return steps.slice(rank(steps, first - 1), rank(steps, last)).map((step) => this.event(step));
+    return range(this.size).filter((other) => this.marks[node * this.size + other]);
   }
 }

@@ -1,10 +1,10 @@
-// The views that need only the trace: the screen's matrix, a node's rings, the peeled layers and a stage's tally.
+// The panels that need only the trace: the screen's matrix, a node's rings, the peeled layers and a stage's tally.
 
 import { button, counted, cut, div, html, range, rank, span, svg } from "./dom.js";
-import { rounds } from "./lighting.js";
 import { figure } from "./trace.js";
 
 const MOST_ON_RING = 20;
+const TALLIED = { add: "added", remove: "removed", orient: "pointed", mark: "marked", lean: "only lean" };
 
 export const stepLink = (player, step, ...words) =>
   html("button", { class: "link", type: "button", "data-step": step, onclick: () => player.jump(step) }, words);
@@ -12,7 +12,8 @@ export const stepLink = (player, step, ...words) =>
 // The matrix is painted once; each step then only uncovers more of it and moves the cross-hairs.
 export function matrixView(player, event, basis) {
   const { trace } = player;
-  const [{ size, screened }, side, margin] = [trace, 300, trace.size <= 40 ? 78 : 2];
+  const screened = (player.screened ??= trace.steps((form) => form.role === "screen" && form.kind === "score"));
+  const [{ size }, side, margin] = [trace, 300, trace.size <= 40 ? 78 : 2];
   const [cell, last] = [side / size, screened[rank(screened, event.step) - 1]];
   player.matrix ??= paintMatrix(player);
   const box = (row, column, look, across = 1, down = 1) =>
@@ -23,7 +24,9 @@ export function matrixView(player, event, basis) {
     box(a, b + 1, "unseen", size - b - 1),
     box(b + 1, a, "unseen", 1, size - b - 1),
   ];
-  const repairs = [...trace.repairs].map((pair) => trace.ends(pair));
+  const repairs = trace.spans
+    .filter(([first, last, , , [look]]) => look === "scaffold" && first <= event.step && event.step <= last)
+    .map((span) => span.slice(2, 4));
   const label = (name, at) => {
     const look = {
       class: at === basis?.a || at === basis?.b ? "on" : "",
@@ -36,7 +39,7 @@ export function matrixView(player, event, basis) {
     const ends = [click.clientY - top, click.clientX - left].map((at) =>
       Math.min(size - 1, Math.floor((at / width) * size)),
     );
-    const [step] = ends[0] === ends[1] ? [] : trace.steps((form) => form.fields.includes("cut"), ends);
+    const [step] = ends[0] === ends[1] ? [] : trace.steps((form) => form.role === "screen", ends);
     if (step !== undefined) player.jump(step);
   };
   return [
@@ -46,7 +49,7 @@ export function matrixView(player, event, basis) {
       "Darker is more: ",
       span("swatch more", "reaches the δMI cut"),
       span("swatch under", "under it"),
-      repairs.length > 0 && span("swatch ringed", "repair edge"),
+      repairs.length > 0 && span("swatch ringed", trace.key.scaffold),
     ),
     svg(
       "svg",
@@ -62,7 +65,7 @@ export function matrixView(player, event, basis) {
   ];
 }
 
-function paintMatrix({ trace: { size, screened, numbers, numbersAt, a, b } }) {
+function paintMatrix({ screened, trace: { size, numbers, numbersAt, a, b } }) {
   const canvas = html("canvas", { width: size, height: size });
   const image = new ImageData(size, size);
   const most = screened.reduce((best, step) => Math.max(best, numbers[numbersAt[step]]), 1e-12);
@@ -93,8 +96,7 @@ function gauge({ mi, cut: bar }) {
 
 export function ringsView(player, event) {
   const { trace } = player;
-  const members = [...trace.rings(event)];
-  const count = Math.max(1, ...members.map(([, { ring }]) => ring));
+  const count = trace.rings[event.step].length;
   const [wide, high, spots] = [160, 128, new Map([[event.a, [0, 0]]])];
   const chip = (node, role) => {
     const [[x, y], words] = [spots.get(node), cut(trace.names[node], 13)];
@@ -112,28 +114,21 @@ export function ringsView(player, event) {
       svg("text", { y: 3.7 }, words),
     );
   };
-  const [turns, links, ringOf] = [
-    new Map(),
-    [],
-    new Map([[event.a, 0], ...members.map(([node, { ring }]) => [node, ring])]),
-  ];
-  const inward = (node) =>
-    [...spots.keys()].filter((near) => ringOf.get(near) === ringOf.get(node) - 1 && trace.linked(event, near, node));
-  const rings = range(count).map((inner) => {
-    const [nodes, reach] = [members.filter(([, { ring }]) => ring === inner + 1), (inner + 1.1) / (count + 0.1)];
-    const turn = ([node]) => turns.get(inward(node)[0]) ?? 0;
-    const shown = nodes.slice(0, Math.ceil(MOST_ON_RING * reach)).sort((one, other) => turn(one) - turn(other));
-    links.push(...shown.flatMap(([node]) => inward(node).map((near) => [near, node])));
-    shown.forEach(([node], at) => {
+  const [turns, links, chips] = [new Map(), [], []];
+  const rings = trace.rings[event.step].map(([name, look, , nodes, inward], inner) => {
+    const [reach, turn] = [(inner + 1.1) / (count + 0.1), ([, near]) => turns.get(near) ?? 0];
+    const shown = nodes.slice(0, Math.ceil(MOST_ON_RING * reach)).map((node, at) => [node, inward[at]]);
+    shown.sort((one, other) => turn(one) - turn(other));
+    shown.forEach(([node, near], at) => {
       // Clockwise, in even steps of height, which keep wide labels apart.
       const right = Math.ceil(shown.length / 2);
       const [side, row, rows] = at < right ? [1, at, right] : [-1, shown.length - 1 - at, shown.length - right];
       const y = 0.95 * ((2 * row + 1) / rows - 1) + (rows % 2 && rows < 6 ? (inner % 2 ? 0.12 : -0.2) : 0);
       spots.set(node, [side * wide * reach * Math.sqrt(1 - y * y), high * reach * y]);
       turns.set(node, at);
+      chips.push(chip(node, look));
+      if (spots.has(near)) links.push(`M${spots.get(near)}L${spots.get(node)}`);
     });
-    const kinds = trace.tellsSpouses(event) ? ["neighbours", "spouses"] : ["members"];
-    const name = event.key === "radius" ? `distance ${inner + 1}` : kinds[inner];
     const words = nodes.length > shown.length ? `${name}: ${shown.length} of ${nodes.length}` : name;
     return [
       svg("ellipse", { rx: wide * reach, ry: high * reach }),
@@ -146,14 +141,14 @@ export function ringsView(player, event) {
       "h4",
       {},
       `Around ${cut(trace.names[event.a], 28)}`,
-      span("note", `${radius}${members.length} of the ${trace.size - 1} other columns`),
+      span("note", `${radius}${event.nodes.length} of the ${trace.size - 1} other columns`),
     ),
     svg(
       "svg",
       { class: "rings grow", viewBox: `${-wide - 52} ${-high - 16} ${2 * wide + 104} ${2 * high + 24}` },
       rings.reverse(),
-      svg("path", { d: links.map(([near, far]) => `M${spots.get(near)}L${spots.get(far)}`).join("") }),
-      members.filter(([node]) => spots.has(node)).map(([node, { role }]) => chip(node, role)),
+      svg("path", { d: links.join("") }),
+      chips,
       chip(event.a, "focus"),
     ),
   ];
@@ -162,8 +157,14 @@ export function ringsView(player, event) {
 // `brief` leaves room for a chart: the layers on one line, and no list of this round's findings.
 export function peelingView(player, event, brief) {
   const { trace } = player;
-  const found = rounds(trace, event.step);
-  if (!found?.length) return null;
+  const found = trace.rounds
+    .filter(({ step, until }) => step <= event.step && event.step <= until)
+    .map(({ steps }) => {
+      const events = steps.filter((step) => step <= event.step).map((step) => trace.event(step));
+      const kinds = ["peel", "propose", "reject", "stall", "score"];
+      return Object.fromEntries(kinds.map((kind) => [kind, events.filter((one) => one.kind === kind)]));
+    });
+  if (!found.length) return null;
   const chips = (events, role) =>
     events.map(({ a, step }) => button(`chip ${role}`, () => player.jump(step), cut(trace.names[a], 18)));
   const now = found.at(-1);
@@ -182,8 +183,7 @@ export function peelingView(player, event, brief) {
   );
   if (brief) return layers;
   const out = new Set(now.reject.map(({ a }) => a));
-  player.directions ??= trace.steps((form) => form.key === "direction");
-  const duels = trace.between(player.directions, now.stage.step, event.step);
+  const duels = now.score;
   const most = Math.max(...duels.map(({ numbers }) => Math.abs(numbers.score) || 0));
   const duel = ({ a, b, step, numbers: { score, decided } }) =>
     div(
@@ -220,10 +220,7 @@ export function peelingView(player, event, brief) {
 export function stagesView(player, event) {
   const { trace } = player;
   const open = trace.stagesAt(event.step);
-  player.byKind ??= Object.entries({ add: "added", remove: "removed", orient: "pointed" }).map(([kind, words]) => [
-    words,
-    trace.steps((form) => form.kind === kind),
-  ]);
+  player.byKind ??= Object.entries(TALLIED).map(([kind, words]) => [words, trace.steps((form) => form.kind === kind)]);
   const row = (stage) => {
     const done = (steps) => Math.max(0, rank(steps, Math.min(stage.end, event.step)) - rank(steps, stage.step));
     const facts = player.byKind
@@ -247,7 +244,9 @@ export function stagesView(player, event) {
 
 // The numbers of an event that its sentence leaves out.
 export function numbersView({ numbers, says }) {
-  const unsaid = Object.entries(numbers).filter(([name, value]) => !says.includes(`{${name}}`) && !Number.isNaN(value));
+  const unsaid = Object.entries(numbers).filter(
+    ([name, value]) => !says.includes(`{${name}}`) && !["mark", "curved"].includes(name) && !Number.isNaN(value),
+  );
   return (
     unsaid.length > 0 &&
     div(
