@@ -7,7 +7,7 @@ from causal_nb import datasets
 from causal_nb.analysis.bootstrap import bootstrap
 from causal_nb.analysis.check import check
 from causal_nb.analysis.sweep import sweep
-from causal_nb.api import af, cln_mb, discover, markov_blanket, methods, pc
+from causal_nb.api import af, cln_mb, discover, markov_blanket, methods, pc, plot_graph
 from causal_nb.errors import DataError, Stop
 from causal_nb.events import Event, Kind, Reason, Stage
 from causal_nb.graph import Graph, equivalence_class, moral_graph
@@ -17,7 +17,6 @@ from causal_nb.questions import ci_test, direction
 from causal_nb.result import Result, load
 from causal_nb.run import Around, Run
 from causal_nb.stats.independence.oracle import Oracle
-from causal_nb.views.showing import plot_graph
 
 __version__ = "0.1.0"
 __all__ = [

@@ -1,7 +1,7 @@
 """The functions that start a run."""
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
@@ -10,6 +10,10 @@ from causal_nb.errors import known
 from causal_nb.launch import find_method, launch
 from causal_nb.result import BlanketResult, Result
 from causal_nb.stats.directions import DIRECTIONS
+from causal_nb.threads import one_thread
+
+if TYPE_CHECKING:
+    from causal_nb.views.stills import Still
 
 
 def discover(table: object, method: str | Callable = "discover", **options: Any) -> Result:
@@ -105,3 +109,18 @@ def methods() -> pd.DataFrame:
     for judge in DIRECTIONS.values():
         rows.append(judge._asdict() | {"returns": "direction", "tables": "continuous", "summary": judge.summary})
     return pd.DataFrame(rows, columns=columns).set_index("name")
+
+
+@one_thread
+def plot_graph(graph: object, *, truth: object = None, title: str = "", like: object = None) -> "Still":
+    """Draw a graph, a network, a result or (cause, effect) pairs, as a matplotlib figure.
+
+    `truth` marks the extra, missing and reversed edges. `like` is a graph whose layout to borrow, so that two
+    pictures can be compared.
+
+    >>> plot_graph([("rain", "wet"), ("sprinkler", "wet")])
+    <Picture: Graph(3 nodes, 2 arrows, 0 undirected edges)>
+    """
+    from causal_nb.views import stills
+
+    return stills.plot_any(graph, truth=truth, title=title, like=like)

@@ -16,10 +16,30 @@ from causal_nb.stats.independence.oracle import Oracle
 from causal_nb.table import Column, Table, read_table
 from causal_nb.table.reading import name_list
 from causal_nb.threads import one_thread
-from causal_nb.views.showing import ShowsStep
+from causal_nb.trace import Trace
 
 
-class CITest(ShowsStep):
+class Answer:
+    """A single test or direction: one step of a trace."""
+
+    trace: Trace
+    table: Table
+    step: int
+
+    @one_thread
+    def plot(self, include_rows: bool = False) -> Any:
+        """A matplotlib figure of the evidence. Scatters are binned, unless `include_rows` asks for single rows.
+
+        >>> from causal_nb import ci_test, datasets
+        >>> ci_test(datasets.penguins(), "species", "island").plot().caption[:32]
+        'species and island are dependent'
+        """
+        from causal_nb.views import stills
+
+        return stills.plot_evidence(self.trace, self.table, self.step, include_rows)
+
+
+class CITest(Answer):
     """One test's `statistic`, `df`, `p_value` and `rows`. `independent` is None where it was undecided."""
 
     def __init__(self, run: Run, step: int):
@@ -64,7 +84,7 @@ def ci_test(
     return CITest(run, run.tests(alpha).ask([(names[0], names[1], names[2:])])[0].step)
 
 
-class Direction(ShowsStep):
+class Direction(Answer):
     """`forward` is True if x causes y, False if y causes x, and None if the method cannot tell.
 
     `score` is the cost of y → x less the cost of x → y, so it is positive for x → y; 0 where there is none.

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -21,16 +22,31 @@ from causal_nb.table import Table
 from causal_nb.threads import one_thread
 from causal_nb.trace import Trace
 from causal_nb.views.edges import edge_table, frequency_table
-from causal_nb.views.explain import Explainer, Explanation, Line
-from causal_nb.views.showing import ShowsRun
+from causal_nb.views.explain import Explainer
+from causal_nb.views.moments import About
+from causal_nb.views.wording import Explanation, Line
+
+if TYPE_CHECKING:
+    from causal_nb.views.player import Player
+    from causal_nb.views.stills import Still
 
 PRINTED_EDGES = 60
 LEANS = "A lean is a guess, and on real tables it is often wrong. A time order would settle such edges."
 
 
 @dataclass(eq=False, repr=False)
-class Result(ShowsRun):
-    """A graph, with the trace that accounts for it and the table that it came from."""
+class Result:
+    """A graph, with the trace that accounts for it and the table that it came from.
+
+    `play` and `plot` find a moment of the run in the same way. They load their libraries only when they are called.
+
+    - `step`: its number, as `why` and `trace.tests` give it; -1 is the last;
+    - `view`: the last step that shows a "test", the "screen", a "neighbourhood", a "blanket", a "direction" or the
+      "peeling";
+    - `about`: a column or a pair, to look only at the steps about it.
+
+    `truth` is the true graph or network, against which to mark each edge.
+    """
 
     method: str
     graph: Graph
@@ -38,6 +54,7 @@ class Result(ShowsRun):
     table: Table
     settings: dict[str, Any] = field(default_factory=dict)  # plain values only
     knowledge: Knowledge = field(default_factory=Knowledge)
+    effects: list = field(default_factory=list, init=False)  # those that were asked for, which a report shows
 
     @property
     def partial(self) -> bool:
@@ -71,7 +88,7 @@ class Result(ShowsRun):
     def explainer(self) -> Explainer:
         return Explainer(self.trace, self.graph, self.knowledge)
 
-    @property
+    @cached_property
     def best_guess(self) -> Graph:
         """The same edges as `graph`, with the arrows that merely lean as well. Many of those are wrong."""
         return self.graph.best_guess
@@ -109,14 +126,75 @@ class Result(ShowsRun):
         a, b = (known(name, dict.fromkeys([*self.table.order, *self.table.names]), "column") for name in (a, b))
         if a == b:
             raise DataError(f"Name two different columns, not {a!r} twice.")
-        if (first := self.table.merged.get(a, a)) == (second := self.table.merged.get(b, b)):
-            return Explanation(
-                f"No edge between {a} and {b}.", [Line(0, None, f"They are parts of one column, {first}.")]
-            )
-        a, b = first, second
+        a, b = (self.table.merged.get(name, name) for name in (a, b))
+        if a == b:
+            return Explanation(f"No edge: both are parts of the one column {a}.", [])
         if aside := [f"{name} was set aside: {why}." for name, why in self.table.set_aside.items() if name in (a, b)]:
             return Explanation(f"No edge between {a} and {b}.", [Line(0, None, text) for text in aside])
         return self.explainer.why(a, b)
+
+    @one_thread
+    def play(
+        self,
+        step: int | None = None,
+        *,
+        view: str | None = None,
+        about: About = None,
+        truth: object = None,
+        include_rows: bool = False,
+    ) -> "Player":
+        """A widget that replays the run. The notebook keeps only a still, with single rows if `include_rows`.
+
+        >>> from causal_nb import datasets, pc
+        >>> pc(datasets.network("cancer").sample(500)).play(3).step
+        3
+        """
+        from causal_nb.views.player import Player
+
+        player = Player(include_rows=include_rows)
+        player.show(self, step, view=view, about=about, truth=truth)
+        return player
+
+    @one_thread
+    def plot(
+        self,
+        step: int | None = None,
+        *,
+        view: str | None = None,
+        about: About = None,
+        truth: object = None,
+        like: object = None,
+        title: str = "",
+        include_rows: bool = False,
+    ) -> "Still":
+        """A matplotlib figure of the graph, or of one step with its evidence. `like` lends its layout.
+
+        >>> from causal_nb import datasets, pc
+        >>> pc(datasets.network("cancer").sample(500)).plot(1)
+        <Picture: step 1: Start with an edge between every pair: none has been ruled out yet.>
+        """
+        from causal_nb.views import stills
+
+        moment: Any = {"view": view, "about": about, "truth": truth, "like": like, "include_rows": include_rows}
+        return stills.plot_result(self, step, title=title, **moment)
+
+    @one_thread
+    def to_html(
+        self, path: str | PathLike, include_rows: bool = False, *, truth: object = None, title: str = ""
+    ) -> Path:
+        """Write one file that works offline: the player, the edges, the columns, the notes and the settings.
+
+        It holds none of the table's rows, unless `include_rows` asks for them so that every test can be drawn.
+        """
+        from causal_nb.views.report import write_report
+
+        return write_report(self, path, include_rows, truth, title)
+
+    @one_thread
+    def _repr_html_(self) -> str:
+        from causal_nb.views.report import summary_html
+
+        return summary_html(self)
 
     @cached_property
     def blankets(self) -> dict[str, set[str]]:

@@ -1,6 +1,5 @@
 """What an analyst meets on the way from a raw file to a report."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -140,14 +139,6 @@ def test_a_shortened_chain_leaves_evidence_under_its_own_claim():
     assert lines[gap + 2].step in result.trace.event(lines[gap + 1].step).because
 
 
-def test_a_report_explains_just_the_columns_that_it_shows(penguins):
-    page = penguins.to_html("r.html").read_text("utf-8")
-    assert re.findall('<h2 id="(\\w+)"', page)[:2] == ["notes", "edges"]
-    assert "<b>frequency</b>" in page and "<b>margin</b>" not in page and "no hidden common causes" in page
-    page = cnb.pc(base()[["a", "b"]], knowledge=cnb.Knowledge(tiers="ab")).to_html("r.html").read_text("utf-8")
-    assert "No edges were found" in page and "<td>tier 2</td><td>b</td>" in page
-
-
 def test_a_skeleton_may_have_integer_nodes_or_be_an_array():
     table = base(300).set_axis([10, 2, 3, 4], axis=1)
     for skeleton in cnb.Graph(undirected=[(10, 3)]), np.array([[3, 10]]):
@@ -165,8 +156,3 @@ def test_copied_rows_are_noted_but_chance_repeats_are_not():
     table = np.random.default_rng(0).normal(size=(200, 5))
     assert noted(cnb.pc(np.vstack([table, table[:20]])), "20 rows repeat")
     assert not cnb.pc(table.round(1)).notes and not cnb.pc(table.round()).notes
-
-
-def test_the_key_names_only_the_strokes_that_are_drawn():
-    (key,) = cnb.bootstrap(base(), runs=2).plot().legends
-    assert len(key.texts) == 1

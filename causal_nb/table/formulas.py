@@ -44,7 +44,7 @@ def formulas(columns: Mapping[str, Column]) -> dict[str, str]:
         return Term(names[at], values[0], slack[0], bool(steps[at]) or columns[names[at]].categorical)
 
     found: dict[str, str] = {}
-    for at, of, weight in _logarithms(plain[0], logged[0]):
+    for at, of, weight in _logarithms(sample, logged[0]):
         pair = [term(at, False), term(of, True)]
         if names[of] not in found and _holds(pair, np.array([1, -weight])):
             found[names[at]] = f"it is the logarithm of {names[of]!r}"
@@ -83,10 +83,11 @@ def _measured(values: np.ndarray, steps: np.ndarray, log: bool) -> tuple[np.ndar
 
 def _logarithms(plain: np.ndarray, logged: np.ndarray) -> Iterator[tuple[int, int, float]]:
     """Each column that equals the logarithm of another in most of the first rows, and the factor for its base."""
+    positive = np.flatnonzero(~(plain < 0).any(axis=1))
     for factor in 1 / np.log([np.e, 2, 10]):
-        near = np.abs(plain[:, None, :15] - factor * logged[:, :15]) < 0.06
+        near = np.abs(plain[:, None, :15] - factor * logged[positive, :15]) < 0.06
         for at, of in np.argwhere(near.sum(axis=2) > 7).tolist():
-            yield at, of, factor
+            yield at, positive[of], factor
 
 
 def _proposals(values: np.ndarray, slack: np.ndarray, open_: list[bool]) -> Iterator[tuple[list[int], np.ndarray]]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
-from math import log
+from itertools import compress
+from math import comb, log
 from os.path import commonprefix
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from causal_nb.table.model import RARE, Column
 
 FEWEST_OUTSIDE = 20  # rows outside the largest level; a handful can fall into place by chance
+JOINTS = "_.:= "  # what joins a column's name to a level's
 NONE = "none of these"
 
 
@@ -20,7 +22,9 @@ def categories_in(columns: Mapping[str, Column], declared: Container[str]) -> It
     if len(names) < 2:
         return
     bits = np.array([np.packbits(columns[name].values == 1) for name in names])
-    apart = np.array([~(bits & own).any(axis=1) for own in bits])
+    apart = np.array([~(bits[:, :16] & own[:16]).any(axis=1) for own in bits])  # the first rows clear most pairs
+    for own, suspects in zip(bits, apart):
+        suspects[suspects] = ~(bits[suspects] & own).any(axis=1)
     groups = {_grown(seed, apart) for seed in np.flatnonzero(apart.any(axis=1)).tolist()}
     found = [_credible({names[at]: columns[names[at]] for at in group}, len(names)) for group in groups]
     taken: set[str] = set()
@@ -41,21 +45,24 @@ def _grown(seed: int, apart: np.ndarray) -> tuple[int, ...]:
 
 def _credible(group: dict[str, Column], candidates: int) -> tuple[bool, list[str]]:
     """Whether the group covers the rows, and those of its members that belong in it."""
-    shared = np.logical_and.reduce([column.present for column in group.values()])
-    rows, sizes = shared.sum(), {name: int(column.values[shared].sum()) for name, column in group.items()}
-    if rows - max(sizes.values()) < FEWEST_OUTSIDE or 2 * rows < max(len(column.seen) for column in group.values()):
+    values = np.array([column.values for column in group.values()])
+    shared = values.min(axis=0) >= 0
+    rows, sizes = shared.sum(), values.sum(axis=1, where=shared)
+    if rows - sizes.max() < FEWEST_OUTSIDE or 2 * rows < (values >= 0).sum(axis=1).max():
         return False, []
-    if rows - sum(sizes.values()) < RARE and sum(sizes.values()) - max(sizes.values()) >= FEWEST_OUTSIDE:
+    if rows - sizes.sum() < RARE and sizes.sum() - sizes.max() >= FEWEST_OUTSIDE:
         return True, sorted(group)
-
-    def surprise(name: str) -> float:
-        """Minus the log of the chance that an unrelated column would miss all the others."""
-        return -sizes[name] * log(max(1 - (sum(sizes.values()) - sizes[name]) / rows, 1 / rows))
-
-    while sizes and surprise(weakest := min(sizes, key=surprise)) < log(100 * candidates**2) / min(len(sizes), 2):
-        del sizes[weakest]
+    while True:
+        # The log of the chance that an unrelated column would miss all the others.
+        chance = sizes * np.log(np.maximum(1 - (sizes.sum() - sizes) / rows, 1 / rows))
+        if not (doubtful := (sizes > 0) & (chance > -log(10 * candidates))).any():
+            break
+        sizes[doubtful] = 0
+    members = sorted(compress(group, sizes))
+    if chance.sum() / 2 > -log(1000 * comb(candidates, len(members))):  # each pair was counted twice
+        return False, []
     # One column may rule out another as a cause does: men are not pregnant. So a pair needs a name in common.
-    return False, sorted(sizes) if len(sizes) > 2 or (len(sizes) == 2 and _stem(list(sizes))) else []
+    return False, members if len(members) > 2 or (members and _stem(members).endswith(tuple(JOINTS))) else []
 
 
 def _stem(names: list[str]) -> str:
@@ -63,7 +70,7 @@ def _stem(names: list[str]) -> str:
     shared = commonprefix(names)
     if all(name.removeprefix(shared).isdigit() for name in names):
         return shared.rstrip("0123456789")
-    return re.sub(r"[^_.:= ]*$", "", shared)
+    return re.sub(f"[^{JOINTS}]*$", "", shared)
 
 
 def as_one(columns: Mapping[str, Column], used: Container[str]) -> tuple[str, Column]:
@@ -71,10 +78,10 @@ def as_one(columns: Mapping[str, Column], used: Container[str]) -> tuple[str, Co
     members = list(columns)
     stem, values = _stem(members), np.array([columns[member].values for member in members])
     codes = np.where(values.max(axis=0) == 1, values.argmax(axis=0), np.where(values.min(axis=0) < 0, -1, len(members)))
-    levels = [member.removeprefix(stem) or member for member in members] + [NONE] * bool(codes.max() == len(members))
-    name = stem.rstrip("_.:= ")
-    if not name or name in used:
-        name = "/".join(members if len(members) < 5 else [*members[:3], "…"])
+    name = stem.rstrip(JOINTS)
+    if len(name) < 2 or name in used:
+        stem, name = "", "/".join(members if len(members) < 5 else [*members[:3], "…"])
     while name in used:
         name += "'"
+    levels = [member.removeprefix(stem) or member for member in members] + [NONE] * bool(codes.max() == len(members))
     return name, Column(codes.astype(np.int16), tuple(levels), note=f"made from {len(members)} 0/1 columns")

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
-import pandas as pd
 
 from causal_nb.table.model import Column, Table
-from causal_nb.table.redundancy import relabellings
+from causal_nb.table.redundancy import relabellings, repeats
 
 GAP_CODES = (-99999, -9999, -999, -99, 999, 9999, 99999)
 TELLING_COLUMNS = 5  # rows hardly ever agree by chance in this many continuous columns
@@ -47,9 +46,9 @@ def column_notes(table: Table, counted: bool) -> Iterator[str]:
     for name, column in sorted(columns.items()):
         if not column.categorical and (code := _code_for_missing(column.values)):
             yield f"In {name!r}, {code} lies far from all other values. If it stands for missing, empty those cells."
-    if not counted and (repeats := _repeated_rows(columns)):
+    if not counted and (copies := _repeated_rows(columns)):
         yield (
-            f"{repeats} rows repeat another row exactly. If they are copies, drop them: "
+            f"{copies} rows repeat another row exactly. If they are copies, drop them: "
             "repeated rows make false edges look real."
         )
 
@@ -66,11 +65,10 @@ def _code_for_missing(values: np.ndarray) -> int | None:
 
 def _repeated_rows(columns: Mapping[str, Column]) -> int:
     """How many rows are copies, if over 2% are and chance cannot account for it."""
-    measured = [column.values for _, column in sorted(columns.items()) if not column.categorical]
-    if len(measured) < TELLING_COLUMNS:
+    measured = [column for column in columns.values() if not column.categorical]
+    if len(measured) < TELLING_COLUMNS or 50 * repeats(measured[:2]) <= len(
+        measured[0].values
+    ):  # two clear most tables
         return 0
-    sums = np.sort(sum(measured[1:TELLING_COLUMNS], measured[0]))  # copies have equal sums, which clears most tables
-    if 50 * np.count_nonzero(sums[1:] == sums[:-1]) <= len(sums):
-        return 0
-    copies = int(pd.DataFrame({name: column.values for name, column in columns.items()}).duplicated().sum())
-    return copies if 50 * copies > len(sums) else 0
+    copies = repeats(columns.values())
+    return copies if 50 * copies > len(measured[0].values) else 0

@@ -4,7 +4,7 @@ An exact relation holds on any subset of the rows, so a few rows clear most colu
 """
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -52,6 +52,15 @@ def relabellings(columns: Columns) -> Iterator[tuple[str, str]]:
                 break
         else:
             others.append(name)
+
+
+def repeats(columns: Iterable[Column]) -> int:
+    """How many rows equal an earlier row in all these columns. Each row is hashed to 64 bits."""
+    hashes = np.zeros(1, np.uint64)
+    for column in columns:
+        hashes = (hashes ^ (hashes >> 31)) * np.uint64(0x9E3779B97F4A7C15) + (column.values + 0.0).view(np.uint64)
+    hashes.sort()
+    return int(np.count_nonzero(hashes[1:] == hashes[:-1]))
 
 
 def linear_relations(columns: Columns) -> dict[str, str]:

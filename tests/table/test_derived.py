@@ -100,7 +100,8 @@ def test_knowledge_and_why_follow_indicators_into_their_column():
 @seeds
 def test_columns_that_merely_never_meet_stay_apart(seed):
     rng = np.random.default_rng(seed)
-    assert not read_table((rng.random((500, 60)) < 0.02).astype(int)).merged
+    for share in 0.02, 0.08:
+        assert not read_table((rng.random((500, 60)) < share).astype(int)).merged
     male = rng.random(1000) < 0.5
     assert not read_table({"male": male, "pregnant": ~male & (rng.random(1000) < 0.2)}).merged
 
