@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -55,8 +55,8 @@ class Explainer:
     def _find(self, role: Role) -> list[Event]:
         return [self.trace.event(step) for step in steps_with(self.trace, role).tolist()]
 
-    def in_draft(self, step: int) -> bool:
-        return bool(self._drafts.searchsorted(step, side="right") % 2)
+    def in_draft(self, steps: int | np.ndarray) -> Any:
+        return self._drafts.searchsorted(steps, side="right") % 2 == 1
 
     @cached_property
     def best_guess(self) -> Graph:
@@ -97,21 +97,19 @@ class Explainer:
         tests, events = self.history(a, b)
         counted = [event for event in events if event.form.role == Role.FREQUENCY]
         events = [event for event in events if event.form.role != Role.FREQUENCY]
+        final = [event for event in events if not self.in_draft(event.step)]  # a draft is no part of the history
         if self.graph.adjacent(a, b):
             edge = self.edge(a, b)
             (headline, meaning), lines = self._verdict(edge), self._direction(edge, events)
             lines += self._presence(tests, events)
-            rest = self._latest(events, Kind.ORIENT) * (edge.arrow != "none")
+            rest = self._latest(final, Kind.ORIENT) * (edge.arrow != "none")
         else:
             headline, meaning, lines = f"No edge between {a} and {b}.", NO_EDGE, self._absence(a, b, tests, events)
-            rest = self._latest(events, Kind.REMOVE)
+            rest = self._latest(final, Kind.REMOVE)
         lines = _once_each(lines + [Line(0, note.step, str(note)) for note in counted + self._stopped])
-        final = [event for event in events if not self.in_draft(event.step)]
         rest += self._findings(final, Kind.SCORE, Kind.NOTE, Kind.REJECT)
-        rest += self._tested(tests, "No test of the {count} that were asked separated them. The weakest evidence:")
+        rest += self._tested(tests[~self.in_draft(tests)], "None of {count} tests separated them. The weakest:")
         history = _once_each(rest, {line.step for line in lines})
-        drafted = [line._replace(text=f"For the first draft: {line.text}") for line in history]
-        history = [new if line.step and self.in_draft(line.step) else line for line, new in zip(history, drafted)]
         return Explanation(headline, lines, "" if self._stopped else meaning, history)
 
     def _verdict(self, edge: Edge) -> tuple[str, str]:

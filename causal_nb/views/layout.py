@@ -29,6 +29,7 @@ class Layout:
     labels: list[list[str]]
     centres: np.ndarray
     sizes: np.ndarray
+    series: np.ndarray  # left, top, width and height of a frame round each column that has earlier values
     box: tuple[float, float, float, float] = (-1e9, -1e9, 2e9, 2e9)  # left, top, width and height
 
     def bends(self, ends: np.ndarray) -> np.ndarray:
@@ -48,12 +49,12 @@ class Layout:
                 found[at] = BENDS[np.where(cut_off, np.inf, flaws).argmin()]
         return found
 
-    def framed(self, ends: np.ndarray) -> "Layout":
+    def boxed(self, ends: np.ndarray, margin: float) -> "Layout":
         """With a box that holds every node, and the bows of these edges."""
         (first, second), bends = self.centres[ends[:MOST_BENT].T], self.bends(ends[:MOST_BENT])
         bows = (first + second + bends[:, None] * (second - first)[:, ::-1] * [-1, 1]) / 2
         points = np.vstack([self.centres - self.sizes / 2, self.centres + self.sizes / 2, bows])
-        low, high = points.min(axis=0) - MARGIN, points.max(axis=0) + MARGIN
+        low, high = points.min(axis=0) - [margin, MARGIN], points.max(axis=0) + [margin, MARGIN]
         return replace(self, box=(*low.tolist(), *(high - low).tolist()))
 
 
@@ -79,7 +80,7 @@ def _lay_out(names: tuple[str, ...], arrows: Sequence[Pair], links: Sequence[Pai
     index, labels = {name: at for at, name in enumerate(names)}, labels_of(names)
     sizes = np.array([(max(30, max(map(text_width, lines)) + 18), 10 + 15 * len(lines)) for lines in labels])
     owner, offsets, room = np.arange(len(names)), np.zeros((len(names), 2)), sizes.copy()
-    for column, lags in _lags(index).items():
+    for column, lags in (lagged := _lags(index)).items():
         room[column] = max(sizes[column, 0], LAG_ROOM[0] * len(lags)), sizes[column, 1] + LAG_ROOM[1]
         offsets[column, 1] = LAG_ROOM[1] / 2
         for rank, (lag, at) in enumerate(sorted(lags, reverse=True)):
@@ -89,7 +90,10 @@ def _lay_out(names: tuple[str, ...], arrows: Sequence[Pair], links: Sequence[Pai
     columns, owner = np.unique(owner, return_inverse=True)
     between = owner[ends[:, 0]] != owner[ends[:, 1]]
     centres = stretch * place(room[columns], owner[ends[between]], int(between[: len(arrows)].sum()))[owner] + offsets
-    return Layout(names, labels, centres.round(1), sizes.round()).framed(ends)
+    series = np.hstack([centres - offsets - room / 2 - 4, room + 8])[list(lagged)]
+    return Layout(names, labels, centres.round(1), sizes.round(), series).boxed(
+        ends, MARGIN if stretch == 1 else 3 * MARGIN
+    )
 
 
 def _lags(index: dict[str, int]) -> dict[int, list[tuple[int, int]]]:

@@ -86,6 +86,7 @@ def pack(result: Shown, scenes: Scenes, layout: Layout, **more: Any) -> bytes:
         "labels": layout.labels,
         "centres": layout.centres.tolist(),
         "sizes": layout.sizes.tolist(),
+        "series": layout.series.tolist(),
         "box": layout.box,
         "bends": _bends(scenes, layout),
         "overview": [(heading, [*map(plain, lines)]) for heading, lines in overview(result).items()],

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import nbformat
 
-PATIENCE = 120_000  # milliseconds: generous, for a busy machine
+PATIENCE = 40_000  # milliseconds: generous, for a busy machine
 QUIET = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},  # so that cells off the screen render too
@@ -29,6 +29,13 @@ def expect(locator):
 
     sync_api.expect.set_options(timeout=PATIENCE)
     return sync_api.expect(locator)
+
+
+def inside(part, whole):
+    """Whether one element lies within another, on the screen."""
+    small, large = part.bounding_box(), whole.bounding_box()
+    sides = [(small[at] - large[at], large[size] - small[size]) for at, size in (("x", "width"), ("y", "height"))]
+    return all(-1 <= offset <= room + 1 for offset, room in sides)
 
 
 def open_page(browser, **options):

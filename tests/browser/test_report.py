@@ -9,7 +9,10 @@ from scipy.special import chdtri
 
 import causal_nb as cnb
 from causal_nb.algorithms.catalogue import catalogue
+from causal_nb.graph.separation import DRAWN
 from causal_nb.views.evidence import charts
+from causal_nb.views.looks import leans
+from causal_nb.views.scene import Scenes
 
 PLAYER = "document.getElementById('player').causalNb.player"
 AWKWARD = ["</script><img src=x onerror=alert(1)>", "x<y & z", "$a_b^$", '{a} "q" \\n', "__proto__"]
@@ -49,7 +52,9 @@ def test_buttons_step_through_the_run(page, show, quake):
     player, trace = show(quake), quake.trace
     expect(player).to_have_attribute("data-step", str(len(trace) - 1))
     removal, stages = trace.steps("remove")[0], trace.steps("begin")
+    page.get_by_text("Replay the search").click()
     for label, step in [
+        ("Step forward", 1),
         ("First step", 0),
         ("Step forward", 1),
         ("Next change", removal),
@@ -64,7 +69,14 @@ def test_buttons_step_through_the_run(page, show, quake):
 
 def test_keys_play_pause_and_scrub(page, show, quake):
     player, last = show(quake), len(quake.trace) - 1
-    for key, step in [("Home", 0), ("ArrowRight", 1), ("s", 2), ("ArrowLeft", 1), ("End", last)]:
+    for key, step in [
+        ("ArrowLeft", last - 1),
+        ("Home", 0),
+        ("ArrowRight", 1),
+        ("s", 2),
+        ("ArrowLeft", 1),
+        ("End", last),
+    ]:
         page.keyboard.press(key)
         expect(player).to_have_attribute("data-step", str(step))
     page.keyboard.press("Space")
@@ -83,7 +95,7 @@ def test_clicking_an_edge_or_two_nodes_says_why(page, show, quake):
     box = page.locator('[data-edge="Burglary → Alarm"] .line').bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(page.locator(".why h4")).to_contain_text(why.headline)
-    expect(page.locator(".why li")).to_contain_text([line.text for line in why.lines])
+    expect(page.locator(".why > ul li")).to_contain_text([line.text for line in why.lines])
     page.locator(".why .link").nth(1).click()
     expect(player).to_have_attribute("data-step", str(why.steps[1]))
     expect(page.locator(".counts")).to_be_visible()
@@ -91,7 +103,7 @@ def test_clicking_an_edge_or_two_nodes_says_why(page, show, quake):
     node(page, "JohnCalls").click()
     node(page, "MaryCalls").click()
     expect(page.locator(".why h4")).to_contain_text("No edge between JohnCalls and MaryCalls.")
-    page.get_by_text("Play only their").click()
+    page.get_by_text("Replay their").click()
     for step in quake.trace.steps(about=["JohnCalls", "MaryCalls"])[:3]:
         expect(player).to_have_attribute("data-step", str(step))
         page.keyboard.press("ArrowRight")
@@ -106,7 +118,7 @@ def test_a_test_shows_its_pair_set_counts_threshold_and_line(page, show, quake):
     assert sum(map(int, page.locator(".stratum td b").all_inner_texts())) == 5000
     expect(page.locator(".verdict .pill")).to_have_text("independent")
     expect(page.locator(".null")).to_contain_text(f"threshold {chdtri(test.numbers['df'], 0.05):.3g}")
-    expect(page.locator(".code .on")).to_have_text("test X against Y given S")
+    expect(page.locator(".code .on")).to_contain_text("test X against Y given")
 
 
 def test_neighbourhoods_and_mistakes(page, show, alarm, alarm_rows):
@@ -138,7 +150,7 @@ def test_a_blanket_found_before_its_edges_still_tells_neighbours_from_spouses(pa
     result = cnb.markov_blanket(cnb.Oracle(cnb.Graph(directed=DAG)), "a", method="iamb")
     show(result)
     go(page, result.trace.steps("neighbourhood", key="blanket", about=["a"])[-1])
-    expect(page.locator(".rings .near title")).to_have_text(["c"])
+    expect(page.locator(".rings .neighbour title")).to_have_text(["c"])
     expect(page.locator(".rings .spouse title")).to_have_text(["b"])
 
 
@@ -156,7 +168,7 @@ def test_find_zoom_and_pan(page, show):
     graph = cnb.datasets.random_dag(200)
     show(cnb.discover(cnb.Oracle(graph), lambda run: [run.orient(*arrow) for arrow in sorted(graph.directed)]))
     small = node(page, "x124").bounding_box()["width"]
-    page.get_by_label("Find a node").fill("x123")
+    page.get_by_label("Find a column").fill("x123")
     page.keyboard.press("Enter")
     expect(page.locator(".canvas .picked title")).to_have_text("x123")
     assert node(page, "x124").bounding_box()["width"] > 1.2 * small
@@ -170,21 +182,37 @@ def test_find_zoom_and_pan(page, show):
     assert node(page, "x124").bounding_box()["width"] == pytest.approx(small, abs=1)
 
 
-def sweep(page, result):
-    """Draw every step, backwards, and hold the browser's sentences and graphs against Python's."""
+def sweep(page, result, truth=None):
+    """Draw every step, backwards, and hold the browser's sentences, marks and lights against Python's."""
     seen = page.evaluate(
         """() => { const player = PLAYER, seen = [];
+        const all = (selector, read) => [...player.element.querySelectorAll(`.canvas ${selector}`)].map(read);
+        const look = (element) => element.classList[1] ?? "";
+        const ends = (edge) => ['.head', 'circle', '.lean'].map((part) => edge.querySelectorAll(part).length);
         for (let step = player.trace.length - 1; step >= 0; step--) {
           player.go(step);
-          const edges = [...player.element.querySelectorAll('.edge.present')].map((edge) => edge.dataset.edge);
-          seen.unshift([player.trace.sentence(step), edges, /NaN|undefined/.test(player.element.innerHTML)]);
+          seen.unshift([
+            player.trace.sentence(step),
+            all('.edge.present', (edge) => [edge.dataset.edge, ...ends(edge)]),
+            all('.node', (node) => [node.dataset.name, look(node)]).filter(([, look]) => look),
+            all('.edge', look).filter((look) => !['present', 'dim'].includes(look)),
+            /NaN|undefined/.test(player.element.innerHTML),
+          ]);
         }
         return seen }""".replace("PLAYER", PLAYER)
     )
-    for event, (sentence, edges, broken) in zip(result.trace, seen):
-        graph = result.trace.replay(event.step)
-        drawn = [f"{a} → {b}" for a, b in graph.directed] + [f"{a} – {b}" for a, b in graph.undirected]
+    scenes = Scenes(result.explainer, truth)
+    for event, (sentence, edges, nodes, lit, broken) in zip(result.trace, seen):
+        graph, guess = (result.trace.replay(event.step, best_guess) for best_guess in (False, True))
+        drawn = [
+            [f"{a} {DRAWN[link]} {b}", link.count(">") + link.count("<"), link.count("o"), sum(leaning)]
+            for a, link, b in graph.marked
+            for leaning in [(leans(graph, guess, a, b), leans(graph, guess, b, a))]
+        ]
+        scene = scenes.at(event.step)
         assert (sentence, sorted(edges), broken) == (str(event), sorted(drawn), False), result.method
+        assert dict(nodes) == {name: light.look for name, light in scene.nodes.items()}, event
+        assert sorted(lit) == sorted(light.look for light in scene.edges.values()), event
 
 
 def test_every_step_of_every_method_matches_python(page, show):
@@ -201,6 +229,10 @@ def test_unusual_runs_play(page, show):
         run.add("a", "b")
         run.record(cnb.Kind.CONFLICT, "Unsure of {a} and {b}.", "a", "b")
         run.record(cnb.Kind.NEIGHBOURHOOD, "Nothing near {a}.", "a")
+        run.orient("c", "d")
+        run.lean("c", "d", "{a} only leans to {b}.")
+        for end, mark in [("ab", "arrow"), ("ba", "circle"), ("ba", "arrow")]:
+            run.mark(*end, mark, "Mark {b}'s end.")
 
     def stop(event):
         if event.step == 20:

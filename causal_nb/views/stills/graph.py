@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.patches import FancyBboxPatch
 
 from causal_nb.graph import Graph, Pair
 from causal_nb.graph.marks import LINKS
@@ -90,6 +91,10 @@ def draw_graph(
     drawn = dict(sorted((plain | dict(strokes)).items(), key=lambda item: -item[1].width)[:MOST_DRAWN])
     _draw_edges(axes, graph, best_guess or graph, layout, drawn, scale)
 
+    for x, y, *size in layout.series + [6, 6, -12, -12]:
+        axes.add_patch(
+            FancyBboxPatch((x, y), *size, "round,pad=6,rounding_size=12", fc=paper.PALER_BLUE, lw=0, zorder=0)
+        )
     corners = np.minimum(CORNER, layout.sizes[:, None, 1:] / 2)
     boxes = layout.centres[:, None] + np.sign(RIM) * (layout.sizes[:, None] / 2 - corners) + corners * RIM
     fills, outlines, inks = zip(*(FILLS[light.look] for light in lights.values()))
@@ -184,7 +189,7 @@ def key_rows(key: Iterable[Entry], width: float) -> list[list[tuple[float, Entry
     """The entries in centred rows, each with its left edge."""
     rows, used = list[list[tuple[float, Entry]]](), list[float]()
     for entry in key:
-        wide = SAMPLE + 22 + 0.85 * text_width(entry.words)
+        wide = SAMPLE + 22 + 0.92 * text_width(entry.words)
         if not rows or used[-1] + wide > width:
             rows.append([])
             used.append(0)

@@ -14,7 +14,8 @@ export class GraphView {
     this.nodes = trace.names.map((name, at) => this.makeNode(name, at, onNode));
     [this.faint, this.near] = [svg("path", { class: "faint" }), svg("path", { class: "faint close" })];
     [this.edges, this.lit, this.nodeLayer] = [svg("g"), svg("g"), svg("g", {}, this.nodes)];
-    const layers = [this.faint, this.near, this.edges, this.lit, this.nodeLayer];
+    const series = trace.series.map(([x, y, width, height]) => svg("rect", { class: "series", x, y, width, height }));
+    const layers = [series, this.faint, this.near, this.edges, this.lit, this.nodeLayer];
     this.canvas = svg("svg", { class: "canvas", role: "img", "aria-label": "The graph" }, layers);
     const zoom = div(
       "zoom",
