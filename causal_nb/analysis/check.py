@@ -20,7 +20,6 @@ from causal_nb.options import TABLE_OPTIONS, check_options, take_table
 from causal_nb.run import Run
 from causal_nb.stats.independence.choose import TestChoice
 from causal_nb.stats.independence.prediction import Prediction
-from causal_nb.table import Table
 from causal_nb.threads import one_thread
 
 PRINTED = 20
@@ -72,18 +71,18 @@ def check(
     1
     """
     check_options(options | {"alpha": alpha}, ["alpha", *TABLE_OPTIONS], "check", ["alpha"])
-    whole, (dag, notes) = take_table(table, options), _member(graph_of(graph))
-    knowledge = knowledge or getattr(graph, "knowledge", Knowledge())
-    for a, b in combinations(sorted(knowledge.exogenous.intersection(dag.nodes)), 2):
+    dag, notes = _member(graph_of(graph))
+    options["knowledge"] = knowledge or getattr(graph, "knowledge", Knowledge())
+    whole = take_table(table, options, dag.nodes)
+    for a, b in combinations(sorted(options["knowledge"].about(whole).exogenous.intersection(dag.nodes)), 2):
         dag.join(a, "<->", b)
     if not whole.rows and options.get("test", test) is None:
         raise DataError("This run asked an oracle, so it has no rows to check. Use check(table, graph).")
-    run = Run(Table({node: whole[whole.name(node)] for node in dag.nodes}), options.get("test", test))
+    run = Run(whole.only(map(whole.name, dag.nodes)), options.get("test", test))
     order = list(TopologicalSorter({node: dag.parents(node) for node in dag.nodes}).static_order())
-    if run.test_choice is None:  # a straight-line test would contradict a true graph whose effects are curved
-        run.test = Prediction(run.table, order)
     claims = ((x, y, separator(dag, x, y)) for at, y in enumerate(order) for x in order[:at])
-    run.ask((x, y, given) for x, y, given in claims if given is not None)
+    # A straight-line test would contradict a true graph whose effects are curved.
+    run.tests(alpha, Prediction(run.table, order)).ask((x, y, given) for x, y, given in claims if given is not None)
     tests = run.trace.tests
     tests["adjusted_p"] = holm(tests["p_value"].where(tests["independent"].notna()).to_numpy())
     tests["contradicted"] = tests["adjusted_p"] <= alpha

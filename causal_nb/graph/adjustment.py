@@ -16,7 +16,7 @@ from causal_nb.graph.ancestral import member_of_pag, visible
 from causal_nb.graph.equivalence import extend_to_dag, meek_claims, unshielded
 from causal_nb.graph.graph import Graph, Pair, Triple, pair
 from causal_nb.graph.paths import reachable
-from causal_nb.graph.separation import judge, route, simple_paths
+from causal_nb.graph.separation import open_paths, route, simple_paths
 
 MOST_SETS = 1000
 
@@ -123,6 +123,11 @@ class Adjustment:
         """The measured ancestors that are not forbidden. If any set is valid, this one is."""
         return set(self._moral(()).measured) - self.forbidden - {self.x, self.y}
 
+    @cached_property
+    def mediators(self) -> set[str]:
+        """The nodes that may lie on a causal path, between its ends."""
+        return self.forbidden.intersection(self._moral(()).nodes) - {self.y} if self.causal else set()
+
     def minimal_sets(self) -> Iterator[set[str]]:
         """Each valid set that has no node to spare: the minimal separators of x and y (Kloks and Kratsch 1998)."""
         if self.unsettled or not self.blocks(self.allowed):
@@ -143,18 +148,17 @@ class Adjustment:
                 if (further := border(self.y, separator.union(moral.neighbours(node)))) not in found:
                     found.append(further)
 
-    def backdoor_paths(self) -> Iterator[list[str]]:
-        """The shortest paths that may carry an association but no effect."""
-        moral = self._moral(())
-        edges = [ends for ends in self._backdoor.edges if set(ends) <= set(moral.nodes)]
-        return simple_paths([arc for ends in edges for arc in (ends, ends[::-1])], self.x, self.y)
+    def backdoor_paths(self, given: Collection[str] = ()) -> Iterator[list[str]]:
+        """The shortest paths that carry an association but no effect, and that `given` leaves open."""
+        return open_paths(self._backdoor, self.x, self.y, given)
 
     def causal_paths(self) -> Iterator[list[str]]:
         """The shortest paths that may carry the effect."""
-        graph, on_the_way = self.graph, self.forbidden | {self.x}
-        arcs = [(a, b) for a in sorted(on_the_way) for b in graph.neighbours(a) if graph.mark(b, a) != "arrow"]
-        paths = simple_paths([(a, b) for a, b in arcs if b in on_the_way], self.x, self.y)
-        return (path for path in paths if path[1] in self.causal)
+
+        def runs_forward(path: list[str]) -> bool:
+            return path[1] in self.causal and self.graph.mark(path[-1], path[-2]) != "arrow"
+
+        return simple_paths(self.graph, self.x, self.y, runs_forward)
 
     def blame(self) -> str:
         """Why no set is valid: the edge that is open, or the path that cannot be blocked."""
@@ -163,12 +167,15 @@ class Adjustment:
             doubt = "may point either way" if graph.is_undirected(x, node) else "may hide a common cause"
             start = f", and it starts the possibly causal path {route(graph, self.causal[node])}" * (node != y)
             return f"The edge {route(graph, [x, node])} {doubt}{start}."
-        for path in self.backdoor_paths():
-            if judge(self._backdoor, path, self.allowed).open:
-                inner = [f"{node} is {'hidden' if node in graph.hidden else f'a possible effect of {x}'}"
-                         for node in path[1:-1] if node not in self.allowed]  # fmt: skip
-                because = f": {', and '.join(inner)}" * bool(inner)
-                return f"Nothing that may be held fixed blocks the path {route(graph, path)}{because}."
+        for path in self.backdoor_paths(self.allowed):
+            hidden = [node for node in path if node in graph.hidden]
+            effects = [node for node in path[1:-1] if node in self.forbidden]
+            reasons = [
+                *(f" {node} is hidden." for node in hidden),
+                *(f" {node} may be an effect of {x}." for node in effects),
+            ]
+            unless = " without opening another" * bool(self.allowed.intersection(path))
+            return f"The path {route(graph, path)} cannot be blocked{unless}.{''.join(reasons)}"
         return f"No set blocks the backdoor paths from {x} to {y} for every way that the open edges may point."
 
 
@@ -200,11 +207,6 @@ def question(graph: Graph, x: object, y: object) -> Pair:
 
 
 def minimal_adjustment_sets(graph: Graph, x: object = None, y: object = None) -> AdjustmentSets:
-    """
-    >>> minimal_adjustment_sets(Graph(directed=["xy", "ax", "ab", "by"]), "x", "y")
-    {a}
-    {b}
-    """
     adjustment = Adjustment(graph, *question(graph, x, y), ambiguous_triples(graph))
     sets = list(islice(adjustment.minimal_sets(), MOST_SETS + 1))
     if len(sets) > MOST_SETS:

@@ -262,7 +262,7 @@ class Graph:
     def skeleton(self) -> "Graph":
         return Graph(self.nodes, undirected=self.edges)
 
-    def to_dag(self, best_guess: "Graph | None" = None) -> "ChosenDag":
+    def to_dag(self) -> "ChosenDag":
         """One DAG of the equivalence class, which follows the leans. Its `chosen` lists every arrow that is not firm.
 
         >>> print(Graph(directed=[("a", "b")], undirected=[("b", "c")]).to_dag())

@@ -43,10 +43,6 @@ def directed_path(graph: Graph, start: str, end: str) -> list[Pair]:
     return paths.get(end, [])
 
 
-def on_cycles(graph: Graph) -> list[str]:
-    return graph.on_cycles()
-
-
 def families(graph: Graph) -> dict[str, list[str]]:
     """The parents of each node that has an edge, causes before their effects."""
     linked = [node for node in graph.nodes if graph.neighbours(node)]

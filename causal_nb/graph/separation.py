@@ -3,13 +3,14 @@
 A path is open given a set when each collider on it is in the set or has an effect there, and no other node on it is.
 """
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice, pairwise
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
-from causal_nb.graph.graph import Graph, Pair
+from causal_nb.graph.graph import Graph
 
-MOST_PATHS = 300
+MOST_PATHS = 40  # through any one node, by either kind of mark
 DRAWN = {"->": "→", "<-": "←", "--": "–", "<->": "↔", "o->": "o→", "<-o": "←o", "o--": "o–", "--o": "–o", "o-o": "o–o"}
 
 
@@ -63,26 +64,44 @@ class Path(NamedTuple):
     why: str
 
 
-def simple_paths(arcs: list[Pair], x: str, y: str) -> Iterator[list[str]]:
-    """The shortest paths from x to y along these arcs, up to MOST_PATHS of them."""
-    import networkx as nx
+def simple_paths(graph: Graph, x: str, y: str, wanted: Callable[[list[str]], bool]) -> Iterator[list[str]]:
+    """The shortest paths from x to y that are `wanted` at each step of the way. If there is any, one is found."""
+    paths, passed = [[x]], Counter[tuple]()
+    for path in paths:
+        for node in graph.neighbours(path[-1]):
+            state = node, graph.mark(path[-1], node)
+            if node not in path and passed[state] < MOST_PATHS and wanted(longer := [*path, node]):
+                passed[state] += 1
+                if node == y:
+                    yield longer
+                else:
+                    paths.append(longer)
 
-    steps = nx.DiGraph(arcs)
-    if x in steps and y in steps and nx.has_path(steps, x, y):
-        yield from islice(nx.shortest_simple_paths(steps, x, y), MOST_PATHS)
+
+def open_paths(graph: Graph, x: str, y: str, given: Collection[str] = ()) -> Iterator[list[str]]:
+    above = graph.ancestors(*given).union(given)
+
+    def passes(path: list[str]) -> bool:
+        return len(path) < 3 or (path[-2] in above if _is_collider(graph, *path[-3:]) else path[-2] not in given)
+
+    return simple_paths(graph, x, y, passes)
 
 
 def paths_between(graph: Graph, x: str, y: str, given: Collection[str] = ()) -> list[Path]:
-    """The shortest paths between x and y, whatever their marks, with the open ones first."""
-    paths = simple_paths([(a, b) for a in graph.nodes for b in graph.neighbours(a)], x, y)
-    return sorted((judge(graph, nodes, given) for nodes in paths), key=lambda path: not path.open)
+    """The shortest open paths between x and y, and then the shortest blocked ones."""
+    paths = [judge(graph, nodes, given) for nodes in open_paths(graph, x, y, given)]
+    return paths + [path for nodes in simple_paths(graph, x, y, bool) if not (path := judge(graph, nodes, given)).open]
+
+
+def _is_collider(graph: Graph, before: str, node: str, after: str) -> bool:
+    return graph.mark(before, node) == graph.mark(after, node) == "arrow"
 
 
 def judge(graph: Graph, nodes: list[str], given: Collection[str]) -> Path:
     """Whether one path is open, and what makes it so."""
     blocks, opens, above = [], [], graph.ancestors(*given)
     for before, node, after in zip(nodes, nodes[1:], nodes[2:]):
-        if not graph.mark(before, node) == graph.mark(after, node) == "arrow":
+        if not _is_collider(graph, before, node, after):
             blocks += [f"{node} is held fixed"] * (node in given)
         elif node in given or node in above:
             opens.append(f"{'' if node in given else 'an effect of '}the collider {node} is held fixed")

@@ -1,3 +1,0 @@
-from causal_nb.graph.graph import ChosenDag
-
-__all__ = ["ChosenDag"]

@@ -1,3 +1,0 @@
-from causal_nb.graph.paths import split
-
-__all__ = ["split"]
