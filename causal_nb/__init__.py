@@ -18,7 +18,7 @@ from causal_nb.result import Result, load
 from causal_nb.run import Around, Run
 from causal_nb.stats.independence.oracle import Oracle
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Around",
     "DataError",
