@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
 
 class Kind(StrEnum):
     """The closed set of events. Each is about `a`, `b` and `nodes`, as far as it needs them."""
@@ -130,13 +132,20 @@ class Event:
         words |= {str(place): node for place, node in enumerate(self.nodes[:10])}
         words |= {"a": self.a or "", "b": self.b or "", "nodes": listing(self.nodes)}
         words |= {"given": f" given {words['nodes']}" if self.nodes else "", **more}
-        return re.sub(r"\{(\w+)\}", lambda slot: words.get(slot[1], slot[0]), sentence)
+        return left_to_right(re.sub(r"\{(\w+)\}", lambda slot: words.get(slot[1], slot[0]), sentence))
 
     def __str__(self) -> str:
         return self.fill(self.form.says)
 
     def __repr__(self) -> str:
         return f"Event({self.step}, {self.kind}: {self})"
+
+
+def left_to_right(text: str) -> str:
+    """Between two Arabic or Hebrew names an arrow would seem reversed. Invisible marks keep the order as written."""
+    if not RIGHT_TO_LEFT.search(text):
+        return text
+    return "\u200e" + re.sub("(?<!\u200e)[→←↔–]", "\u200e\\g<0>\u200e", text).removeprefix("\u200e")
 
 
 def figure(value: float) -> str:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from hidden_causes import EXACT_ALPHA, exact_table, random_case
 
 import causal_nb as cnb
 from causal_nb.algorithms.catalogue import catalogue
@@ -111,6 +112,8 @@ def cases(name):
         yield numbers, {"knowledge": knowledge}
         yield simulate(random_dag(10, 4, seed=2), "additive", seed=2).sample(200), {}
         yield cnb.datasets.network("sachs").sample(300) if "categorical" in method.tables else numbers[:40], {}
+    if name == "fci":
+        yield from ((exact_table(*random_case(seed)), {"alpha": EXACT_ALPHA}) for seed in (1, 5, 7, 10, 85))
     if name == "discover":
         labels = cnb.datasets.network("asia").sample(500)
         yield labels.mask(np.random.default_rng(0).random(labels.shape) < 0.05), {}

@@ -14,7 +14,7 @@ GAVE_WAY = Reason("gave-way", "Give up {a} → {b}: with the arrows that your kn
 
 def apply_knowledge(run: Recorder) -> None:
     graph, knowledge = run.graph, run.knowledge
-    if not knowledge:
+    if not knowledge or graph.allows_hidden_causes:  # a PAG gets the knowledge's marks along with its circles
         return
     banned = [(a, b) for a, b in graph.edges if not knowledge.allows_edge(a, b)]
     one_way = [

@@ -26,6 +26,7 @@ class CITests:
 
     def __init__(self, run: Recorder, test: Test, alpha: float, max_tests: float):
         self.run, self.test, self.alpha = run, test, alpha
+        self.are_exact = test.name == "oracle"
         self._cache, self._index_of = Cache(run, test, alpha, max_tests), run.trace.index_of
         self._sepset_at = np.full((len(run.names),) * 2, -1, np.int32)
 
@@ -33,7 +34,7 @@ class CITests:
         """How large a subset to try: what the user asks, or else 3, or any size for an oracle, which never tires."""
         if max_order is not None:
             return max_order
-        return len(self.run.names) if self.test.name == "oracle" else USUAL_ORDER
+        return len(self.run.names) if self.are_exact else USUAL_ORDER
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]]) -> list[Answer]:
         """Test each (x, y, given), all in one batch."""
