@@ -6,8 +6,9 @@ from types import ModuleType
 from causal_nb import datasets
 from causal_nb.analysis.bootstrap import bootstrap
 from causal_nb.analysis.check import check
+from causal_nb.analysis.effect import Effect, adjustment_sets, effect
 from causal_nb.analysis.sweep import sweep
-from causal_nb.api import af, cln_mb, discover, markov_blanket, methods, pc, plot_graph
+from causal_nb.api import af, cln_mb, discover, fci, markov_blanket, methods, pc, plot_graph
 from causal_nb.errors import DataError, Stop
 from causal_nb.events import Event, Kind, Reason, Stage
 from causal_nb.graph import Graph, equivalence_class, moral_graph
@@ -22,6 +23,7 @@ __version__ = "0.2.0"
 __all__ = [
     "Around",
     "DataError",
+    "Effect",
     "Event",
     "Graph",
     "Kind",
@@ -32,6 +34,7 @@ __all__ = [
     "Run",
     "Stage",
     "Stop",
+    "adjustment_sets",
     "af",
     "bootstrap",
     "check",
@@ -41,7 +44,9 @@ __all__ = [
     "datasets",
     "direction",
     "discover",
+    "effect",
     "equivalence_class",
+    "fci",
     "load",
     "markov_blanket",
     "methods",

@@ -73,6 +73,18 @@ def pc(table: object, alpha: float = 0.05, *, max_order: int | None = None, **op
     return discover(table, "pc", alpha=alpha, max_order=max_order, **options)
 
 
+def fci(table: object, alpha: float | None = None, *, max_order: int | None = None, **options: Any) -> Result:
+    """A partial ancestral graph by FCI, which allows for hidden common causes, with Zhang's rules (AIJ 2008).
+
+    >>> from causal_nb import Graph, Oracle
+    >>> print(fci(Oracle(Graph(directed=[("a", "c"), ("b", "c"), ("c", "d")]))).graph)
+    a o-> c
+    b o-> c
+    c -> d
+    """
+    return discover(table, "fci", alpha=alpha, max_order=max_order, **options)
+
+
 def af(table: object, skeleton: object = None, method: str | Callable = "anm-hsic", **options: Any) -> Result:
     """Orient a skeleton by peeling roots (Chen and Kaptein, arXiv:2305.16904).
 

@@ -1,5 +1,6 @@
 """What a run hands back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -11,6 +12,7 @@ import pandas as pd
 from causal_nb import storage
 from causal_nb.algorithms.catalogue import catalogue
 from causal_nb.analysis.check import Check, check
+from causal_nb.analysis.effect import Effect, effect
 from causal_nb.errors import DataError, known
 from causal_nb.events import Event, Kind
 from causal_nb.graph import ChosenDag, Graph
@@ -54,7 +56,7 @@ class Result:
     table: Table
     settings: dict[str, Any] = field(default_factory=dict)  # plain values only
     knowledge: Knowledge = field(default_factory=Knowledge)
-    effects: list = field(default_factory=list, init=False)  # those that were asked for, which a report shows
+    effects: list[Effect] = field(default_factory=list, init=False)  # those that were asked for, which a report shows
 
     @property
     def partial(self) -> bool:
@@ -116,6 +118,14 @@ class Result:
     def check(self, alpha: float = 0.05, test: TestChoice = None) -> Check:
         """Test the independences that this graph implies, on the table that it came from."""
         return check(self.table, self.graph, alpha, test, self.knowledge)
+
+    def effect(
+        self, x: object, y: object, *, levels: Sequence | None = None, chance_of: object = None, alpha: float = 0.05
+    ) -> Effect:
+        """The total effect of x on y, adjusted as this graph requires. Print it for the reasoning, or plot it."""
+        found = effect(self.table, self, x, y, levels=levels, chance_of=chance_of, alpha=alpha)
+        self.effects = [*(earlier for earlier in self.effects if repr(earlier) != repr(found)), found]
+        return found
 
     def to_dag(self) -> ChosenDag:
         """One DAG of this graph. It follows the leans, and lists them among the arrows that it chose."""

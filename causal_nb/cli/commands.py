@@ -13,8 +13,9 @@ import causal_nb as cnb
 from causal_nb.cli import options as shared
 from causal_nb.cli.lessons import copy_lessons
 from causal_nb.cli.options import PATH, chosen
-from causal_nb.cli.output import Delivery, say, say_table
+from causal_nb.cli.output import PICTURES, Delivery, check_outputs, say, say_table, write_picture
 from causal_nb.errors import known
+from causal_nb.options import take_table
 
 START_PAGE = "00-start-here.ipynb"
 
@@ -65,7 +66,7 @@ def discover(file: Path, runs: int | None, n_jobs: int | None, **options: Any) -
     way it points, or only lean.
     """
     delivery, given = Delivery.taken_from(options), chosen(options)
-    delivery.check(file, str(given.get("skeleton", file)))
+    check_outputs(delivery.outputs, [file, str(given.get("skeleton", file))])
     given = with_skeleton(given)
     result = cnb.discover(file, **given) if runs is None else cnb.bootstrap(file, runs, n_jobs, **given)
     delivery.deliver(result, file)
@@ -89,7 +90,7 @@ def why(run: Path, a: str, b: str) -> None:
 def show(run: Path, edges: bool, **options: Any) -> None:
     """Print the edges of a saved RUN, and write its report or graph files."""
     delivery = Delivery.taken_from(options)
-    delivery.check(run)
+    check_outputs(delivery.outputs, [run])
     result = cnb.load(run)
     if delivery.outputs or not edges:
         delivery.deliver(result, run)
@@ -112,6 +113,39 @@ def check(file: Path, graph: Path | None, **options: Any) -> None:
     saved = cnb.load(file) if graph is None or file.suffix.lower() == ".cnb" else None
     found = read_graph(graph) if graph else saved
     say(cnb.check(saved.table if saved else file, found, **chosen(options)))
+
+
+@main.command(short_help="Estimate the effect of one column on another.")
+@click.argument("file", type=PATH)
+@click.argument("x")
+@click.argument("y")
+@click.option("--graph", type=PATH, help="A graph file or saved run to go by, in place of a learnt graph.")
+@click.option("--levels", nargs=2, metavar="FROM TO", help="The two values of X to compare.")
+@click.option("--chance-of", metavar="LEVEL", help="The level of Y whose chance is wanted.")
+@click.option("--alpha", type=float, help="The chance that the interval misses. 0.05 by default.")
+@click.option("-o", "--output", type=PATH, help="Also draw it, in a .png, .svg or .pdf file.")
+@shared.KNOWLEDGE
+@shared.TABLE
+def effect(file: Path, x: str, y: str, graph: Path | None, output: Path | None, **options: Any) -> None:
+    """Estimate the total effect of X on Y, and say what was adjusted for and why.
+
+    FILE is a saved run, or a table from which to learn the graph first.
+    """
+    given = chosen(options)
+    check_outputs([output] if output else [], [file, graph or file], PICTURES)
+    learning = {name: given.pop(name) for name in ["hidden"] if name in given}
+    saved = cnb.load(file) if file.suffix.lower() == ".cnb" else None
+    if not (saved or graph):
+        saved = cnb.discover(take_table(file, given, [x, y]), **given, **learning)
+        say("\n".join(f"Note: {note}" for note in saved.notes), err=True)
+        if saved.interrupted:
+            raise KeyboardInterrupt
+    elif learning:
+        raise cnb.DataError("--hidden applies only where the graph is learnt from a table. Leave it out.")
+    found = cnb.effect(saved.table if saved else file, read_graph(graph) if graph else saved, x, y, **given)
+    say(found)
+    if output:
+        write_picture(found, output)
 
 
 @main.command(short_help="Run one table under many settings.")

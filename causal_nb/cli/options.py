@@ -83,9 +83,7 @@ TABLE = together(
     click.option("--counts", metavar="COLUMN", help="The number of cases that each row stands for."),
     click.option("--time", multiple=True, metavar="COLUMN", help="The column that puts the rows in time order."),
     click.option("--lags", type=int, metavar="STEPS", help="How far back to look for causes in a series."),
-    click.option(
-        "--groups", multiple=True, metavar="COLUMN", help="Rows that share this column's value belong together."
-    ),
+    click.option("--groups", multiple=True, metavar="COLUMN", help="The column that says which rows belong together."),
     click.option("--independent-rows", is_flag=True, default=None, help="Do not look for a series or a panel."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds the names."),
     click.option("--case-sensitive/--no-case-sensitive", default=None, help="Whether AA and aa are two labels."),
@@ -93,18 +91,10 @@ TABLE = together(
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
 )
 TEST = click.option("--test", metavar="NAME", help="g2, fisher-z, mixed, hsic or rcot. By default it fits the columns.")
-METHOD = together(
-    click.option("-m", "--method", default="discover", metavar="NAME", help="A name from `causal-nb methods`."),
-    TEST,
-    click.option("--alpha", type=float, help="The tests' significance level, for methods that have one."),
-    click.option(
-        "--penalty", type=float, help="Above 1 for a sparser graph, below 1 for a denser. The default method's."
-    ),
+KNOWLEDGE = together(
     click.option("--hidden", is_flag=True, default=None, help="Allow for common causes that the table lacks."),
     click.option("--knowledge", type=PATH, help="A Tetrad knowledge file: tiers, required and forbidden arrows."),
-    click.option(
-        "--tiers", callback=tiers, metavar='"A,B < C"', help="A time order: nothing causes an earlier column."
-    ),
+    click.option("--tiers", callback=tiers, metavar='"A,B < C"', help="A time order, earliest first."),
     click.option(
         "--exogenous",
         multiple=True,
@@ -112,6 +102,13 @@ METHOD = together(
         callback=lambda _context, _parameter, given: tuple(names(",".join(given))),
         help="Columns that nothing in the table causes. Repeatable.",
     ),
+)
+METHOD = together(
+    click.option("-m", "--method", default="discover", metavar="NAME", help="A name from `causal-nb methods`."),
+    TEST,
+    click.option("--alpha", type=float, help="The tests' significance level, for methods that have one."),
+    click.option("--penalty", type=float, help="Above 1 for a sparser graph, below 1 for a denser one."),
+    KNOWLEDGE,
     click.option("--skeleton", type=PATH, help="A graph file or saved run, for methods that only orient."),
     click.option(
         "--set",

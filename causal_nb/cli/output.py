@@ -1,6 +1,7 @@
 """Results to the terminal and to files."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import click
 import pandas as pd
 
+from causal_nb.analysis.effect import Effect
 from causal_nb.errors import DataError
 from causal_nb.events import figure, listing
 from causal_nb.files import check_writable, full_path, replacing
@@ -35,6 +37,23 @@ def say_table(frame: pd.DataFrame, err: bool = False) -> None:
         say(frame.astype(object).map(cell).to_string(index=False), err)
 
 
+def check_outputs(outputs: Iterable[Path], inputs: list[Path | str], endings: tuple[str, ...] = ENDINGS) -> None:
+    """Refuse before the run, and not after it, a file that could not or should not be written."""
+    named: dict[Path, Path] = {}
+    for path in outputs:
+        if path.suffix.lower() not in endings:
+            raise DataError(f"Cannot tell what to write to {path}. End its name with one of {', '.join(endings)}.")
+        if full_path(path) in named:
+            raise DataError(f"The outputs {named[full_path(path)]} and {path} are one file. Give each its own name.")
+        check_writable(path, inputs)
+        named[full_path(path)] = path
+
+
+def write_picture(subject: Result | Effect, path: Path) -> None:
+    with replacing(path) as draft:
+        subject.plot().savefig(draft)
+
+
 @dataclass
 class Delivery:
     """What the output options ask for. The edges go to standard output, and all else to standard error."""
@@ -47,16 +66,6 @@ class Delivery:
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> "Delivery":
         return cls(*(options.pop(field.name) for field in fields(cls)))
-
-    def check(self, *inputs: Path | str) -> None:
-        """Refuse before the run, and not after it, a file that could not or should not be written."""
-        named: dict[Path, Path] = {}
-        for path in self.outputs:
-            if path.suffix.lower() not in ENDINGS:
-                raise DataError(f"Cannot tell what to write to {path}. End its name with one of {', '.join(ENDINGS)}.")
-            if (other := named.setdefault(full_path(path), path)) is not path:
-                raise DataError(f"The outputs {other} and {path} are one file. Give each its own name.")
-            check_writable(path, inputs)
 
     def deliver(self, result: Result, source: Path) -> None:
         """Files come first, and the saved run before the others, so that a closed pipe or a failure loses no work."""
@@ -96,7 +105,6 @@ class Delivery:
         elif ending == ".cnb":
             result.save(path)
         elif ending in PICTURES:
-            with replacing(path) as draft:
-                result.plot().savefig(draft)
+            write_picture(result, path)
         else:
             self.graph(result).write(path)

@@ -51,6 +51,30 @@ def test_tiers_and_exogenous_columns_join_a_knowledge_file(command):
     assert names('x, "a, b" ,"c<d"') == ["x", "a, b", "c<d"]
 
 
+def test_an_effect_comes_from_a_table_a_run_or_a_graph(command):
+    Path("g.txt").write_text("a -> c\nb -> c\nc -> d\n")
+    command("discover t.csv --tiers a,b<c<d -o run.cnb")
+    expected = f"{cnb.load('run.cnb').effect('c', 'd', levels=(0, 2))}\n"
+    for source in "t.csv --tiers a,b<c<d", "run.cnb -o e.png", "t.csv --graph g.txt --tiers a,b<c<d":
+        assert command(f"effect {source} c d --levels 0 2").stdout == expected
+    assert Path("e.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_leans_are_counted_and_shown_as_less_than_arrows(command):
+    def leaning(run):
+        run.orient("a", "c", cnb.Reason("drawn", "Drawn."))
+        run.orient("c", "d", cnb.Reason("drawn", "Drawn."))
+        run.lean("c", "d", cnb.Reason("unsure", "Unsure."))
+
+    result = cnb.discover("t.csv", leaning)
+    assert "c -- d  (leans towards d)" in repr(result) and result.to_dag().chosen == [("c", "d")]
+    result.save("run.cnb")
+    firm, guessed = command("show run.cnb"), command("show run.cnb --best-guess -o g.txt")
+    assert firm.stdout == "a -> c\nc -- d\n" and "1 only leans" in firm.stderr and "time order" in firm.stderr
+    assert guessed.stdout == "a -> c\nc -> d\n" and "only lean: c -> d" in guessed.stderr
+    assert cnb.Graph.read("g.txt") == result.best_guess
+
+
 def test_dag_says_which_arrows_it_chose(command):
     done = command("discover t.csv --ignore a --ignore b --dag")
     assert done.stdout == "c -> d  (chosen, not learnt)\n"
