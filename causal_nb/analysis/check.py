@@ -11,7 +11,7 @@ import pandas as pd
 from causal_nb.errors import DataError
 from causal_nb.events import figure, listing
 from causal_nb.graph import Graph
-from causal_nb.graph.ancestral import causal_dag, maximal_ancestral_graph, member_of_pag
+from causal_nb.graph.ancestral import maximal_ancestral_graph, member_of_pag
 from causal_nb.graph.graph import orient_by_sinks
 from causal_nb.graph.separation import separator
 from causal_nb.knowledge import Knowledge
@@ -103,7 +103,7 @@ def _member(graph: Graph) -> tuple[Graph, list[str]]:
         notes.append(f"Every way to orient the undirected edges adds a collider. This check chose {chosen}.")
     elif guess.undirected:
         notes.append("Undirected edges were read as in an equivalence class: they hide no collider.")
-    return maximal_ancestral_graph(causal_dag(member, "A check")) if member.hidden else member, notes
+    return maximal_ancestral_graph(member) if member.hidden else member, notes
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

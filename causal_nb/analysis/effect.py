@@ -232,7 +232,7 @@ class Effect:
             cases = zip(self.cases["assuming"], self._cases, self._estimates)
             yield from _list("The possible effects:", [_case_line(*case) for case in cases], PRINTED, ".cases")
             if ends := sorted({node for case in self._cases for arrow in case.arrows for node in arrow} - {x}):
-                yield f"To decide, say whether {x} comes before or after {listing(ends)}, with Knowledge(tiers=…)."
+                yield f"To decide, say whether {x} comes before or after {listing(ends)}, with Knowledge(tiers=…) or --tiers."
             if first.blame:
                 yield "To bound it at all, you must know that no hidden cause acts there. Then use a graph without one."
         yield f"Unadjusted, the rows show {spelt(self.unadjusted)}."

@@ -102,17 +102,17 @@ class Adjustment:
 
     def _moral(self, given: Iterable[str]) -> Graph:
         """The moral graph of the possible ancestors of x, y and `given`. A set that cuts x from y here is blocking."""
-        graph, moral, waiting = self._backdoor, Graph(self.graph.nodes), list({self.x, self.y, *given})
-        causes = {}
+        graph, waiting, causes = self._backdoor, list({self.x, self.y, *given}), {}
         for node in waiting:
             causes[node] = {other for other in graph.neighbours(node) if graph.mark(node, other) != "arrow"}
             waiting += causes[node].difference(waiting)
         confounded = [(a, b) for a, b in graph.edges if "tail" not in (graph.mark(a, b), graph.mark(b, a))]
         districts = Graph(graph.nodes, undirected=confounded).with_nodes(causes)
+        moral = Graph(causes)
         for node in causes:
             district = reachable(districts, node, ())
             moral.connect(district.union(*map(causes.__getitem__, district)))
-        return moral.with_nodes(causes)
+        return moral
 
     def blocks(self, given: Collection[str]) -> bool:
         """Whether a set with no forbidden node meets the third condition."""
@@ -121,7 +121,7 @@ class Adjustment:
     @cached_property
     def allowed(self) -> set[str]:
         """The measured ancestors that are not forbidden. If any set is valid, this one is."""
-        return set(self._moral(()).measured) - self.forbidden - {self.x, self.y}
+        return set(self._moral(()).nodes) - self.graph.hidden - self.forbidden - {self.x, self.y}
 
     @cached_property
     def mediators(self) -> set[str]:
