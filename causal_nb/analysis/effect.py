@@ -208,7 +208,7 @@ class Effect:
         if found.overlap < 1:
             notes.append(
                 f"The two levels of {x} overlap poorly: {1 - found.overlap:.0%} of the rows have no counterpart at "
-                "one of them. The effect is averaged over the other rows, and leans on the model's shape."
+                "one of them. This is the effect among the kinds of rows that have both, and not among all."
             )
         if lost := asked.table.rows - len(asked.rows(self._cases[0].needed)):
             notes.append(f"{lost} of the {asked.table.rows} rows were left out for a gap in a column that is needed.")
@@ -232,7 +232,7 @@ class Effect:
             cases = zip(self.cases["assuming"], self._cases, self._estimates)
             yield from _list("The possible effects:", [_case_line(*case) for case in cases], PRINTED, ".cases")
             if ends := sorted({node for case in self._cases for arrow in case.arrows for node in arrow} - {x}):
-                yield f"To decide, say whether {x} comes before or after {listing(ends)}, with Knowledge(tiers=…) or --tiers."
+                yield f"To decide, say whether {x} comes before or after {listing(ends)} (Knowledge(tiers=…), --tiers)."
             if first.blame:
                 yield "To bound it at all, you must know that no hidden cause acts there. Then use a graph without one."
         yield f"Unadjusted, the rows show {spelt(self.unadjusted)}."

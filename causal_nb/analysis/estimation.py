@@ -147,18 +147,20 @@ class Model:
         if cause.column.levels and cause.column.counts[values].min() < RARE:
             return UNKNOWN
         step, among = np.diff(cause.at(values))[:, 0], self._overlap(values)
+        if np.count_nonzero(among) < 2 * RARE:
+            return UNKNOWN
         products = np.concatenate(
             [_products(step[: cause.linear, None], line) for line in self.modifiers] or [np.empty((0, count))]
         )
         at = slice(self.free, self.free + len(products))
         contrast, by_row = np.zeros(len(fit.weights)), fit.weights[at] @ products
-        contrast[1 : 1 + cause.width], contrast[at] = step, products @ among / max(among.sum(), 1)
+        contrast[1 : 1 + cause.width], contrast[at] = step, products @ among
         weights, freedom = dpotrs(fit._factor, contrast)[0] @ fit.features, count - self.free - fit.spline_df
         missed = fit.features[: self.free] @ weights - contrast[: self.free]
-        if among.sum() < 2 * RARE or freedom < 1 or np.abs(missed).max() > 0.01 * np.abs(step).max():
+        if freedom < 1 or np.abs(missed).max() > 0.01 * np.abs(step).max():
             return UNKNOWN  # the columns held fixed leave the cause no room to vary
 
-        value, spread = contrast @ fit.weights, (by_row - by_row[among].mean()) * among / among.sum()
+        value, spread = contrast @ fit.weights, (by_row - by_row @ among) * among
         influence = np.bincount(self._clusters, weights * fit.residual * np.sqrt(count / freedom) + spread)
         sizes = np.bincount(self._clusters, weights**2)
         clusters = max(sizes.sum() ** 2 / (sizes @ sizes), 2)  # how many carry the estimate (Satterthwaite)
@@ -167,18 +169,26 @@ class Model:
         f2 = value**2 / max((weights @ weights) * (fit.residual @ fit.residual), 1e-300)  # Cohen's partial f²
         robustness = 2 / (1 + np.sqrt(1 + 4 / f2)) if f2 else 0.0  # Cinelli and Hazlett 2020
         scaled = (float(number * self.scale) for number in (value, value - reach, value + reach))
-        return Estimate(*scaled, float(robustness), float(among.mean()))
+        return Estimate(*scaled, float(robustness), float(np.mean(among > 0)))
 
     def _overlap(self, codes: np.ndarray) -> np.ndarray:
-        """All the rows or, if many have no counterpart at one of the two levels, only those that have."""
-        everyone, column = np.ones(len(self.rows), bool), self.cause.column
+        """Each row's weight in the average. They are equal, unless many rows have no counterpart at one level.
+
+        Then a row counts by how evenly the rows like it are split (overlap weights; Li, Morgan and Zaslavsky 2018).
+        """
+        everyone, column = np.full(len(self.rows), 1 / len(self.rows)), self.cause.column
         if not (column.levels and self.confounders):
             return everyone
         sides = column.values == codes[:, None]
         target = (sides[1] / sides[1].mean() - sides[0] / sides[0].mean()) / np.sqrt((1 / sides.mean(axis=1)).sum())
         score = (target - Fit(target, self.confounders).residual).round(9)  # how like the second level each row is
         inside = (np.quantile(score[sides[1]], 0.01) <= score) & (score <= np.quantile(score[sides[0]], 0.99))
-        return everyone if inside.mean() >= POOR_OVERLAP else inside
+        if inside.mean() >= POOR_OVERLAP:
+            return everyone
+        stratum = np.searchsorted(np.unique([np.quantile(score[side], np.linspace(0, 1, 11)) for side in sides]), score)
+        first, second = (np.bincount(stratum, side)[stratum] for side in sides)
+        weights = inside * first * second / np.maximum(first + second, 1) ** 2
+        return weights / (weights.sum() or 1)
 
     @cached_property
     def _clusters(self) -> np.ndarray:

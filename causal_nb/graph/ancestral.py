@@ -29,7 +29,7 @@ def causal_dag(graph: Graph, purpose: str) -> Graph:
 
 
 def maximal_ancestral_graph(dag: Graph) -> Graph:
-    """The MAG over the measured nodes of a graph of → and ↔. Two are adjacent unless their measured ancestors separate them.
+    """The MAG of a graph of → and ↔. Two measured nodes are adjacent unless their measured ancestors separate them.
 
     >>> print(maximal_ancestral_graph(Graph(directed=["ab", "ub", "uc", "dc"], hidden="u")))
     a -> b

@@ -68,7 +68,7 @@ def questions(model, seed):
                 continue
         worlds = [network.sample(TRUTH_ROWS, 1, do={x: value})[y] for value in levels or (0, 1)]
         before, after = ((world if chance_of is None else world == chance_of).mean() for world in worlds)
-        ours = [result.effect(x, y, levels, chance_of) for result in (free, ordered)]
+        ours = [result.effect(x, y, levels=levels, chance_of=chance_of) for result in (free, ordered)]
         parents = dag.parents(x)
         intervals = {
             "no knowledge": ours[0].interval,
@@ -121,7 +121,7 @@ def real(folder):
             (low <= slope + 1.96 * slopes.se) & (slope - 1.96 * slopes.se <= high),
         )
         print(
-            f"light tunnel, {'exogenous settings' if knowledge else 'alone'}: {error.count()} of {len(slopes)} settled, "
+            f"light tunnel, {'exogenous' if knowledge else 'alone'}: {error.count()} of {len(slopes)} settled, "
             f"median error {error.median():.1%}, worst {error.max():.1%}, {inside.sum()} inside, {meets.sum()} meet"
         )
 
