@@ -73,7 +73,7 @@ def pc(table: object, alpha: float = 0.05, *, max_order: int | None = None, **op
     return discover(table, "pc", alpha=alpha, max_order=max_order, **options)
 
 
-def fci(table: object, alpha: float | None = None, *, max_order: int | None = None, **options: Any) -> Result:
+def fci(table: object, alpha: float = 0.01, *, max_order: int | None = None, **options: Any) -> Result:
     """A partial ancestral graph by FCI, which allows for hidden common causes, with Zhang's rules (AIJ 2008).
 
     >>> from causal_nb import Graph, Oracle

@@ -136,7 +136,7 @@ def effect(file: Path, x: str, y: str, graph: Path | None, output: Path | None, 
     learning = {name: given.pop(name) for name in ["hidden"] if name in given}
     saved = cnb.load(file) if file.suffix.lower() == ".cnb" else None
     if not (saved or graph):
-        saved = cnb.discover(take_table(file, given, [x, y]), **given, **learning)
+        saved = cnb.discover(take_table(file, given, [x, y]), knowledge=given.get("knowledge"), **learning)
         say("\n".join(f"Note: {note}" for note in saved.notes), err=True)
         if saved.interrupted:
             raise KeyboardInterrupt

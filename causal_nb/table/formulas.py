@@ -13,7 +13,7 @@ from causal_nb.table.model import Column
 
 MOST_COLUMNS = 300  # a wider table is not searched
 MOST_SUSPECTS, MOST_MEMBERS, HIGHEST_POWER = 30, 5, 4
-SAMPLE, SPARE_ROWS = 250, 20  # rows beyond the number of columns: those to take, and the fewest that will do
+SAMPLE, SPARE_ROWS = 150, 20  # rows beyond the number of columns: those to take, and the fewest that will do
 SLIPS = 0.03  # the share of rows that may break a formula
 BLUR = 0.03  # what a formula leaves over, as a share of the variance of its smallest term, at most
 DIGITS = 5e-6  # programs often write six significant digits
@@ -34,21 +34,28 @@ def formulas(columns: Mapping[str, Column]) -> dict[str, str]:
     names = sorted(name for name, column in columns.items() if column.numeric and len(column.levels) != 2)
     if not 2 <= len(names) <= MOST_COLUMNS or all(columns[name].categorical for name in names):
         return {}
-    every = max(1, len(columns[names[0]].values) // (SAMPLE + len(names)))
-    sample = np.array([columns[name].numbers(slice(None, None, every)) for name in names])
-    steps = _steps(sample) * [not columns[name].categorical for name in names]  # levels are exact
-    plain, logged = (_measured(sample, steps, log) for log in (False, True))
+
+    def spread_rows(count: int) -> np.ndarray:
+        rows = slice(None, None, max(1, len(columns[names[0]].values) // count))
+        return np.array([columns[name].numbers(rows) for name in names])
+
+    few = spread_rows(40)
+    steps = _steps(few) * [not columns[name].categorical for name in names]  # levels are exact
+    if not steps.any() and (few < 0).any(axis=1).all():  # standard scores, say: centring has undone any product
+        return {}
+    sample = spread_rows(SAMPLE + len(names))
 
     def term(at: int, log: bool) -> Term:
         values, slack = _measured(columns[names[at]].numbers()[None], steps[[at]], log)
         return Term(names[at], values[0], slack[0], bool(steps[at]) or columns[names[at]].categorical)
 
     found: dict[str, str] = {}
-    for at, of, weight in _logarithms(sample, logged[0]):
+    for at, of, weight in _logarithms(few[:, :15], _measured(few[:, :15], steps, True)[0]):
         pair = [term(at, False), term(of, True)]
         if names[of] not in found and _holds(pair, np.array([1, -weight])):
             found[names[at]] = f"it is the logarithm of {names[of]!r}"
-    for log, (values, slack) in (True, logged), (False, plain):
+    for log in [True, False][: 1 + any(steps % 1)]:  # sums that no rounding blurs have been found already
+        values, slack = _measured(sample, steps, log)
         # A formula may show only once another, which shares its columns, is out of the way.
         while derived := next(
             (
@@ -62,12 +69,15 @@ def formulas(columns: Mapping[str, Column]) -> dict[str, str]:
     return found
 
 
-def _steps(sample: np.ndarray) -> np.ndarray:
+def _steps(few: np.ndarray) -> np.ndarray:
     """The last decimal place that each column uses, or 0 if it shows no rounding."""
-    units = 10.0 ** -np.arange(7)
-    scaled = sample[:, None, :40] / units[:, None]
-    uneven = (np.abs(scaled - np.rint(scaled)) > 1e-6).any(axis=2)
-    return np.where(uneven, 0, units).max(axis=1)
+    steps, rounded = np.zeros(len(few)), np.arange(len(few))
+    for step in 10.0 ** np.arange(-6, 1):
+        scaled = few[rounded] / step
+        if not len(rounded := rounded[~(np.abs(scaled - np.rint(scaled)) > 1e-3).any(axis=1)]):
+            break
+        steps[rounded] = step
+    return steps
 
 
 def _measured(values: np.ndarray, steps: np.ndarray, log: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -82,10 +92,10 @@ def _measured(values: np.ndarray, steps: np.ndarray, log: bool) -> tuple[np.ndar
 
 
 def _logarithms(plain: np.ndarray, logged: np.ndarray) -> Iterator[tuple[int, int, float]]:
-    """Each column that equals the logarithm of another in most of the first rows, and the factor for its base."""
+    """Each column that equals the logarithm of another in most of a few rows, and the factor for its base."""
     positive = np.flatnonzero(~(plain < 0).any(axis=1))
     for factor in 1 / np.log([np.e, 2, 10]):
-        near = np.abs(plain[:, None, :15] - factor * logged[positive, :15]) < 0.06
+        near = np.abs(plain[:, None] - factor * logged[positive]) < 0.06
         for at, of in np.argwhere(near.sum(axis=2) > 7).tolist():
             yield at, positive[of], factor
 

@@ -51,7 +51,7 @@ class NumberReader:
         if not self.declared and low > 1e7 and DATE_NAME.fullmatch(self.name):
             raise Unusable(DATES)
         is_id = not self.declared and ID_NAME.fullmatch(self.name) and _whole(values)
-        if self.declared != "continuous" and (self.declared or len(pd.unique(values[:64])) <= FEW + 1):
+        if self.declared != "continuous" and (self.declared or _starts_with_few(values)):
             whole = low.is_integer() and high.is_integer() and _whole(values)
             codes, distinct = _distinct(values, low, high, whole)
             if self.declared or _are_levels(codes, len(distinct)):
@@ -140,6 +140,11 @@ class NumberReader:
 
 def rows_where(codes: np.ndarray, per_label: Iterable[bool]) -> np.ndarray:
     return np.array([*per_label, False])[codes]
+
+
+def _starts_with_few(values: np.ndarray) -> bool:
+    """A look at the first cells spares most columns a count of their distinct values."""
+    return all(len({cell for cell in values[:rows].tolist() if cell == cell}) <= FEW for rows in (FEW + 4, 100))
 
 
 def _are_levels(codes: np.ndarray, count: int) -> bool:

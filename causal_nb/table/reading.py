@@ -81,7 +81,8 @@ class TableReader:
             return source if self.only is None else source.only(map(source.name, name_list(self.only)))
         try:
             frame = self.frame(source)
-            order = self.read_columns(frame)
+            places = row_places(frame.index, self.has_lines)
+            order = self.read_columns(frame, places)
             if not self.keep_redundant:
                 self.notes += count_notes(self.columns, self.roles) if self.counts is None else ()
                 self.drop_redundant()
@@ -93,7 +94,6 @@ class TableReader:
             usable = f"Only {some(self.columns)} can be used." if self.columns else "No column can be used."
             remedy = "Pass at least two columns that vary, with one row per observation."
             raise DataError(" ".join([usable, *(self.notes[-1:] if self.merged else []), *asides]), remedy)
-        places = row_places(frame.index, self.has_lines)
         table = Table(self.columns, self.notes + asides, self.set_aside, order, *places, self.merged)
         table.add_notes(column_notes(table, counted=self.counts is not None))
         return table
@@ -129,7 +129,7 @@ class TableReader:
 
     def cases(self, frame: pd.DataFrame, name: str) -> pd.DataFrame:
         """Each row as often as its count says."""
-        reader = self.column_reader(frame, name, "continuous")
+        reader = self.column_reader(row_places(frame.index, self.has_lines), name, "continuous")
         try:
             counts = reader.read(next(each_column(frame[[name]]))).values
         except Unusable:  # it is constant, or empty
@@ -142,12 +142,12 @@ class TableReader:
         refuse_if_too_large(int(counts.sum()), frame.shape[1] - 1)
         return frame.iloc[np.repeat(np.arange(len(frame)), counts.astype(np.intp))]
 
-    def column_reader(self, frame: pd.DataFrame, name: str, role: str | None) -> ColumnReader:
+    def column_reader(self, places: tuple[np.ndarray, str], name: str, role: str | None) -> ColumnReader:
         scales = {str(of): scale for of, scale in self.ordinal.items()} if isinstance(self.ordinal, Mapping) else {}
-        scale, places = name_list(scales.get(name)), row_places(frame.index, self.has_lines)
+        scale = name_list(scales[name]) if name in scales else []
         return ColumnReader(name, role, scale, *places, self.case_sensitive, self.decimal, self.notes)
 
-    def read_columns(self, frame: pd.DataFrame) -> list[str]:
+    def read_columns(self, frame: pd.DataFrame, places: tuple[np.ndarray, str]) -> list[str]:
         """Read or set aside each column that is wanted, and return their names in the frame's order."""
         names = dict.fromkeys(frame.columns.tolist())
         wanted = set(names) if self.only is None else {known(name, names, "column") for name in name_list(self.only)}
@@ -159,7 +159,7 @@ class TableReader:
         for name, cells in zip(names, each_column(frame)):
             if name in variables:
                 try:
-                    self.columns[name] = self.column_reader(frame, name, self.roles.get(name)).read(cells)
+                    self.columns[name] = self.column_reader(places, name, self.roles.get(name)).read(cells)
                 except Unusable as why:
                     self.set_aside[name] = str(why)
         return [name for name in names if name in wanted]
