@@ -45,7 +45,7 @@ def overview(result: Shown) -> dict[str, list[str]]:
     )
     parts = {
         "This result is partial" if result.partial else "What was found": found,
-        "Effects": [str(effect).splitlines()[0] for effect in getattr(result, "effects", ())],
+        "Effects": [str(effect).splitlines()[0] for effect in result.effects],
         "How far to trust the arrows": trust,
         "What was assumed": [f"{result.assumes[:1].upper()}{result.assumes[1:]}."] * bool(result.assumes)
         + [f"Your knowledge, {name}: {value}." for name, value in _knowledge(result).items()],
@@ -60,7 +60,7 @@ def overview_html(result: Shown) -> str:
 
 def report_sections(result: Shown, include_rows: bool) -> dict[str, str]:
     """Each section's HTML, by its heading."""
-    found = {"Effects": "".join(f"<pre>{as_html(str(effect))}</pre>" for effect in getattr(result, "effects", ()))}
+    found = {"Effects": "".join(f"<pre>{as_html(str(effect))}</pre>" for effect in result.effects)}
     found["Edges"], pairs = _edges(result), frequency_table(result.trace, result.graph)
     if len(left_out := pairs[~pairs["in_graph"].astype(bool)].drop(columns="in_graph")):
         found["Resamples"] = "<p>Pairs that some runs on half of the rows linked, but this graph does not.</p>"

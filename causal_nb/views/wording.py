@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
-RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+from causal_nb.events import left_to_right
+
 NO_EDGE = "No direct link was found. One may still act on the other through other columns, or too weakly to show."
 UNCAUSED = (
     "Each lies in the past, or is exogenous by your knowledge, so no edge between them was looked for. "
@@ -74,15 +75,10 @@ class Explanation:
         return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
-def left_to_right(text: str) -> str:
-    """Between two Arabic or Hebrew names an arrow would seem reversed. Invisible marks keep the order as written."""
-    return "\u200e" + re.sub("[→←↔–]", "\u200e\\g<0>\u200e", text) if RIGHT_TO_LEFT.search(text) else text
-
-
 def without_options(text: str) -> str:
-    """For a screen with no code: the first sentence, and those after it that name no argument or flag."""
-    first, *rest = re.split(r"(?<=[.?]) (?=[A-Z])", text)
-    return " ".join([first, *(sentence for sentence in rest if not re.search(r"\w=|\(--", sentence))])
+    """For a screen with no code: the first sentence, and those after it that name no argument, flag or attribute."""
+    first, *rest = re.split(r"(?<=[.?]) (?=[A-Z])", re.sub(r", (with \w+\(\w+=…\)|in \.\w+)", "", text))
+    return " ".join([first, *(sentence for sentence in rest if not re.search(r"\w=|\(--| \.[a-z]", sentence))])
 
 
 def as_html(text: str) -> str:

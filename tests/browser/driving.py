@@ -12,6 +12,7 @@ from pathlib import Path
 import nbformat
 
 PATIENCE = 40_000  # milliseconds: generous, for a busy machine
+PLAYER = "document.getElementById('player').causalNb.player"
 QUIET = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},  # so that cells off the screen render too
@@ -29,6 +30,14 @@ def expect(locator):
 
     sync_api.expect.set_options(timeout=PATIENCE)
     return sync_api.expect(locator)
+
+
+def go(page, step):
+    page.evaluate(f"{PLAYER}.jump({step})")
+
+
+def node(page, name):
+    return page.locator(".canvas .node").filter(has=page.locator("title").get_by_text(name, exact=True))
 
 
 def inside(part, whole):

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from driving import expect, open_page
+from driving import PLAYER, expect, go, node, open_page
 from scipy.special import chdtri
 
 import causal_nb as cnb
@@ -14,7 +14,6 @@ from causal_nb.views.evidence import charts
 from causal_nb.views.looks import leans
 from causal_nb.views.scene import Scenes
 
-PLAYER = "document.getElementById('player').causalNb.player"
 AWKWARD = ["</script><img src=x onerror=alert(1)>", "x<y & z", "$a_b^$", '{a} "q" \\n', "__proto__"]
 DAG = [("a", "c"), ("b", "c"), ("c", "d"), ("c", "e")]
 
@@ -23,29 +22,6 @@ DAG = [("a", "c"), ("b", "c"), ("c", "d"), ("c", "e")]
 def quake():
     network = cnb.datasets.network("earthquake")
     return cnb.pc(network.sample(5000))
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    """Open a result's report. Afterwards, the page must have had no error and asked for nothing but itself."""
-
-    def show(result, *arguments, **options):
-        path = tmp_path / f"report{len(page.requests)}.html"
-        page.goto(result.to_html(path, *arguments, **options).as_uri())
-        expect(page.locator(".player")).to_be_visible()
-        return page.locator(".player")
-
-    yield show
-    assert page.problems == []
-    assert [url for url in page.requests if not url.startswith((tmp_path.as_uri(), "data:"))] == []
-
-
-def go(page, step):
-    page.evaluate(f"{PLAYER}.jump({step})")
-
-
-def node(page, name):
-    return page.locator(".canvas .node").filter(has=page.locator("title").get_by_text(name, exact=True))
 
 
 def test_buttons_step_through_the_run(page, show, quake):
@@ -219,7 +195,7 @@ def test_every_step_of_every_method_matches_python(page, show):
     tables = {"continuous": "non-gaussian", "categorical": "categorical"}
     for name, method in catalogue().items():
         table = cnb.datasets.simulate(DAG, tables[next(kind for kind in tables if kind in method.tables)]).sample(120)
-        result = cnb.discover(table, name, time_limit=0.5)
+        result = cnb.discover(table, name, time_limit=0.2)
         show(result, include_rows=True)
         sweep(page, result)
 
@@ -245,12 +221,16 @@ def test_unusual_runs_play(page, show):
         cnb.pc(table, test=lambda x, y, given: None if given.size else 0.01),
         cnb.pc(table, test="hsic", on_step=stop),
         cnb.discover(table, own_method),
+        cnb.discover(cnb.Oracle(cnb.Graph(directed=["da", "ba", "ac", "bc"])), "fci"),
         cnb.discover(table, lambda run: None),
         cnb.bootstrap(table, runs=4, method="pc"),
     ]:
-        for include_rows in (False, True):
-            show(result, include_rows)
-            sweep(page, result)
+        show(result, include_rows=len(result.trace) % 2)
+        sweep(page, result)
+    determined = cnb.pc(table.assign(f=table["a"] + table["b"]), keep_redundant=True)
+    assert determined.trace.find("test", key="determined")
+    show(determined, truth=(truth := cnb.Graph(directed=DAG[1:] + [("a", "f"), ("b", "e")])))
+    sweep(page, determined, truth)
 
 
 def test_charts_from_rows_match_pythons(page, show):

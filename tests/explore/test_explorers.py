@@ -1,11 +1,16 @@
 """The explorers, driven through their controls."""
 
 import json
+from itertools import pairwise
 
 import ipywidgets
+import networkx
+import pandas as pd
 import pytest
 
 import causal_nb as cnb
+from causal_nb.graph import pair
+from causal_nb.graph.separation import judge
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +59,60 @@ def test_the_af_explorer_and_two_methods_side_by_side(quake):
     explorer.controls["left"].value = "ges"
     assert [player.result.method for player in explorer.players] == ["ges", "discover"]
     assert explorer.still().caption == "ges beside discover"
+
+
+def test_every_choice_that_an_explorer_offers_works(quake):
+    explorer = cnb.explore.af([("a", "b"), ("b", "c")], rows=50)
+    for method in explorer.controls["method"].options:
+        explorer.controls["method"].value = method
+        assert "edges: 2" in explorer.status.value, method
+    assert cnb.explore.neighbourhoods(quake, radius=None).result.settings["radius"] is None
+
+
+def test_an_explorer_says_that_it_is_working_and_ignores_a_step_of_an_earlier_run(quake):
+    explorer, said = cnb.explore.neighbourhoods(quake, "Burglary"), []
+    explorer.status.observe(lambda change: said.append(change["new"]), "value")
+    explorer.controls["radius"].value = 1
+    assert ["Working…" in words for words in said] == [True, False]
+    player, step = explorer.players[0], explorer.players[0].step
+    for run, wanted in (1, step), (2, 3):
+        player._handle_custom_msg({"want": "step", "run": run, "step": 3, "view": "v"}, [])
+        assert player.step == wanted
+
+
+def test_d_separation_lights_every_open_path():
+    sachs = cnb.datasets.network("sachs").graph
+    scenes = cnb.explore.d_separation(sachs, "Jnk", "P38", "Akt").players[0]._scenes
+    paths = networkx.all_simple_paths(networkx.Graph(sachs.edges), "Jnk", "P38")
+    wanted = {pair(*ends) for path in paths if judge(sachs, path, ["Akt"]).open for ends in pairwise(path)}
+    assert set(scenes.at(scenes.last).edges) == wanted != set()
+
+
+def test_hiding_a_common_cause_gives_an_edge_that_only_the_pag_reads_rightly():
+    explorer = cnb.explore.hidden_cause()
+    plain, allowing = (player.result.graph for player in explorer.players)
+    assert plain.adjacent("cholesterol", "pressure") and allowing.link("cholesterol", "pressure") == "<->"
+    explorer.controls["hide"].value = "(nothing)"
+    assert not any(player.result.graph.adjacent("cholesterol", "pressure") for player in explorer.players)
+
+
+def test_the_workbench_asks_on_screen_what_the_reader_asks(tmp_path):
+    explorer, shown = cnb.explore.upload(), []
+    explorer.controls["file"].send = lambda message, buffers=(): shown.append(message.get("state"))
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for sheet, arrow in ("north", "ab"), ("south", "cd"):
+            cnb.datasets.simulate([tuple(arrow)]).sample(100).to_excel(book, sheet_name=sheet, index=False)
+    send(explorer, "book.xlsx", (tmp_path / "book.xlsx").read_bytes())
+    assert "sheet" in explorer.status.value and "sheet=" not in explorer.status.value
+    act(explorer, "answer", shown[-1]["answers"][1])
+    assert explorer.result.graph.edges == [("c", "d")]
+    act(explorer, "tiers", "d", 1)
+    act(explorer, "tiers", "c", 2)
+    assert explorer.result.graph.directed == {("d", "c")}
+    act(explorer, "edge", "c", "d", "required")
+    assert "earlier tier" in explorer.status.value and shown[-1]["edges"] and shown[-1]["columns"]
+    act(explorer, "edge", "c", "d", "absent")
+    assert explorer.result.graph.edges == []
 
 
 def test_an_upload_is_run_and_leaves_no_row_in_widget_state():

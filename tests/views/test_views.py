@@ -3,8 +3,10 @@
 import base64
 import json
 import re
+import tracemalloc
 import zlib
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from matplotlib.text import Text
 from scipy.stats.contingency import expected_freq
 
 import causal_nb as cnb
+from causal_nb.events import Role, Stage
 from causal_nb.views.edges import mistakes
 from causal_nb.views.evidence import FEWEST_IN_BIN, charts
 from causal_nb.views.layout import labels_of, lay_out
@@ -118,6 +121,16 @@ def test_a_report_explains_every_pair_and_draws_what_it_cites(alarm_rows, tmp_pa
     assert all(f'<h2 id="{name}">' in path.read_text(encoding="utf-8") for name in ("edges", "columns", "settings"))
 
 
+def test_a_report_explains_just_the_columns_that_it_shows(tmp_path):
+    table = cnb.datasets.simulate(DAG).sample(500)
+    page = cnb.bootstrap(table, runs=2, method="pc").to_html(tmp_path / "r.html").read_text("utf-8")
+    assert "<b>edge found</b>" in page and "<b>edge's gain</b>" not in page and "o hidden common causes" in page
+    page = (
+        cnb.pc(table[["a", "b"]], knowledge=cnb.Knowledge(tiers="ab")).to_html(tmp_path / "r.html").read_text("utf-8")
+    )
+    assert "No edges were found" in page and "time order: a, then b" in page
+
+
 def test_a_report_that_cannot_be_written_says_so(tmp_path):
     with pytest.raises(cnb.DataError, match="Cannot write"):
         cnb.pc(cnb.Oracle(cnb.Graph(directed=DAG))).to_html(tmp_path / "nowhere" / "report.html")
@@ -182,7 +195,59 @@ def test_names_are_literal_in_stills_and_reprs(tmp_path):
 
 def test_a_bootstrap_shows_its_frequencies():
     result = cnb.bootstrap(cnb.datasets.simulate(DAG).sample(500), runs=4, method="pc")
-    assert "100% (100%)" in words(result.plot())
+    assert "100% (100%)" in words(result.plot()) and "only in resamples" not in words(result.plot())
+
+
+def test_a_partial_result_and_a_draft_say_so():
+    def drafting(run):
+        with run.stage(Stage("first", "First", role=Role.DRAFT)):
+            run.add("a", "b")
+        raise cnb.Stop
+
+    result = cnb.discover(cnb.datasets.simulate(DAG).sample(50), drafting)
+    assert "Partial result" in words(result.plot()) and "a draft" in words(result.plot(1))
+    assert "a draft" not in words(result.plot(-1))
+
+
+def test_a_picture_uses_the_model_of_its_step():
+    rng = np.random.default_rng(0)
+    t = rng.uniform(0, 30, 1000)
+    table = pd.DataFrame({"t": t, **{name: (t - 15) ** 2 + rng.normal(0, 20, 1000) for name in "xy"}})
+    for test, note in ("fisher-z", "r = 0.9"), ("rcot", "R² = 0.0"):
+        answer = cnb.ci_test(table, "x", "y", ["t"], test)
+        assert charts(answer.table, answer.trace[answer.step])[1]["note"].startswith(note)
+    result = cnb.discover(table)
+    assert "Given t\nR² = 0.0" in words(result.plot(result.why("x", "y").steps[0]))
+
+
+def test_earlier_values_sit_with_their_column():
+    columns = [f"x{at}" for at in range(12)]
+    lags = [(f"{name}[t-{lag}]", columns[(at + lag - 1) % 12]) for at, name in enumerate(columns) for lag in (1, 2, 3)]
+    layout = lay_out(cnb.Graph(directed=lags))
+    gaps = np.abs(layout.centres[:, None] - layout.centres) - (layout.sizes[:, None] + layout.sizes) / 2
+    assert (gaps.max(axis=2) > 0)[~np.eye(48, dtype=bool)].all()
+    for corner, size in layout.series.reshape(-1, 2, 2):
+        held = np.array(layout.names)[((layout.centres > corner) & (layout.centres < corner + size)).all(axis=1)]
+        assert held.tolist() == [held[0], *(f"{held[0]}[t-{lag}]" for lag in (1, 2, 3))]
+    assert len(layout.series) == 12
+
+
+def test_a_dense_graph_is_laid_out_and_reported_in_bounded_memory(tmp_path):
+    result = cnb.discover(cnb.datasets.simulate(cnb.datasets.random_dag(200)).sample(300), lambda run: run.connect())
+    tracemalloc.start()
+    lay_out(result.graph)
+    assert tracemalloc.get_traced_memory()[1] < 200e6
+    tracemalloc.stop()
+    assert "19,900 edges are too many" in result.to_html(tmp_path / "dense.html").read_text("utf-8")
+
+
+def test_views_know_no_key_of_an_algorithm():
+    package = Path(cnb.__file__).parent
+    algorithms = "".join(path.read_text("utf-8") for path in (package / "algorithms").rglob("*.py"))
+    keys = set(re.findall(r'(?:Reason|Stage)\(\s*"([^"]+)"', algorithms))
+    views = "".join(path.read_text("utf-8") for path in (package / "views").rglob("*.[pj][ys]"))
+    compared = set(re.findall(r'key(?:=| [=!]==? )"([^"]+)"', views)) - {"undecided"}  # which is a test's verdict too
+    assert len(keys) > 50 and compared and not keys & compared
 
 
 def test_a_still_is_small_and_has_a_stable_repr(alarm):

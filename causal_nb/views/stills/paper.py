@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
-from causal_nb.views.wording import left_to_right
+from causal_nb.events import left_to_right
 
 # Blue against orange, and never colour alone: each state also differs in weight, dash or wording.
 INK, SOFT, FAINT, LINE, NODE = "#1c2433", "#5d6880", "#dde2ec", "#66728a", "#f3f5fa"

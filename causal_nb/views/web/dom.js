@@ -10,9 +10,9 @@ function dress(element, attributes, children) {
   return element;
 }
 
-// The twin of wording.left_to_right.
+// The twin of events.left_to_right.
 const leftToRight = (text) =>
-  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(text) ? text.replace(/[→←↔–]/g, "\u200e$&\u200e") : text;
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(text) ? text.replace(/(?<!\u200e)[→←↔–]/g, "\u200e$&\u200e") : text;
 
 const kept = (children) =>
   children

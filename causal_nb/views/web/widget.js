@@ -31,7 +31,9 @@ function render({ model, el }) {
     waiting.get(message.id)?.(packed ? { ...message.answer, packed } : message.answer);
     waiting.delete(message.id);
   };
+  const onLost = () => el.classList.add("jupyter-widgets-disconnected"); // as other widgets do when a kernel restarts
   model.on("msg:custom", onMessage);
+  model.on("comm_live_update", onLost);
   style.textContent = PAGE_STYLE;
   holder.textContent = "The player opens once the kernel is free.";
   el.append(style, holder);
@@ -48,6 +50,7 @@ function render({ model, el }) {
   return () => {
     closed = true;
     model.off("msg:custom", onMessage);
+    model.off("comm_live_update", onLost);
     mounted?.close();
   };
 }
