@@ -22,8 +22,6 @@ BOOTSTRAP = Stage(
     "bootstrap",
     "Bootstrap",
     "The method was run again on {runs} random halves of the rows, to see what holds up.",
-    """repeat: draw half of the rows, none twice, and learn a graph from them
-count how often each edge and each arrow appears  # frequency notice""",
 )
 FREQUENCY = Reason(
     "frequency",
@@ -103,6 +101,8 @@ def _record(result: Result, graphs: list[Graph], refused: int, wanted: int, stop
     recorder, runs = Recorder(result.table.names), len(graphs)
     recorder.trace = result.trace
     with recorder.stage(BOOTSTRAP, runs=runs):
+        #: on each of many random halves of the rows, learn a graph
+        #: count how often each edge and each arrow appears  # frequency
         for a, b in sorted({*linked, *result.graph.edges}) if graphs else ():
             counts = {"linked": linked[a, b], "forward": pointed[a, b], "backward": pointed[b, a], "runs": runs}
             recorder.record(Kind.SCORE, FREQUENCY, a, b, (), (), "", **counts)

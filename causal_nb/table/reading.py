@@ -11,6 +11,7 @@ import pandas as pd
 from causal_nb.errors import DataError, known
 from causal_nb.files import keep_safe
 from causal_nb.table.columns import ColumnReader
+from causal_nb.table.dependence import allow_for_dependence
 from causal_nb.table.files import TYPED_FORMATS, FileReader
 from causal_nb.table.formulas import formulas
 from causal_nb.table.frames import as_frame, column_names, each_column, row_places
@@ -96,7 +97,13 @@ class TableReader:
             raise DataError(" ".join([usable, *(self.notes[-1:] if self.merged else []), *asides]), remedy)
         table = Table(self.columns, self.notes + asides, self.set_aside, order, *places, self.merged)
         table.add_notes(column_notes(table, counted=self.counts is not None))
-        return table
+        time, groups, declared = (
+            name_list(self.time),
+            name_list(self.groups),
+            {*self.roles, *self.keep, *self.exogenous},
+        )
+        detect = not self.independent_rows and self.only is None and self.counts is None
+        return allow_for_dependence(table, frame, time, self.lags, groups, detect, declared)
 
     def frame(self, source: object) -> pd.DataFrame:
         """The cells, with text for names and a row for each case."""
