@@ -24,6 +24,12 @@ class Consulted(NamedTuple):
     def take(self, positions: np.ndarray) -> "Consulted":
         return Consulted(*(part.take(positions, axis=0) for part in self))
 
+    def rows(self, cache: Cache, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the tests that are new to the trace, and their rows. They take the next steps."""
+        first = cache.first_seen(self.slots)
+        new = self if len(first) == len(self.slots) else self.take(first)
+        return first, cache.rows(new.slots, ends.take(new.owner, axis=0), new.given)
+
 
 class Batch:
     """Some pairs and their tests. `independent` and `dependent` say which pairs are so; undecided ones are neither."""
@@ -37,12 +43,7 @@ class Batch:
         self.dependent[tests.owner[verdicts == DEPENDENT]] = True
         self.independent[tests.owner[self.separating]] = True
         self.dependent &= ~self.independent
-
-        first = cache.first_seen(tests.slots)
-        new = tests if len(first) == len(verdicts) else tests.take(first)
-        self._new, self._rows = new.slots, cache.rows(new.slots, ends.take(new.owner, axis=0), new.given)
-        self._order, self._places = np.arange(len(first)), first
-        cache.step[new.slots] = len(cache.trace) + self._order
+        self._new, self._rows = tests.rows(cache, ends)
 
     def pairs(self, chosen: np.ndarray) -> list[Pair]:
         return list(zip(*self._names[self.ends[chosen].T].tolist()))
@@ -57,16 +58,17 @@ class Batch:
         edges, last = self.ends.take(at[gone], axis=0), self._last[at[gone]]
         run.graph.remove_each(*((xs, ys) if gone.all() else self._names[edges.T].tolist()))
 
-        self._order = np.concatenate([self._places, last]).argsort(kind="stable")
-        cache.step[self._new] = len(trace) + (self._order < len(self._new)).nonzero()[0]
+        order = np.concatenate([self._new, last]).argsort(kind="stable")
+        cache.step[self.tests.slots[self._new]] = len(trace) + (order < len(self._new)).nonzero()[0]
         form, because = trace.form_id(reason.form(Kind.REMOVE)), cache.step[self.tests.slots[last], None]
-        self._rows = np.concatenate([self._rows, trace.prepare(form, edges, edges[:, :0], because, edges[:, :0])])
+        removals = trace.prepare(form, edges, edges[:, :0], because, edges[:, :0])
+        self._rows = np.concatenate([self._rows, removals]).take(order, axis=0)
 
     def record(self) -> None:
-        self._cache.run.record_rows(self._rows.take(self._order, axis=0))
+        self._cache.run.record_rows(self._rows)
 
 
-def search(cache: Cache, subsets: Subsets, counts: np.ndarray, early_exit: bool) -> Iterator[Batch]:
+def search(cache: Cache, subsets: Subsets, counts: np.ndarray, early_exit: bool) -> Iterator[tuple[slice, Consulted]]:
     """Ask in ever wider rounds of sets for each pair, so that stopping at the first separator survives batching."""
     ahead = cache.test.ahead
     for block in pieces(np.minimum(counts, 500), LARGEST_BATCH):
@@ -83,7 +85,7 @@ def search(cache: Cache, subsets: Subsets, counts: np.ndarray, early_exit: bool)
             given = subsets.make(owner, done + rank)
             if (given[:, 1:] < given[:, :-1]).any():
                 given.sort(axis=1)
-            tests = Consulted(owner - block.start, cache.look_up(subsets.ends.take(owner, axis=0), given), given)
+            tests = Consulted(owner, cache.look_up(subsets.ends.take(owner, axis=0), given), given)
             last = np.full(len(waiting), width)
             if early_exit:
                 parted = (cache.verdict[tests.slots] >= INDEPENDENT).nonzero()[0]
@@ -95,4 +97,4 @@ def search(cache: Cache, subsets: Subsets, counts: np.ndarray, early_exit: bool)
         if len(rounds) > 1:
             tests = Consulted(*map(np.concatenate, zip(*rounds)))
             tests = tests.take(tests.owner.argsort(kind="stable"))
-        yield Batch(cache, subsets.ends[block], tests)
+        yield block, tests

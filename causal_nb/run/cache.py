@@ -1,6 +1,5 @@
 """The answers that a run has computed, whether or not its algorithm has consulted them yet."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
 from math import inf, log
@@ -25,7 +24,7 @@ ORACLE_VERDICTS = {
     "independent": "The oracle finds every path between {a} and {b} blocked{given}: they are independent.",
 }
 UNSEEN = np.iinfo(np.int32).max
-KEY_BITS = (1 << 63) - 1
+KEY_BITS = (1 << 60) - 1  # Python's integers are quicker up to here
 
 
 class Cache:
@@ -36,7 +35,8 @@ class Cache:
         # A question's key is a sum of random 64-bit words, one for each end and each member of the set.
         self._words = np.random.PCG64(0).random_raw((2, len(run.names))).view(np.int64)
         self._as_end, self._as_given = (dict(zip(run.names, words)) for words in self._words.tolist())
-        self._slots: defaultdict[int, int] = defaultdict(count().__next__)
+        self._slots: dict[int, int] = {}
+        self._used = 0
         self._forms: dict[int, list[Form]] = {}
         self.numbers, self.verdict = np.empty((0, len(TEST_FIELDS))), np.empty(0, np.int8)
         self.step = np.empty(0, np.int32)
@@ -52,23 +52,26 @@ class Cache:
         keys = as_end[x] + as_end[y]
         for column in given.T:
             keys += as_given[column]
-        slots = np.fromiter(map(self._slots.__getitem__, (keys & KEY_BITS).tolist()), np.intp, len(keys))
-        if (total := len(self._slots)) == known:
+        # Each question is offered a slot of its own, and takes it only if it is new.
+        start, end = self._used, self._used + len(keys)
+        slots = np.fromiter(map(self._slots.setdefault, (keys & KEY_BITS).tolist(), count(start)), np.intp, len(keys))
+        if not (computed := len(self._slots) - known):
             return slots
-        if total > self.max_tests:
+        if len(self._slots) > self.max_tests:
             raise Stop(f"it needed more than {self.max_tests:,} tests; set max_order, or raise max_tests")
-        if total > len(self.step):
-            self._grow(known, 4 * total + 4096)
-        if total - known < len(keys):
-            fresh, new = (slots >= known).nonzero()[0], np.empty(total - known, np.intp)
-            new[slots[fresh] - known] = fresh
-            x, y, given = x[new], y[new], given.take(new, axis=0)
+        if end > len(self.step):
+            self._grow(start, 4 * end + 4096)
+        at: slice | np.ndarray = slice(start, end)
+        if computed < len(keys):
+            new = (slots == np.arange(start, end)).nonzero()[0]
+            at, x, y, given = start + new, x[new], y[new], given.take(new, axis=0)
         statistic, df, p_value, rows, reliable = self.test(np.minimum(x, y), np.maximum(x, y), given)
-        at, verdict = slice(known, total), (p_value > self.alpha) * np.where(df == 0, DETERMINED, INDEPENDENT)
-        for field, values in enumerate((statistic, df, p_value, self.alpha, rows)):
-            self.numbers[at, field] = values
+        verdict = (p_value > self.alpha) * np.where(df == 0, DETERMINED, INDEPENDENT)
+        for column, values in zip(self.numbers.T, (statistic, df, p_value, self.alpha, rows)):
+            column[at] = values
         self.verdict[at], self.step[at] = np.where(reliable & ~np.isnan(p_value), verdict, UNDECIDED), UNSEEN
-        self.trace.work["computed"] += total - known
+        self._used = end
+        self.trace.work["computed"] += computed
         self.run.tick()
         return slots
 
@@ -91,10 +94,11 @@ class Cache:
         return self._forms[line]
 
     def first_seen(self, slots: np.ndarray) -> np.ndarray:
-        """The positions at which a question is consulted for the first time in the run."""
+        """The positions at which a question is consulted for the first time in the run. They take the next steps."""
         unseen = (self.step[slots] == UNSEEN).nonzero()[0].astype(np.int32)
         np.minimum.at(self.step, slots[unseen], unseen)
         first = unseen[self.step[slots[unseen]] == unseen]
+        self.step[slots[first]] = len(self.trace) + np.arange(len(first))
         self.trace.work["cached"] += len(slots) - len(first)
         return first
 

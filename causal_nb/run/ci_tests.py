@@ -1,24 +1,34 @@
 """Conditional independence tests, as an algorithm sees them: by name, cached, and recorded once each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice, repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from causal_nb.events import Event, Reason
 from causal_nb.graph import Pair
+from causal_nb.graph.equivalence import Triple
 from causal_nb.run.batching import Batch, search
-from causal_nb.run.cache import UNDECIDED, UNSEEN, Answer, Cache
+from causal_nb.run.cache import INDEPENDENT, UNDECIDED, UNSEEN, Answer, Cache
 from causal_nb.run.recorder import Recorder
-from causal_nb.run.subsets import Pools, Subsets
-from causal_nb.stats.arrays import groups
+from causal_nb.run.subsets import Around, Pools, Subsets
+from causal_nb.stats.arrays import groups, spread
 from causal_nb.stats.independence.answers import Test
 from causal_nb.trace import WIDTH
 
 Given = tuple[str, ...]
-Sepsets = dict[Given, int]  # each set that separates a pair, with the step of its test
 SEPARATED = Reason("separated", "Remove {a} – {b}: a direct link would have kept them dependent.")
 USUAL_ORDER = 3
+
+
+class Vote(NamedTuple):
+    """Of the sets that separate the ends of a triple: how many lack and hold its middle, and the first step of each."""
+
+    without: int
+    within: int
+    first_without: int
+    first_within: int
 
 
 class CITests:
@@ -75,8 +85,8 @@ class CITests:
     def until_independent(self, pools: Pools, size: int) -> Iterator[Batch]:
         """Test each pair given its sets of this size, until one separates it. A batch is recorded after its turn."""
         subsets = Subsets(pools, self._index_of)
-        for batch in search(self._cache, subsets, subsets.count(size), early_exit=True):
-            yield batch
+        for block, tests in search(self._cache, subsets, subsets.count(size), early_exit=True):
+            yield (batch := Batch(self._cache, subsets.ends[block], tests._replace(owner=tests.owner - block.start)))
             batch.record()
             x, y = batch.ends[batch.independent].T
             self._sepset_at[x, y] = self._sepset_at[y, x] = self._cache.step[batch.tests.slots[batch.separating]]
@@ -101,24 +111,41 @@ class CITests:
         step = self._sepset_at.item(self._index_of[x], self._index_of[y])
         return self.run.trace.event(step) if step >= 0 else None
 
-    def all_sepsets(self, pools: Pools, max_size: int | None = None) -> dict[Pair, Sepsets]:
-        """For each pair, every subset of its pools that separates it."""
-        subsets, cache, names = Subsets(pools, self._index_of), self._cache, np.array(self.run.names, object)
-        sepsets: list[Sepsets] = [{} for _ in subsets.ends]
-        still_open = np.ones(len(sepsets), bool)
-        for size in range(len(names) if max_size is None else max_size + 1):
+    def votes(self, triples: Sequence[Triple], pools: Mapping[str, Sequence[str]], max_size: int | None) -> list[Vote]:
+        """For each (x, z, y), test x against y given every subset of the pool of either, and count where z is."""
+        if not triples:
+            return []
+        place_of = {ends: place for place, ends in enumerate(sorted({(x, y) for x, _, y in triples}))}
+        owner, steps, members = self._all_sepsets(Subsets(Around(pools, list(place_of)), self._index_of), max_size)
+        pairs, middles = np.array([(place_of[x, y], self._index_of[z]) for x, z, y in triples], np.intp).T
+        starts = owner.searchsorted(pairs)
+        triple, rank = spread(owner.searchsorted(pairs, side="right") - starts)
+        at = starts[triple] + rank
+        sides = 2 * triple + (members.take(at, axis=1) == middles[triple]).any(axis=0)
+        counts, first = np.bincount(sides, minlength=2 * len(triples)), np.full(2 * len(triples), UNSEEN, np.int32)
+        np.minimum.at(first, sides, steps[at])
+        return list(map(Vote, *counts.reshape(-1, 2).T.tolist(), *first.reshape(-1, 2).T.tolist()))
+
+    def _all_sepsets(self, subsets: Subsets, max_size: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each set that separates a pair, pair by pair: whose it is, its step, and a column of its members."""
+        cache, found, still_open = self._cache, [], np.ones(len(subsets.ends), bool)
+        for size in range(len(self.run.names) if max_size is None else max_size + 1):
             if not (counts := subsets.count(size) * still_open).any():
                 break
-            still_open[:], start = False, 0
-            for batch in search(cache, subsets, counts, early_exit=False):
-                batch.record()
-                still_open[start + batch.tests.owner[cache.verdict[batch.tests.slots] != UNDECIDED]] = True
-                owner, slots, given = batch.tests.take(batch.separating)
-                sets = zip(*names[given.T].tolist()) if size else repeat(())
-                for at, nodes, step in zip((start + owner).tolist(), sets, cache.step[slots].tolist()):
-                    sepsets[at][nodes] = step
-                start += len(batch.ends)
-        return dict(zip(zip(*names[subsets.ends.T].tolist()), sepsets))
+            still_open[:] = False
+            for _, tests in search(cache, subsets, counts, early_exit=False):
+                self.run.record_rows(tests.rows(cache, subsets.ends)[1])
+                verdicts = cache.verdict[tests.slots]
+                still_open[tests.owner[verdicts != UNDECIDED]] = True
+                found.append(tests.take((verdicts >= INDEPENDENT).nonzero()[0]))
+        owners, slots, sets = zip(*found)
+        owner, steps = np.concatenate(owners), cache.step[np.concatenate(slots)]
+        members, start = np.full((sets[-1].shape[1], len(owner)), -1, np.intp), 0
+        for given in sets:
+            members[: given.shape[1], start : start + len(given)] = given.T
+            start += len(given)
+        _, once = np.unique((owner.astype(np.int64) << 32) + steps, return_index=True)  # a set may be in both pools
+        return owner[once], steps[once], members.take(once, axis=1)
 
     def _numbered(self, rows: Sequence[Sequence[str]]) -> np.ndarray:
         numbers = np.fromiter(map(self._index_of.__getitem__, chain.from_iterable(rows)), np.intp)
@@ -144,7 +171,7 @@ class CITests:
         for at, rows in parts:
             slots[at] = cache.look_up(rows[:, :2], rows[:, 2:])
         first, is_new = cache.first_seen(slots), np.zeros(len(sets), bool)
-        cache.step[slots[first]], is_new[first] = len(cache.trace) + np.arange(len(first)), True
+        is_new[first] = True
         for at, rows in parts:
             new = is_new[at]
             events[at[new]] = cache.rows(slots[at[new]], rows[new, :2], rows[new, 2:])

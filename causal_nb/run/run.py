@@ -34,12 +34,11 @@ class Run(Recorder):
             test.seed, test.tick = self.seed, self.tick
             self._tests[test, alpha] = CITests(self, test, alpha, self.max_tests)
         self.test_name = test.name
-        self.test = test
         return self._tests[test, alpha]
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]]) -> list[Answer]:
         """Test each (x, y, given) at the level `alpha`, all in one batch."""
-        return self.tests(self.alpha, vars(self).get("test")).ask(questions)
+        return self.tests(self.alpha).ask(questions)
 
     def separate(self, pools: Pools, size: int) -> list[Pair]:
         """Remove each edge that a set of this size separates at the level `alpha`. Returns the dependent pairs."""

@@ -1,14 +1,14 @@
 """The colliders of a skeleton, by the majority rule (Colombo and Maathuis, JMLR 2014)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from causal_nb.algorithms.constraint.meek import Arrow, draw_together
 from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Pair, unshielded
 from causal_nb.graph.equivalence import Triple
-from causal_nb.run import Around, CITests, Run
+from causal_nb.run import CITests, Run
 from causal_nb.run.background_knowledge import apply_knowledge
-from causal_nb.run.ci_tests import Sepsets
+from causal_nb.run.ci_tests import Vote
 
 COLLIDERS = Stage(
     "colliders",
@@ -38,30 +38,31 @@ AMBIGUOUS = Reason(
 def orient_colliders(run: Run, tests: CITests, max_order: int | None = None) -> None:
     apply_knowledge(run)
     with run.stage(COLLIDERS):
-        #: for each X – Z – Y with X and Y not adjacent:
-        triples, neighbours = unshielded(run.graph), {node: run.graph.neighbours(node) for node in run.names}
-        #:     test X against Y given every subset of X's or Y's neighbours  # test
-        sepsets = tests.all_sepsets(Around(neighbours, sorted({(x, y) for x, _, y in triples})), max_order)
-        claims = vote(run, triples, sepsets)
+        votes = majority_votes(run, tests, max_order)
+        claims = claim_colliders(run, votes)
         #: draw all the claims together  # collider
         #: but skip those that clash  # conflict
         draw_together(run, claims)
 
 
-def vote(run: Run, triples: Sequence[Triple], sepsets: Mapping[Pair, Sepsets]) -> dict[Pair, Arrow]:
-    """Put each unshielded triple to a vote of the sets that separate its ends. Returns the arrows that are claimed."""
+def majority_votes(run: Run, tests: CITests, max_order: int | None) -> dict[Triple, Vote]:
+    #: for each X – Z – Y with X and Y not adjacent:
+    triples, neighbours = unshielded(run.graph), {node: run.graph.neighbours(node) for node in run.names}
+    #:     test X against Y given every subset of X's or Y's neighbours  # test
+    return dict(zip(triples, tests.votes(triples, neighbours, max_order)))
+
+
+def claim_colliders(run: Run, votes: Mapping[Triple, Vote]) -> dict[Pair, Arrow]:
     claims: dict[Pair, Arrow] = {}
-    for x, z, y in triples:
-        without = [step for given, step in sepsets[x, y].items() if z not in given]
-        sets = len(sepsets[x, y])
-        count = {"inside": sets - len(without), "sets": sets}
+    for (x, z, y), vote in votes.items():
+        count = {"inside": vote.within, "sets": vote.within + vote.without}
         #: if Z is in under half of the sets that separate them, claim X → Z ← Y
-        if 2 * len(without) > sets:
-            reason = COLLIDER if count["inside"] else CLEAR_COLLIDER
+        if vote.within < vote.without:
+            reason = COLLIDER if vote.within else CLEAR_COLLIDER
             for end, other in ((x, y), (y, x)):
-                claims.setdefault((end, z), Arrow(reason, tuple(without[:3]), (other,), count))
+                claims.setdefault((end, z), Arrow(reason, (vote.first_without,), (other,), count))
         #: if it is in over half, Z is no collider  # non-collider
-        elif 2 * len(without) < sets:
+        elif vote.within > vote.without:
             run.record(Kind.NOTE, NON_COLLIDER, x, y, [z], (), "", **count)
         #: otherwise leave the triple open  # ambiguous
         else:

@@ -1,17 +1,17 @@
 """FCI (Spirtes, Glymour and Scheines 2000), with the complete rules of Zhang (Artificial Intelligence 172, 2008)."""
 
 from collections.abc import Callable
-from functools import cache
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.constraint.colliders import COLLIDERS, vote
+from causal_nb.algorithms.constraint.colliders import COLLIDERS, claim_colliders, majority_votes
 from causal_nb.algorithms.constraint.pag import Verdict, draw_arrowheads, draw_circles, zhang
 from causal_nb.algorithms.constraint.pc import skeleton
 from causal_nb.algorithms.constraint.sgs import remove_separated
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair, unshielded
 from causal_nb.graph.equivalence import Triple
-from causal_nb.run import Around, CITests, Run
+from causal_nb.run import CITests, Run
+from causal_nb.run.ci_tests import Vote
 
 LARGEST_POOL = 10  # on data: it has a thousand subsets, and each is one more chance to lose a true edge
 
@@ -98,21 +98,22 @@ def possible_ancestors(graph: Graph, node: str, heads: set[Pair], avoiding: str)
 def colliders(run: Run, tests: CITests, max_order: int | None) -> Callable[[str, str, str], Verdict]:
     """Draw the colliders. Returns the judge of any triple whose ends are not adjacent."""
     with run.stage(COLLIDERS):
-        #: for each X – Z – Y with X and Y not adjacent:
-        triples, neighbours = unshielded(run.graph), {node: run.graph.neighbours(node) for node in run.names}
-        #:     test X against Y given every subset of X's or Y's neighbours  # test
-        sepsets = tests.all_sepsets(Around(neighbours, sorted({(x, y) for x, _, y in triples})), max_order)
-        for ends, found in sepsets.items():
-            if test := tests.sepset(*ends):  # it may have come from further afield
-                found[test.nodes] = test.step
-        claims = vote(run, triples, sepsets)
+        votes = majority_votes(run, tests, max_order)
+        #:     if none separates them, let the set that removed their edge vote alone
+        votes |= {
+            triple: sepset_vote(tests, *triple) for triple, vote in votes.items() if not vote.within + vote.without
+        }
+        claims = claim_colliders(run, votes)
         draw_arrowheads(run, claims)
 
-    @cache
     def judge(x: str, z: str, y: str) -> Verdict:
-        found = sepsets.get((x, y)) or ({test.nodes: test.step} if (test := tests.sepset(x, y)) else {})
-        sides = [[step for given, step in found.items() if (z in given) == inside] for inside in (False, True)]
-        without, within = map(len, sides)
-        return Verdict(None) if without == within else Verdict(without > within, tuple(max(sides, key=len)[:1]))
+        without, within, *firsts = votes.get((x, z, y)) or sepset_vote(tests, x, z, y)
+        return Verdict(None) if without == within else Verdict(without > within, (firsts[without < within],))
 
     return judge
+
+
+def sepset_vote(tests: CITests, x: str, z: str, y: str) -> Vote:
+    if not (test := tests.sepset(x, y)):  # the knowledge took their edge
+        return Vote(0, 0, 0, 0)
+    return Vote(int(z not in test.nodes), int(z in test.nodes), test.step, test.step)
