@@ -21,20 +21,19 @@ from causal_nb.table import Table
 BOOTSTRAP = Stage(
     "bootstrap",
     "Bootstrap",
-    "The method was run again on {runs} random halves of the rows, to see what holds up.",
+    "The method was run again on {runs} random halves of the rows, to see how often each edge comes back.",
 )
-FREQUENCY = Reason(
-    "frequency",
-    "{a} and {b} were linked in {linked} of {runs} runs on half of the rows: "
-    "{forward} times as {a} → {b}, and {backward} as {b} → {a}.",
-    role=Role.FREQUENCY,
-)
+LINKED = "{a} and {b} were linked in {linked} of {runs} runs on half of the rows: "
+ARROWS = "{forward} times as {a} → {b}, and {backward} as {b} → {a}."
+HEADS = "{forward} times with an arrowhead only at {b}, and {backward} only at {a}."
+LEANS = " An arrow that only leaned is counted too."
 CUT_SHORT = Reason("notice", "The bootstrap was stopped after {runs} of its {wanted} runs.")
 REFUSED = Reason(
     "notice",
     "The method refused {refused} halves, as it may when a column barely varies. The frequencies leave them out.",
 )
 FEWEST_ROWS = 20
+FEWEST_GROUPS = 10  # with fewer, too few different halves could be drawn
 
 
 def bootstrap(
@@ -43,7 +42,8 @@ def bootstrap(
     """The result on the whole table, with each edge's and arrow's frequency over runs on random halves of its rows.
 
     A half holds no row twice, because a repeated row looks like evidence and makes false edges frequent (compare
-    Meinshausen and Bühlmann's stability selection, JRSS-B 2010). `time_limit` covers all the runs together.
+    Meinshausen and Bühlmann's stability selection, JRSS-B 2010). A panel is drawn by whole groups, and a series by
+    blocks of consecutive rows. `time_limit` covers all the runs together.
 
     >>> from causal_nb import datasets
     >>> bootstrap(datasets.network("cancer").sample(2000), runs=5, method="pc").frequencies.columns.tolist()
@@ -56,9 +56,8 @@ def bootstrap(
     deadline, progress = started + (options.get("time_limit") or inf), options.get("progress", True)
     options = {name: value for name, value in options.items() if name not in (*TABLE_OPTIONS, "on_step")}
     options |= {"progress": False, "knowledge": result.knowledge}
-    # Sorted by value, so that the halves do not depend on the order in which the rows came.
-    in_order = result.table.take(np.lexsort([column.values for column in result.table.columns.values()]))
-    cases = [] if result.partial else [(in_order, method, options, number, deadline) for number in range(runs)]
+    units, note = _units(result.table)
+    cases = [] if result.partial else [(result.table, units, method, options, at, deadline) for at in range(runs)]
     graphs, refusals, stopped_by = [], [], ""
     try:
         for found in each(_on_half, cases, n_jobs, progress, "Bootstrap"):
@@ -72,19 +71,31 @@ def bootstrap(
         stopped_by = "KeyboardInterrupt"
     if len(refusals) == runs:
         raise DataError(f"The bootstrap runs on halves of the rows, and every half was refused. {refusals[0]}")
-    _record(result, graphs, len(refusals), runs, stopped_by)
+    _record(result, graphs, len(refusals), runs, stopped_by, note)
     result.settings["runs"] = len(graphs)
     return result
 
 
+def _units(table: Table) -> tuple[np.ndarray, str]:
+    """For each row, the number of the unit with which it is drawn; and a note, unless the units are rows."""
+    if table.groups is not None and (groups := np.unique(table.groups, return_inverse=True)[1]).max() >= FEWEST_GROUPS:
+        return groups, "The halves of the bootstrap were made of whole groups."
+    if table.times is not None:
+        length = round(table.rows**0.5)
+        return np.arange(table.rows) // length, f"The halves of the bootstrap were made of blocks of {length} rows."
+    # By value, so that the halves do not depend on the order in which the rows came.
+    return np.lexsort([column.values for column in table.columns.values()]).argsort(), ""
+
+
 def _on_half(
-    table: Table, method: str | Callable, options: dict[str, Any], number: int, deadline: float
+    table: Table, units: np.ndarray, method: str | Callable, options: dict[str, Any], number: int, deadline: float
 ) -> Graph | DataError | None:
     """One half's graph, or the method's refusal of it; None past a limit."""
     if (left := deadline - time()) <= 0:
         return None
     rng = np.random.default_rng([options.get("seed") or 0, number])
-    half = table.take(np.sort(rng.choice(table.rows, table.rows // 2, replace=False)))
+    rows, count = units.argsort(kind="stable"), units.max() + 1
+    half = table.take(rows[np.isin(units[rows], rng.choice(count, count // 2, replace=False))])
     try:
         result = launch(half, find_method(method), options | {"time_limit": left})
     except DataError as refusal:
@@ -94,10 +105,13 @@ def _on_half(
     return None if result.partial else result.graph
 
 
-def _record(result: Result, graphs: list[Graph], refused: int, wanted: int, stopped_by: str) -> None:
+def _record(result: Result, graphs: list[Graph], refused: int, wanted: int, stopped_by: str, note: str) -> None:
     """The counts join the trace, so that `why` quotes them and a saved run keeps them."""
     linked: Counter[Pair] = Counter(edge for graph in graphs for edge in graph.edges)
-    pointed: Counter[Pair] = Counter(arrow for graph in graphs for arrow in graph.directed)
+    guesses = [graph.best_guess for graph in graphs]
+    pointed = Counter((a, b) for graph in guesses for a, link, b in graph.marked if link in ("->", "o->"))
+    says = LINKED + (HEADS if result.graph.allows_hidden_causes else ARROWS) + LEANS * (guesses != graphs)
+    frequency = Reason("frequency", says, role=Role.FREQUENCY)
     recorder, runs = Recorder(result.table.names), len(graphs)
     recorder.trace = result.trace
     with recorder.stage(BOOTSTRAP, runs=runs):
@@ -105,7 +119,9 @@ def _record(result: Result, graphs: list[Graph], refused: int, wanted: int, stop
         #: count how often each edge and each arrow appears  # frequency
         for a, b in sorted({*linked, *result.graph.edges}) if graphs else ():
             counts = {"linked": linked[a, b], "forward": pointed[a, b], "backward": pointed[b, a], "runs": runs}
-            recorder.record(Kind.SCORE, FREQUENCY, a, b, (), (), "", **counts)
+            recorder.record(Kind.SCORE, frequency, a, b, (), (), "", **counts)
+        if note:
+            recorder.record(Kind.NOTE, Reason("notice", note))
         if refused:
             recorder.record(Kind.NOTE, REFUSED, refused=refused)
         if runs + refused < wanted:

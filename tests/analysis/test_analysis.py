@@ -47,6 +47,23 @@ def test_frequencies_reach_the_edges_why_and_a_saved_run(tmp_path):
     assert "10 of 10 runs" in str(result.why("m", "z"))
 
 
+def test_a_panel_is_drawn_by_whole_groups_and_a_series_by_blocks():
+    rng, halves = np.random.default_rng(0), []
+    levels = rng.normal(size=(80, 3)).repeat(5, axis=0)
+    frame = pd.DataFrame(levels + rng.normal(size=(400, 3))).assign(firm=np.arange(400) // 5)
+    cnb.bootstrap(frame, 2, method=lambda run: halves.append(run.table), groups="firm")
+    assert [np.unique(half.groups, return_counts=True)[1].tolist() for half in halves[1:]] == [[4] * 40] * 2
+    cnb.bootstrap(frame.drop(columns="firm"), 1, method=lambda run: halves.append(run.table), lags=1)
+    assert 180 < halves[-1].rows < 220 and np.count_nonzero(np.diff(halves[-1].times) > 1) < 10
+
+
+def test_in_a_pag_an_arrowhead_at_one_end_counts_as_a_direction():
+    table = cnb.datasets.simulate([("z", "m"), ("a", "m")]).sample(2000)
+    result = cnb.bootstrap(table, runs=5, method="fci", alpha=0.001)
+    assert result.edges["arrow_frequency"].tolist() == [1, 1]
+    assert "5 times with an arrowhead only at m" in str(result.why("a", "m"))
+
+
 def test_workers_and_row_order_do_not_change_the_answer():
     table = MODEL.sample(400)
     alone = cnb.bootstrap(table, 6, 1).frequencies
