@@ -124,7 +124,7 @@ class Result:
     ) -> Effect:
         """The total effect of x on y, adjusted as this graph requires. Print it for the reasoning, or plot it."""
         found = effect(self.table, self, x, y, levels=levels, chance_of=chance_of, alpha=alpha)
-        self.effects = [*(earlier for earlier in self.effects if repr(earlier) != repr(found)), found]
+        self.effects = [*(earlier for earlier in self.effects if earlier.subject != found.subject), found]
         return found
 
     def to_dag(self) -> ChosenDag:

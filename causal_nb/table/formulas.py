@@ -57,15 +57,12 @@ def formulas(columns: Mapping[str, Column]) -> dict[str, str]:
     for log in [True, False][: 1 + any(steps % 1)]:  # sums that no rounding blurs have been found already
         values, slack = _measured(sample, steps, log)
         # A formula may show only once another, which shares its columns, is out of the way.
-        while derived := next(
-            (
-                _derived(terms, weights, log)
-                for members, weights in _proposals(values, slack, [name not in found for name in names])
-                if _holds(terms := [term(at, log) for at in members], weights)
-            ),
-            None,
-        ):
-            found |= derived
+        for _ in names:
+            proposals = _proposals(values, slack, [name not in found for name in names])
+            tried = (([term(at, log) for at in members], weights) for members, weights in proposals)
+            if not (formula := next((formula for formula in tried if _holds(*formula)), None)):
+                break
+            found |= _derived(*formula, log)
     return found
 
 
@@ -74,7 +71,8 @@ def _steps(few: np.ndarray) -> np.ndarray:
     steps, rounded = np.zeros(len(few)), np.arange(len(few))
     for step in 10.0 ** np.arange(-6, 1):
         scaled = few[rounded] / step
-        if not len(rounded := rounded[~(np.abs(scaled - np.rint(scaled)) > 1e-3).any(axis=1)]):
+        even = ~(np.abs(scaled - np.rint(scaled)) > 1e-3).any(axis=1) & (np.abs(scaled) > 0.5).any(axis=1)
+        if not len(rounded := rounded[even]):
             break
         steps[rounded] = step
     return steps
@@ -95,7 +93,7 @@ def _logarithms(plain: np.ndarray, logged: np.ndarray) -> Iterator[tuple[int, in
     """Each column that equals the logarithm of another in most of a few rows, and the factor for its base."""
     positive = np.flatnonzero(~(plain < 0).any(axis=1))
     for factor in 1 / np.log([np.e, 2, 10]):
-        near = np.abs(plain[:, None] - factor * logged[positive]) < 0.06
+        near = (np.abs(plain[:, None] - factor * logged[positive]) < 0.06) & (logged[positive] != 0)
         for at, of in np.argwhere(near.sum(axis=2) > 7).tolist():
             yield at, positive[of], factor
 
