@@ -56,7 +56,7 @@ def script(entry: str) -> str:
 
 
 def styles() -> str:
-    return "".join(map(source, ("theme.css", "player.css", "panels.css")))
+    return "".join(map(source, ("theme.css", "player.css", "panels.css", "shapes.css")))
 
 
 def why_of(explainer: Explainer, a: str, b: str) -> list:

@@ -21,7 +21,7 @@ TALLY = {
     "none": "Edges with no direction",
 }
 COLUMNS = {  # of the edge table: a heading, and what it means. Those about the arrow come first.
-    "arrow": ("direction", "known from your knowledge, firm, only a lean, or none"),
+    "arrow": ("direction", "whether the arrow is known from your knowledge, is firm, or only leans"),
     "arrow_frequency": ("arrow found", "how often this direction came back, in runs on random halves of the rows"),
     "margin": ("arrow's lead", "by how much this direction beat its reverse"),
     "strength": ("strength", "from 0 to 1, with the other causes held fixed"),
@@ -80,10 +80,9 @@ def _edges(result: Shown) -> str:
         return f"<p>{listed if count else 'No edges were found.'} Click two columns above to see why.</p>"
     edges, index, rows = result.edges, result.trace.index_of, []
     facts = edges[[name for name in COLUMNS if name in edges]].dropna(axis=1, how="all")
-    if not result.explainer.graded:
-        facts = facts.replace({"arrow": {"firm": "found"}})
-    for (a, b, link, arrow), cells in zip(result.explainer.edges, _cells(facts)):
-        drawn = f"<b>{as_html(a)}</b> {'⇢' if arrow == 'leans' else DRAWN[link]} <b>{as_html(b)}</b>"
+    facts = facts.replace({"arrow": {"leans": "leans →", "firm": "firm" if result.explainer.graded else "not graded"}})
+    for (a, b, link, _), cells in zip(result.explainer.edges, _cells(facts)):
+        drawn = f"<b>{as_html(a)}</b> {DRAWN[link]} <b>{as_html(b)}</b>"
         rows.append([drawn, *cells, f'<button data-pair="{[index[a], index[b]]}">why</button>'])
     meanings = _list("<b>{}</b>: {}.".format(*COLUMNS[name]) for name in facts)
     return _table(["edge", *(COLUMNS[name][0] for name in facts), ""], rows) + meanings

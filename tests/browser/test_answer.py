@@ -81,8 +81,8 @@ def test_arrows_between_hebrew_names_read_from_cause_to_effect(page, show, table
         assert places == sorted(places), part
 
 
-def test_a_bootstrap_gives_an_arrow_its_own_share_and_the_edge_asked_about_stands_out(page, show, table):
-    result = cnb.bootstrap(table.head(60), runs=10, method="pc")
+def test_a_bootstrap_gives_an_arrow_its_own_share_and_the_edge_asked_about_stands_out(page, show):
+    result = cnb.bootstrap(cnb.datasets.network("sachs").sample(1000), runs=4, method="pc")
     show(result)
     arrows = result.edges.query("directed")
     assert (arrows["frequency"] != arrows["arrow_frequency"]).any()
@@ -94,8 +94,8 @@ def test_a_bootstrap_gives_an_arrow_its_own_share_and_the_edge_asked_about_stand
     expect(page.locator("#edges ~ ul").first).to_contain_text("It says nothing of direction")
 
 
-def test_no_repair_edge_outlasts_the_run_and_a_missing_picture_says_how_to_get_it(page, show, table):
-    result = cnb.cln_mb(table.assign(f=table["a"].to_numpy()[::-1]), connected=True)
+def test_no_repair_edge_outlasts_the_run_and_a_missing_picture_says_how_to_get_it(page, show):
+    result = cnb.cln_mb(cnb.datasets.simulate(["ab", "cd"]).sample(300), connected=True)
     show(result)
     expect(page.locator(".canvas .scaffold")).to_have_count(0)
     go(page, result.trace.steps("add", key="repair")[0] + 1)

@@ -195,7 +195,8 @@ def test_names_are_literal_in_stills_and_reprs(tmp_path):
 
 def test_a_bootstrap_shows_its_frequencies():
     result = cnb.bootstrap(cnb.datasets.simulate(DAG).sample(500), runs=4, method="pc")
-    assert "100% (100%)" in words(result.plot()) and "only in resamples" not in words(result.plot())
+    assert "100% (100%)" in words(result.plot())
+    assert ("only in resamples" in words(result.plot())) == (~result.frequencies["in_graph"]).any()
 
 
 def test_a_partial_result_and_a_draft_say_so():
@@ -217,7 +218,7 @@ def test_a_picture_uses_the_model_of_its_step():
         answer = cnb.ci_test(table, "x", "y", ["t"], test)
         assert charts(answer.table, answer.trace[answer.step])[1]["note"].startswith(note)
     result = cnb.discover(table)
-    assert "Given t\nR² = 0.0" in words(result.plot(result.why("x", "y").steps[0]))
+    assert charts(result.table, result.trace[result.why("x", "y").steps[0]])[1]["note"].startswith("R² = 0.0")
 
 
 def test_earlier_values_sit_with_their_column():

@@ -113,8 +113,8 @@ export class GraphView {
       const values = nodes.map((node) => this.trace.centres[node][axis]);
       return [Math.min(...values), Math.max(...values)];
     });
-    const room = [(this.canvas.clientWidth - 130) / (xs[1] - xs[0]), (this.canvas.clientHeight - 70) / (ys[1] - ys[0])];
-    this.look((xs[0] + xs[1]) / 2, (ys[0] + ys[1]) / 2, Math.min(Math.max(this.scale, 0.9), ...room));
+    const room = [(this.canvas.clientWidth - 170) / (xs[1] - xs[0]), (this.canvas.clientHeight - 70) / (ys[1] - ys[0])];
+    this.look((xs[0] + xs[1]) / 2, (ys[0] + ys[1]) / 2, Math.min(1, ...room));
   }
 
   // An edge's light is drawn even where there is no edge.

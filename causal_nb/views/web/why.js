@@ -3,7 +3,7 @@
 import { button, counted, div, html, range, span } from "./dom.js";
 import { stepLink } from "./panels.js";
 
-const MOST_CHIPS = 60;
+const [MOST_CHIPS, MOST_OFFERED] = [200, 18];
 
 // `answer` is Python's explanation of a picked pair, if there is one.
 export function whyView(player, answer) {
@@ -32,7 +32,7 @@ function overviewView(player) {
     div(
       "ask",
       html("h5", {}, "Click a column, or an edge, to ask about it"),
-      nameChips(player, busiest, (n) => [n]),
+      nameChips(player, busiest.slice(0, MOST_OFFERED), (n) => [n]),
     ),
   ];
 }
