@@ -56,6 +56,7 @@ def take_table(source: object, options: dict[str, Any], named: Iterable[str] = (
     `named` are the columns that the call asks about, which are kept as they are where that is possible.
     """
     reading = {name: options.pop(name) for name in TABLE_OPTIONS if name in options}
+    check_options(reading | {"knowledge": options.get("knowledge")}, [*reading, "knowledge"], "")
     if isinstance(options.get("knowledge"), str | PathLike):
         options["knowledge"] = Knowledge.read(options["knowledge"])
     if isinstance(source, Oracle):

@@ -133,10 +133,11 @@ def direction(
 
 
 def _column(values: Any, name: str, continuous: bool) -> Column:
-    shape = values.shape if hasattr(values, "shape") else np.array(values, object).shape  # a list may be ragged
-    if len(shape) != 1 and shape[1:] != (1,):
+    if isinstance(values, list | tuple):  # which may be ragged
+        values = pd.Series([cell[0] if isinstance(cell, list) and len(cell) == 1 else cell for cell in values])
+    if np.ndim(values) != 1 and np.shape(values)[1:] != (1,):
         raise DataError(f"{name!r} must be one column of values, such as table['age'], a list or a 1-D array.")
-    frame = (pd.DataFrame(values) if shape[1:] else pd.Series(values).to_frame()).set_axis([name], axis=1)
+    frame = pd.DataFrame(values).set_axis([name], axis=1)
     if len(frame) and frame[name].dropna().astype(str).nunique() < 2:
         return Column(np.zeros(len(frame)))
     return read_table(frame, only=[name], keep_redundant=True, continuous=[name] if continuous else ())[name]

@@ -30,8 +30,9 @@ class ColumnReader(NumberReader):
             return self.numbers((times if kind == "m" else times - times.min()).dt.total_seconds().to_numpy())
         if (kind == "M" or isinstance(cells.dtype, pd.PeriodDtype)) and not self.declared:
             raise Unusable(DATES)
-        if kind in "iuf" and not self.scale:
-            return self.numbers(cells if isinstance(cells, np.ndarray) else cells.to_numpy(float, na_value=np.nan))
+        if kind in "iuf":
+            column = self.numbers(cells if isinstance(cells, np.ndarray) else cells.to_numpy(float, na_value=np.nan))
+            return self.text(column.values, list(column.levels)) if self.scale else column
         if kind == "b" and self.declared == "continuous":
             return self.numbers(pd.array(cells).to_numpy(float, na_value=np.nan))
         if isinstance(cells, pd.Categorical):

@@ -26,7 +26,7 @@ class Term:
     name: str
     values: np.ndarray
     slack: np.ndarray
-    rounded: bool
+    digits: int  # 0 for whole numbers or levels, 1 for a few decimals, 2 if it shows no rounding
 
 
 def formulas(columns: Mapping[str, Column]) -> dict[str, str]:
@@ -46,8 +46,9 @@ def formulas(columns: Mapping[str, Column]) -> dict[str, str]:
     sample = spread_rows(SAMPLE + len(names))
 
     def term(at: int, log: bool) -> Term:
-        values, slack = _measured(columns[names[at]].numbers()[None], steps[[at]], log)
-        return Term(names[at], values[0], slack[0], bool(steps[at]) or columns[names[at]].categorical)
+        column, step = columns[names[at]], steps[at]
+        values, slack = _measured(column.numbers()[None], steps[[at]], log)
+        return Term(names[at], values[0], slack[0], 0 if column.categorical or step == 1 else 1 if step else 2)
 
     found: dict[str, str] = {}
     for at, of, weight in _logarithms(few[:, :15], _measured(few[:, :15], steps, True)[0]):
@@ -168,15 +169,18 @@ def _holds(terms: list[Term], weights: np.ndarray) -> bool:
 
 def _derived(terms: list[Term], weights: np.ndarray, log: bool) -> dict[str, str]:
     """A formula can be solved for any of its members. Pick the one that was most likely worked out from the rest."""
-    _, slack, misfit = _misfit(terms, weights)
+    values, slack, misfit = _misfit(terms, weights)
+    correlations = np.abs(np.triu(np.corrcoef(values), 1))
 
     def signs_of_it(at: int) -> tuple:
-        powers = np.delete(-weights / weights[at], at)
+        rest = [other for other in range(len(terms)) if other != at]
+        powers = -weights[rest] / weights[at]
         return (
             not log or not (powers % 1).any(),  # no roots
             np.mean(misfit <= slack[at]) > 0.9,  # the others give it back to its last digit
-            not terms[at].rounded,  # what is measured has few digits
+            all(terms[at].digits > terms[other].digits for other in rest),  # what is measured has fewer digits
             powers.max() <= 1,  # an index divides by a power of size
+            correlations[np.ix_(rest, rest)].max() < 3 / len(misfit) ** 0.5,  # the others are unrelated
             powers.min() > 0,  # a product or a total
             terms[at].name,
         )

@@ -79,7 +79,7 @@ def as_one(columns: Mapping[str, Column], used: Container[str]) -> tuple[str, Co
     stem, values = _stem(members), np.array([columns[member].values for member in members])
     codes = np.where(values.max(axis=0) == 1, values.argmax(axis=0), np.where(values.min(axis=0) < 0, -1, len(members)))
     name = stem.rstrip(JOINTS)
-    if len(name) < 2 or name in used:
+    if not name or len(stem) < 2 or name in used:
         stem, name = "", "/".join(members if len(members) < 5 else [*members[:3], "…"])
     while name in used:
         name += "'"

@@ -72,7 +72,7 @@ class NumberReader:
 
     def as_numbers(self, codes: np.ndarray, labels: list[str]) -> np.ndarray | None:
         """The labels' values, then a NaN for code -1; or None if this is a column of words."""
-        many = self.declared == "continuous" or (len(labels) > FEW and self.declared != "categorical")
+        many = self.declared in ("continuous", "ordinal") or (len(labels) > FEW and self.declared != "categorical")
         if many and all(DURATION.fullmatch(label) for label in labels if label):
             self.notes.append(f"Read {self.name!r} as lengths of time.")
             return np.array([*map(seconds, labels), np.nan])
@@ -164,4 +164,8 @@ def _distinct(values: np.ndarray, low: float, high: float, whole: bool) -> tuple
         codes = offsets if occurs.all() else (occurs.cumsum() - 1)[offsets]
         return codes, (np.flatnonzero(occurs) + int(low)).tolist()
     codes, distinct = pd.factorize(values if values.dtype.kind != "f" else values.astype(float), sort=True)
-    return codes, distinct.tolist()
+    if whole or len(distinct) > MAX_LEVELS:
+        return codes, distinct.tolist()
+    digits = min(np.finfo(values.dtype).precision, 12)  # so that 3 * 0.1 is 0.3
+    recode, distinct = pd.factorize(np.array([float(f"{value:.{digits}g}") for value in distinct]))
+    return np.append(recode, -1)[codes], distinct.tolist()

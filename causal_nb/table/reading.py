@@ -10,6 +10,7 @@ import pandas as pd
 
 from causal_nb.errors import DataError, known
 from causal_nb.files import keep_safe
+from causal_nb.table.cells import number
 from causal_nb.table.columns import ColumnReader
 from causal_nb.table.dependence import allow_for_dependence
 from causal_nb.table.files import TYPED_FORMATS, FileReader
@@ -126,7 +127,7 @@ class TableReader:
                     )
         self.roles = {name: "categorical" for name in self.exogenous if ID_NAME.fullmatch(name)} | self.roles
         if self.counts is not None:
-            frame = self.cases(frame, str(self.counts))
+            frame = self.cases(frame, known(self.counts, names, "column"))
         if len(frame) < MIN_ROWS:
             remedy = f"Pass at least {MIN_ROWS}, and hundreds if you can."
             if self.counts is None and (name := next(filter(COUNT_NAME.fullmatch, names), "")):
@@ -136,23 +137,16 @@ class TableReader:
 
     def cases(self, frame: pd.DataFrame, name: str) -> pd.DataFrame:
         """Each row as often as its count says."""
-        reader = self.column_reader(row_places(frame.index, self.has_lines), name, "continuous")
-        try:
-            counts = reader.read(next(each_column(frame[[name]]))).values
-        except Unusable:  # it is constant, or empty
-            counts = pd.to_numeric(frame[name], errors="coerce").to_numpy(float, na_value=np.nan)
+        cells = [number(cell.strip(), self.decimal or ".") if isinstance(cell, str) else cell for cell in frame[name]]
+        counts = pd.to_numeric(pd.Series(cells, dtype=object), errors="coerce").to_numpy(float, na_value=np.nan)
         if not (whole := are_counts(counts)).all():
+            numbers, word = row_places(frame.index, self.has_lines)
             raise DataError(
-                f"The counts in {name!r} must be whole numbers, 0 or more, but that in {reader.place(~whole)} is not.",
+                f"The count in {word} {numbers[whole.argmin()]} of {name!r} is not a whole number, 0 or more.",
                 "Give the number of cases in each row, not a share or a weight.",
             )
         refuse_if_too_large(int(counts.sum()), frame.shape[1] - 1)
         return frame.iloc[np.repeat(np.arange(len(frame)), counts.astype(np.intp))]
-
-    def column_reader(self, places: tuple[np.ndarray, str], name: str, role: str | None) -> ColumnReader:
-        scales = {str(of): scale for of, scale in self.ordinal.items()} if isinstance(self.ordinal, Mapping) else {}
-        scale = name_list(scales[name]) if name in scales else []
-        return ColumnReader(name, role, scale, *places, self.case_sensitive, self.decimal, self.notes)
 
     def read_columns(self, frame: pd.DataFrame, places: tuple[np.ndarray, str]) -> list[str]:
         """Read or set aside each column that is wanted, and return their names in the frame's order."""
@@ -163,10 +157,14 @@ class TableReader:
         }
         variables = wanted.difference(self.set_aside, name_list(self.time), name_list(self.groups))
         refuse_if_too_large(len(frame), len(variables))
+        given = self.ordinal if isinstance(self.ordinal, Mapping) else {}
+        scales = {str(name): name_list(scale) for name, scale in given.items()}
         for name, cells in zip(names, each_column(frame)):
             if name in variables:
+                declared = self.roles.get(name), scales.get(name, [])
+                reader = ColumnReader(name, *declared, *places, self.case_sensitive, self.decimal, self.notes)
                 try:
-                    self.columns[name] = self.column_reader(places, name, self.roles.get(name)).read(cells)
+                    self.columns[name] = reader.read(cells)
                 except Unusable as why:
                     self.set_aside[name] = str(why)
         return [name for name in names if name in wanted]

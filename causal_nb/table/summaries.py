@@ -22,9 +22,12 @@ def refuse_a_matrix(frame: pd.DataFrame) -> None:
     """A square of numbers that is symmetric, or has one half empty, and in which no correlation would pass 1."""
     if len(frame) < 2 or frame.shape[1] - len(frame) not in (0, 1):
         return
-    square = frame.iloc[:, -len(frame) :].apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+    square = frame.iloc[:, -len(frame) :]
+    if any(dtype.kind not in "iuf" for dtype in square.dtypes):
+        return
+    square = square.to_numpy(float, na_value=np.nan)
     whole, variances = np.where(np.isnan(square), square.T, square), square.diagonal()
-    if np.isfinite(whole).all() and (variances > 0).all() and np.allclose(whole, whole.T, atol=0):
+    if np.isfinite(whole).all() and (variances > 0).all() and np.ptp(whole) and np.allclose(whole, whole.T, atol=0):
         spreads = np.sqrt(variances)
         if (np.abs(whole) <= 1.01 * np.outer(spreads, spreads)).all():
             raise DataError(MATRIX.format("correlation" if np.allclose(variances, 1) else "covariance"))
@@ -55,4 +58,4 @@ def count_notes(columns: Mapping[str, Column], declared: Container[str]) -> Iter
 
 
 def are_counts(values: np.ndarray) -> np.ndarray:
-    return (values >= 0) & (np.floor(values) == values)
+    return np.isfinite(values) & (values >= 0) & (np.floor(values) == values)

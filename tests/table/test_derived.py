@@ -15,6 +15,7 @@ FORMULAS = {
     "weight / height**2": "'weight' / 'height'^2",
     "1e4 * weight / (100 * height)**2": "'weight' / 'height'^2",
     "price * units * weight": "'price' × 'units' × 'weight'",
+    "100 * units / weight": "'units' / 'weight'",
     "weight**2": "'weight'^2",
     "10 * log(price) / 10": "logarithm of 'price'",
     "price + weight": "of 'price', 'weight'",
@@ -116,7 +117,7 @@ def test_counts_give_the_graph_of_the_whole_table():
         with pytest.raises(DataError, match="counts='count'"):
             cnb.pc(table)
     assert noted(cnb.pc(counted.reset_index(name="harvest")), "counts='harvest'")
-    with pytest.raises(DataError, match="whole numbers"):
+    with pytest.raises(DataError, match="not a whole number"):
         cnb.pc(whole.value_counts(normalize=True), counts="proportion")
     two_by_two = (whole[["a", "c"]] > 0).value_counts()
     assert cnb.pc(two_by_two, counts="count").graph.edges == [("a", "c")]
