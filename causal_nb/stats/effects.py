@@ -1,4 +1,4 @@
-"""How strong an edge is, and which way it leans."""
+"""How strong an edge is, and whether the effect rises or falls with the cause."""
 
 from collections.abc import Sequence
 
@@ -9,23 +9,15 @@ from causal_nb.stats.independence.prediction import Prediction
 from causal_nb.stats.regression.gram import complete_case_gram
 from causal_nb.table import Column, Table
 
-TRUTH_VALUES = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}
+TRUTHS = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}
 
 
 def as_amounts(column: Column) -> Column:
-    """Levels that are numbers, or yes and no, as the quantities that they name."""
-    scale = quantities(column)
-    return column if scale is None else Column(np.append(scale, np.nan)[column.values])
-
-
-def quantities(column: Column) -> np.ndarray | None:
-    try:
-        found = [
-            TRUTH_VALUES[level.lower()] if level.lower() in TRUTH_VALUES else float(level) for level in column.levels
-        ]
-    except ValueError:
-        return None
-    return np.array(found) if found and np.isfinite(found).all() else None
+    """Levels that are numbers as those numbers; others that have an order, or say yes and no, as their places."""
+    if column.numeric:
+        return Column(column.numbers())
+    places = range(len(column.levels)) if column.ordered else [TRUTHS.get(level.lower()) for level in column.levels]
+    return column if None in places else Column(np.array([*places, np.nan])[column.values])
 
 
 def effects(table: Table, questions: Sequence[tuple[str, str, Sequence[str]]]) -> tuple[np.ndarray, np.ndarray]:
@@ -49,9 +41,7 @@ def effects(table: Table, questions: Sequence[tuple[str, str, Sequence[str]]]) -
         information = np.maximum(answers.statistic - answers.df, 0) / (2 * np.maximum(answers.rows, 1))
         strength[at] = np.sqrt(-np.expm1(-2 * information))
         if (signed := ordered[columns[:, :2]].all(axis=1)).any():
-            r, size = (
-                trend.correlations(columns[signed, 0], columns[signed, 1], columns[signed, 2:]),
-                strength[at[signed]],
-            )
+            picked, size = columns[signed], strength[at[signed]]
+            r = trend.correlations(picked[:, 0], picked[:, 1], picked[:, 2:])
             sign[at[signed]] = np.where((2 * r**2 >= size**2) & (size > 0), np.sign(r), np.nan)
     return strength, sign

@@ -8,10 +8,11 @@ from scipy.special import chdtrc
 
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.stats.independence.g2 import G2
-from causal_nb.stats.regression.gram import Gram
+from causal_nb.stats.regression.gram import Gram, complete_case_gram
 from causal_nb.table import Table
 
 MOST_FEATURES = 3000
+MOST_CELLS = 30_000_000  # of features, which a table with gaps keeps for every row
 
 
 class Prediction(Test):
@@ -33,8 +34,10 @@ class Prediction(Test):
 
     @cached_property
     def curves(self) -> Gram:
-        splines = min(round(self.table.rows ** (1 / 3)), 20, MOST_FEATURES // len(self.labelled))
-        return Gram.of(self.table, splines)
+        features = MOST_FEATURES if self.table.complete else min(MOST_FEATURES, MOST_CELLS // self.table.rows)
+        return complete_case_gram(
+            self.table, min(round(self.table.rows ** (1 / 3)), 20, features // len(self.labelled))
+        )
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         later = self.rank[y] > self.rank[x]
@@ -53,7 +56,7 @@ class Prediction(Test):
 
     def _fitted(self, columns: np.ndarray) -> Answers:
         fit, (cause, effect), given = self.curves, columns[:, :2].T, columns[:, 2:]
-        rows, df = self.table.count_complete(columns), fit.widths[cause] * fit.linear[effect]
+        rows, (drop, df, _) = self.table.count_complete(columns), fit.gains(cause, effect, given, self.tick)
         spare = rows - fit.widths[given].sum(axis=1) - (fit.widths[cause] + fit.linear[effect] + 3) / 2  # Bartlett's
-        statistic = np.maximum(spare, 0) * np.maximum(fit.gains(cause, effect, given, self.tick).drop, 0)
+        statistic = np.maximum(spare, 0) * np.maximum(drop, 0)
         return Answers(statistic, df, chdtrc(df, statistic), rows, 2 * spare > rows)

@@ -53,7 +53,11 @@ class Fit:
 
     def project(self, values: np.ndarray) -> np.ndarray:
         """The least-squares fit of other values to the same features."""
-        return dpotrs(self._factor, self.features @ values)[0] @ self.features
+        return self.row_weights(self.features @ values)
+
+    def row_weights(self, contrast: np.ndarray) -> np.ndarray:
+        """How much each row's target counts in `contrast @ weights`."""
+        return dpotrs(self._factor, contrast)[0] @ self.features
 
     def part(self, place: int) -> np.ndarray:
         """What one of the inputs adds to the fitted values."""

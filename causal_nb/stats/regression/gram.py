@@ -144,28 +144,34 @@ class Gram:
 
 
 class CompleteCases(Gram):
-    """Answers each question of a batch from the rows that are complete in its own columns."""
+    """Answers each question of a batch from the rows that are complete in its own columns.
 
-    def __init__(self, table: Table):
-        features = [Basis(column)() for column in table.columns.values()]
-        super().__init__(np.empty((0, 0)), np.array([len(block) for block in features]))
-        self.values = np.nan_to_num(np.concatenate(features), copy=False)
-        self.present = np.array([column.present for column in table.columns.values()])
+    The rows with no gap at all are summed once, so the cost grows only with the others.
+    """
+
+    def __init__(self, table: Table, splines: int):
+        bases = [Basis(column, splines) for column in table.columns.values()]
+        present = np.array([column.present for column in table.columns.values()])
+        whole, values = present.all(axis=0), np.vstack([*(basis() for basis in bases), np.ones(table.rows)])
+        self.present, self.values = present.compress(~whole, 1), np.nan_to_num(values.compress(~whole, 1), copy=False)
+        values = values.compress(whole, 1)
+        super().__init__(values @ values.T, *np.array([(basis.linear, basis.width) for basis in bases]).T)
 
     def _cells(self, width: int) -> int:
-        return width * (self.values.shape[1] // 4 + 1)
+        return width * (width + self.values.shape[1] // 2)
 
     def _covariances(self, columns: np.ndarray, at: np.ndarray, picked: np.ndarray) -> np.ndarray:
-        usable, values = self.present[columns[:, at]].all(axis=0), self.values[picked.T]
-        values *= usable[:, None]
-        rows = np.maximum(usable.sum(axis=1), 1)[:, None, None]
-        means = values.sum(axis=2, keepdims=True) / rows
-        return (values @ values.mT / rows - means * means.mT).T
+        picked = np.vstack([picked, np.full(len(at), len(self.values) - 1)])  # the ones give the sums and the count
+        values = self.values.take(picked.T, axis=0)
+        values *= self.present[columns[:, at]].all(axis=0).astype(float)[:, None]
+        sums = super()._covariances(columns, at, picked) + (values @ values.mT).T
+        means = sums / np.maximum(sums[-1, -1], 1)
+        return means[:-1, :-1] - means[:-1, -1:] * means[-1, :-1]
 
 
-def complete_case_gram(table: Table) -> Gram:
-    """Straight lines with no ridge and no estimate of missing cells, as the classical tests have them."""
-    return Gram.of(table, ridge=0) if table.complete else CompleteCases(table)
+def complete_case_gram(table: Table, splines: int = 0) -> Gram:
+    """With no ridge and no estimate of missing cells, as the classical tests have it."""
+    return Gram.of(table, splines, ridge=0) if table.complete else CompleteCases(table, splines)
 
 
 def cholesky(stack: np.ndarray) -> np.ndarray:
