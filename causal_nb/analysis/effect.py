@@ -223,6 +223,8 @@ class Effect:
             yield f"Adjusted for: {listing(self.adjusted_for, 20)}."
         elif self.estimate is not None:
             yield f"{self.subject}: 0, because {first.zero}."
+            if self.y not in self._open.earlier:
+                yield f"That rests on the graph alone. If {x} comes first, say so (Knowledge(tiers=…), --tiers)."
         elif len(self._cases) == 1:
             crowded = f"With {listing(self.adjusted_for)} held fixed, too few rows differ in {x} to compare."
             yield f"{self.subject}: these rows cannot tell. {first.blame or crowded}"

@@ -5,6 +5,7 @@ the change in the fitted values when every row is given one value of the cause i
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from math import inf, nan
@@ -13,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.linalg.lapack import dpotrs
-from scipy.special import stdtrit
+from scipy.special import expit, stdtrit
 
 from causal_nb.errors import DataError, known
 from causal_nb.events import listing
@@ -62,6 +63,7 @@ class Contrast:
 
     def __init__(self, table: Table, x: str, y: str, levels: Sequence | None, chance_of: object, alpha: float):
         self.table, self.x, self.y, self.alpha = table, x, y, alpha
+        self._features: dict[tuple, tuple[np.ndarray, int]] = {}
         self.outcome, self.chance_of = table[y] if chance_of is not None else as_numbers(table[y]), None
         if self.outcome.categorical:
             choices = _levels(self.outcome, y)
@@ -109,6 +111,16 @@ class Contrast:
             raise DataError(f"Only {len(rows)} rows have all of {listing(names)}. An effect needs {ROWS_A_FEATURE}.")
         return rows
 
+    def features(self, name: str, needed: Collection[str], splines: int) -> tuple[np.ndarray, int]:
+        """A column's features on those rows, and how many are straight. The last marks its gaps, if it has any."""
+        key = name, splines, *(other for other in needed if not self.table[other].complete)
+        if key not in self._features:
+            column = self.table[name] if splines else as_numbers(self.table[name])
+            basis = Basis(column := replace(column, values=column.values[self.rows(needed)]), splines)
+            block = basis() if column.complete else np.vstack([np.nan_to_num(basis()), ~column.present])
+            self._features[key] = block, basis.linear
+        return self._features[key]
+
 
 class Model:
     """One regression. `held` columns get curves and products, and `spare` ones a straight line.
@@ -119,18 +131,14 @@ class Model:
     def __init__(
         self, asked: Contrast, held: Collection[str], needed: Collection[str], spare: Collection[str], curved: bool
     ):
-        self.asked, table, self.rows = asked, asked.table, asked.rows(needed)
+        self.asked, self.rows = asked, asked.rows(needed)
         count = len(self.rows)
-        splines = min(MOST_SPLINES, round(count ** (1 / 3)), count // ROWS_A_FEATURE // (len(held) + 1) - 1)
+        splines = max(min(MOST_SPLINES, round(count ** (1 / 3)), count // ROWS_A_FEATURE // (len(held) + 1) - 1), 0)
 
-        def basis(column: Column, splines: int) -> Basis:
-            return Basis(Column(column.values[self.rows], column.levels), max(splines, 0))
-
-        self.cause = basis(asked.cause, curved * min(splines, 4))
-        bases = [basis(table[name], splines) for name in held] + [basis(as_numbers(table[name]), 0) for name in spare]
-        blocks, own = [np.nan_to_num(basis()) for basis in bases], self.cause()
-        self.confounders = blocks + [1.0 - basis.column.present[None] for basis in bases if not basis.column.complete]
-        lines = [block[: basis.linear] for block, basis, _ in zip(blocks, bases, held)]
+        self.cause = Basis(replace(asked.cause, values=asked.cause.values[self.rows]), curved * min(splines, 4))
+        curves = [asked.features(name, needed, splines) for name in held]
+        own, lines = self.cause(), [block[:linear] for block, linear in curves]
+        self.confounders = [block for block, _ in curves] + [asked.features(name, needed, 0)[0] for name in spare]
         self.modifiers = [line for line in lines if len(line) * self.cause.linear <= MOST_PRODUCTS]
         products = [_products(own[: self.cause.linear], line) for line in self.modifiers]
         if 0 < sum(len(a) * len(b) for a, b in combinations(lines, 2)) <= MOST_PRODUCTS:
@@ -146,7 +154,7 @@ class Model:
         values = np.array([cause.column.levels.index(str(v)) if cause.column.levels else v for v in (start, end)])
         if cause.column.levels and cause.column.counts[values].min() < RARE:
             return UNKNOWN
-        step, among = np.diff(cause.at(values))[:, 0], self._overlap(values)
+        step, (among, overlap) = np.diff(cause.at(values))[:, 0], self._overlap(values)
         if np.count_nonzero(among) < 2 * RARE:
             return UNKNOWN
         products = np.concatenate(
@@ -169,26 +177,27 @@ class Model:
         f2 = value**2 / max((weights @ weights) * (fit.residual @ fit.residual), 1e-300)  # Cohen's partial f²
         robustness = 2 / (1 + np.sqrt(1 + 4 / f2)) if f2 else 0.0  # Cinelli and Hazlett 2020
         scaled = (float(number * self.scale) for number in (value, value - reach, value + reach))
-        return Estimate(*scaled, float(robustness), float(np.mean(among > 0)))
+        return Estimate(*scaled, float(robustness), overlap)
 
-    def _overlap(self, codes: np.ndarray) -> np.ndarray:
-        """Each row's weight in the average. They are equal, unless many rows have no counterpart at one level.
+    def _overlap(self, codes: np.ndarray) -> tuple[np.ndarray, float]:
+        """Each row's weight in the average, and the share of rows that it covers.
 
-        Then a row counts by how evenly the rows like it are split (overlap weights; Li, Morgan and Zaslavsky 2018).
+        The weights are equal unless many rows have no counterpart at one level. Then a row counts by its chance
+        of having had the other level (overlap weights; Li, Morgan and Zaslavsky 2018).
         """
         everyone, column = np.full(len(self.rows), 1 / len(self.rows)), self.cause.column
         if not (column.levels and self.confounders):
-            return everyone
+            return everyone, 1.0
         sides = column.values == codes[:, None]
         target = (sides[1] / sides[1].mean() - sides[0] / sides[0].mean()) / np.sqrt((1 / sides.mean(axis=1)).sum())
         score = (target - Fit(target, self.confounders).residual).round(9)  # how like the second level each row is
         inside = (np.quantile(score[sides[1]], 0.01) <= score) & (score <= np.quantile(score[sides[0]], 0.99))
         if inside.mean() >= POOR_OVERLAP:
-            return everyone
-        stratum = np.searchsorted(np.unique([np.quantile(score[side], np.linspace(0, 1, 11)) for side in sides]), score)
-        first, second = (np.bincount(stratum, side)[stratum] for side in sides)
-        weights = inside * first * second / np.maximum(first + second, 1) ** 2
-        return weights / (weights.sum() or 1)
+            return everyone, 1.0
+        both, weights = sides.any(axis=0), np.zeros(len(score))
+        features = np.vstack([np.ones(len(score)), *self.confounders])[:, both]
+        weights[both] = inside[both] * np.abs(sides[1, both] - propensity(features, sides[1, both]))
+        return weights / (weights.sum() or 1), float(inside.mean())
 
     @cached_property
     def _clusters(self) -> np.ndarray:
@@ -201,6 +210,16 @@ class Model:
             if table.times is None
             else np.linspace(0, 1.5 * count ** (1 / 3) // 1, count, False).astype(int)
         )
+
+
+def propensity(features: np.ndarray, treated: np.ndarray) -> np.ndarray:
+    """Each row's chance of treatment, by logistic regression. A ridge keeps it finite where the groups are apart."""
+    weights, ridge = np.zeros(len(features)), np.eye(len(features))
+    for _ in range(10):
+        chance = expit(weights @ features)
+        curvature = (features * (chance * (1 - chance))) @ features.T + ridge
+        weights += np.linalg.solve(curvature, features @ (treated - chance) - weights)
+    return expit(weights @ features)
 
 
 def _products(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from scipy.special import stdtrit
 
 import causal_nb as cnb
 
-NODES, DEGREE, ROWS, PAIRS, TRUTH_ROWS = 10, 3, 1000, 6, 200_000
+NODES, DEGREE, ROWS, PAIRS, TRUTH_ROWS = 10, 3, 1000, 6, 50_000
 
 
 def regression(table, x, y, others, levels, chance_of):
@@ -76,6 +76,9 @@ def questions(model, seed):
             "true parents": (0, 0) if y in parents else regression(table, x, y, parents, levels, chance_of),
             "all columns": regression(table, x, y, [n for n in dag.nodes if n not in (x, y)], levels, chance_of),
         }
+        if model == "additive" and y not in parents:  # straight lines would not be valid, so they set no standard
+            star = [(parent, x) for parent in parents] + [(x, y)]
+            intervals["true parents"] = cnb.effect(table, star, x, y, levels=levels).interval
         if model in ("linear", "non-gaussian") and find_spec("dowhy"):
             intervals["DoWhy"] = dowhy(table, free, x, y)
         usual = np.ptp(intervals["true parents"])
