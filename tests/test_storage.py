@@ -3,10 +3,14 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import causal_nb as cnb
+from causal_nb.events import Reason, Role
+from causal_nb.storage import TABLE_FACTS
 
+WHY = Reason("test", "For the test.")
 VERSION_1 = Path(__file__).parent / "fixtures" / "version_1.cnb"
 
 
@@ -33,6 +37,25 @@ def test_a_version_1_file_opens_whole():
     assert result.table["body_mass_g"].values[0] == 3750 and result.table["sex"].levels == ("female", "male")
     assert result.edges.frequency.max() == 1 and list(result.table.set_aside) == ["site"]
     assert len(result.trace.tests) == result.trace.counts["consulted"] > 100
+    assert result.table["year"].ordered and not result.table["sex"].ordered
+    assert {event.form.role for event in result.trace.find(key="frequency")} == {Role.FREQUENCY}
+
+
+def test_marks_leans_and_the_facts_of_a_table_are_saved(tmp_path):
+    def algorithm(run):
+        run.add("x", "y", WHY)
+        run.mark("x", "y", "arrow", WHY)
+        run.lean("y", "x", WHY, mark="circle")
+
+    x, y = np.random.default_rng(0).normal(size=(2, 200))
+    table = pd.DataFrame({"t": np.arange(200) % 20, "firm": np.arange(200) // 20, "x": x, "y": y})
+    result = cnb.discover(table, algorithm, time="t", groups="firm", lags=1)
+    result.save(tmp_path / "run.cnb")
+    loaded = cnb.load(tmp_path / "run.cnb")
+    assert loaded.graph == result.graph and loaded.knowledge == result.knowledge
+    assert (loaded.graph.lines, loaded.best_guess.lines, loaded.graph.is_pag) == (["x o-> y"], ["x -> y"], True)
+    assert result.table.lagged and result.table.groups is not None
+    np.testing.assert_equal(*({fact: getattr(each.table, fact) for fact in TABLE_FACTS} for each in (loaded, result)))
 
 
 def test_blanket_and_oracle_runs_open(tmp_path):

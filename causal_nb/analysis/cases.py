@@ -5,19 +5,21 @@ every such edge is, and the sets are then the cause's possible parents (IDA; Maa
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from causal_nb.errors import DataError
 from causal_nb.graph import Graph, Pair, unshielded
 from causal_nb.graph.adjustment import Adjustment, ambiguous_triples, possibly_causal_paths, with_arrows
 from causal_nb.graph.ancestral import without_circles
+from causal_nb.graph.marks import LINKS
 from causal_nb.graph.paths import reachable
 from causal_nb.graph.separation import route
 from causal_nb.knowledge import Knowledge
 from causal_nb.table import Table
 
 MOST_CASES = 2048
+OUTSIDE, EARLIER_STEPS = "(causes outside the table)", "(steps before the lags)"
 
 
 class Case(NamedTuple):
@@ -35,24 +37,22 @@ class Case(NamedTuple):
 
 
 class Cases:
+    """One question's graph, with the knowledge drawn in, and the columns known to be `earlier` or `later` than x."""
+
     def __init__(self, graph: Graph, x: str, y: str, table: Table, knowledge: Knowledge):
         self.x, self.y, self.table = x, y, table
+        graph = in_full(graph, x, y, table, knowledge)
         lag = {node: table.lagged.get(node, (node, 0))[1] for node in graph.nodes}
-        exogenous = knowledge.exogenous.union(table.clocks).difference(table.lagged)
+        exogenous = knowledge.exogenous.difference(table.lagged)
 
         def before(a: str, b: str) -> bool:
             return knowledge.against_tiers(b, a) or a in exogenous or (lag[a] > lag[b] and b not in exogenous)
 
         self.earlier = {node for node in graph.measured if before(node, x)} - {x}
         self.later = {node for node in graph.measured if before(x, node)} - self.earlier
-        self.beside = {
-            node for node in graph.measured if lag[node] == lag[x] > 0
-        }  # their own causes may be out of sight
-        graph = _unrolled(graph, table) if lag[x] or lag[y] else graph.copy()
-        self.ambiguous = set(unshielded(graph)) if lag[x] or lag[y] else ambiguous_triples(graph)
-        known = [
-            arc for ends in sorted(graph.undirected) for arc in (ends, ends[::-1]) if not knowledge.allows(*arc[::-1])
-        ]
+        self.ambiguous = ambiguous_triples(graph)
+        arcs = (arc for ends in sorted(graph.undirected) for arc in (ends, ends[::-1]))
+        known = [(a, b) for a, b in arcs if knowledge.allows(a, b) and not knowledge.allows(b, a)]
         oriented = with_arrows(graph, known, self.ambiguous) if graph.undirected else graph
         if oriented is None:  # its arrows imply a cycle, so they cannot be trusted to imply anything
             self.ambiguous = set(unshielded(graph))
@@ -107,29 +107,46 @@ class Cases:
         usable = set(graph.measured) - effects - {x, y}
         targets = adjustment.mediators | {x, y}
         causes = {other for node in targets for other in graph.neighbours(node) if graph.mark(other, node) == "arrow"}
-        best, spare = (causes & usable) - self.later, (self.earlier | self.beside) & usable
+        best, spare = (causes & usable) - self.later, self.earlier & usable
         if sum(max(len(self.table[name].levels) - 1, 1) for name in spare - best) > self.table.rows / 10:
             spare = set()  # they would cost more precision than they are worth
         for held, extra in (best, spare - best), (best, set()), (adjustment.allowed & usable, set()):
             if adjustment.blocks(held | extra):
-                needed = set(held)
-                for name in sorted(held, key=lambda name: (self.table[name].present.sum(), name)):
-                    if not self.table[name].complete and adjustment.blocks(needed - {name} | self._complete(extra)):
-                        needed.remove(name)
+                needed = self._needed(adjustment, held, extra)
                 return case._replace(held=tuple(sorted(held)), needed=tuple(sorted(needed)), spare=tuple(sorted(extra)))
         return None
 
-    def _complete(self, names: set[str]) -> set[str]:
-        return {name for name in names if self.table[name].complete}
+    def _needed(self, adjustment: Adjustment, held: set[str], spare: set[str]) -> set[str]:
+        """What is left of `held` once the columns with gaps that the others can stand in for are dropped."""
+        needed, whole = set(held), {name for name in held | spare if self.table[name].complete}
+        for name in sorted(held - whole, key=lambda name: (self.table[name].present.sum(), name)):
+            if adjustment.blocks(needed - {name} | whole):
+                needed.remove(name)
+        return needed
 
 
-def _unrolled(graph: Graph, table: Table) -> Graph:
-    """A series' graph has edges only into the present. The same ones held at each earlier step."""
-    when = {node: table.lagged.get(node, (node, 0)) for node in graph.nodes}
-    node_at, unrolled = {tuple(moment): node for node, moment in when.items()}, graph.copy()
-    for a, link, b in graph.marked:
-        for shift in range(1, max(lag for _, lag in when.values()) + 1):
+def in_full(graph: Graph, x: str, y: str, table: Table, knowledge: Knowledge) -> Graph:
+    """The graph with what a search leaves out of it: whatever ties the exogenous columns together, and the past.
+
+    A series' graph has edges only into the present. Where the question is about the past, they are drawn there too.
+    """
+    when = {node: table.lagged.get(node, (node, 0)) for node in {*graph.nodes, *table.lagged}}
+    node_at = {moment: node for node, moment in when.items()}
+    full, tied = graph.with_nodes([*when, *table.clocks]), set(knowledge.exogenous)
+    if x in table.lagged or y in table.lagged:
+        tied, guess = tied.difference(table.lagged), graph.best_guess
+        for (a, link, b), shift in product(graph.marked, {lag for _, lag in table.lagged.values()}):
             first, second = (node_at.get((when[node][0], when[node][1] + shift)) for node in (a, b))
             if first and second:
-                unrolled.join(first, link, second)
-    return unrolled
+                full.join(first, guess.link(a, b), second)
+                full.lean(first, second, LINKS[link][1])
+                full.lean(second, first, LINKS[link][0])
+            elif second:
+                tied.add(second)
+    if len(tied := tied.intersection(full.nodes)) < 2:
+        return full
+    unseen = EARLIER_STEPS if table.lagged else OUTSIDE
+    full = full.with_nodes([*full.nodes, unseen]).hide(unseen)
+    for node in tied:
+        full.orient(unseen, node)
+    return full

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from causal_nb.analysis.cases import Case, Cases
-from causal_nb.analysis.estimation import UNKNOWN, Contrast, Estimate
+from causal_nb.analysis.cases import EARLIER_STEPS, Case, Cases, in_full
+from causal_nb.analysis.estimation import UNKNOWN, Contrast, Estimate, Features
 from causal_nb.errors import DataError
 from causal_nb.events import figure, listing
 from causal_nb.graph import Graph
@@ -20,6 +20,7 @@ from causal_nb.graph.separation import Path, judge, route
 from causal_nb.knowledge import Knowledge
 from causal_nb.metrics import graph_of
 from causal_nb.options import TABLE_OPTIONS, check_options, take_table
+from causal_nb.table import Table
 from causal_nb.threads import one_thread
 
 if TYPE_CHECKING:
@@ -39,7 +40,10 @@ def adjustment_sets(graph: object, x: object = None, y: object = None) -> Adjust
     {a}
     {b}
     """
-    return minimal_adjustment_sets(graph_of(graph), x, y)
+    x, y = question(drawn := graph_of(graph), x, y)
+    if isinstance(table := getattr(graph, "table", None), Table):  # a result knows more than its graph shows
+        drawn = in_full(drawn, x, y, table, getattr(graph, "knowledge", Knowledge()))
+    return minimal_adjustment_sets(drawn, x, y)
 
 
 @one_thread
@@ -88,12 +92,14 @@ class Effect:
 
     def __init__(self, asked: Contrast, cases: Cases):
         self.x, self.y, self.graph, self._asked, self._open = asked.x, asked.y, cases.graph, asked, cases
-        self._cases, fitted = cases.all(), dict[tuple, Estimate]()
+        self._cases, fitted, built = cases.all(), dict[tuple, Estimate](), Features()
         self._estimates = []
         for case in self._cases:
             key = (bool(case.zero), bool(case.blame), case.held, case.needed, case.spare)
             if key not in fitted:
-                fitted[key] = Estimate(0, 0, 0) if case.zero else UNKNOWN if case.blame else asked.estimate(*key[2:])
+                fitted[key] = (
+                    Estimate(0, 0, 0) if case.zero else UNKNOWN if case.blame else asked.estimate(*key[2:], built)
+                )
             self._estimates.append(fitted[key])
         self.possible = sorted(float(found.value) for found in fitted.values() if not isnan(found.value))
         self.estimate = self.possible[0] if len(fitted) == len(self.possible) == 1 else None
@@ -111,7 +117,7 @@ class Effect:
     @one_thread
     def unadjusted(self) -> Estimate:
         """The same comparison with nothing held fixed: its `value`, `low` and `high`."""
-        return self._asked.estimate(())
+        return self._asked.estimate((), (), (), {})
 
     @property
     def robustness(self) -> float | None:
@@ -228,6 +234,7 @@ class Effect:
         elif len(self._cases) == 1:
             crowded = f"With {listing(self.adjusted_for)} held fixed, too few rows differ in {x} to compare."
             yield f"{self.subject}: these rows cannot tell. {first.blame or crowded}"
+            yield from ["Learn the graph with more lags."] * (EARLIER_STEPS in first.blame)
         else:
             span = f"The {sure}s span {signed(self.interval[0])} to {signed(self.interval[1])}."
             yield f"{self.subject}: the graph does not settle it. {first.blame or span}"

@@ -29,6 +29,9 @@ FEWEST_GROUPS = 10  # with fewer, the spread between groups is itself too uncert
 POOR_OVERLAP = 0.75  # the share of rows that have a counterpart at the other level; a fair trial has about 0.97
 CURVE_POINTS = 25
 
+Names = Collection[str]
+Features = dict[tuple, tuple[np.ndarray, int]]  # those already built, for the next model to use again
+
 
 class Estimate(NamedTuple):
     """`robustness` is the share of the unexplained variance of both columns that a hidden cause needs to erase it."""
@@ -63,7 +66,6 @@ class Contrast:
 
     def __init__(self, table: Table, x: str, y: str, levels: Sequence | None, chance_of: object, alpha: float):
         self.table, self.x, self.y, self.alpha = table, x, y, alpha
-        self._features: dict[tuple, tuple[np.ndarray, int]] = {}
         self.outcome, self.chance_of = table[y] if chance_of is not None else as_numbers(table[y]), None
         if self.outcome.categorical:
             choices = _levels(self.outcome, y)
@@ -86,11 +88,11 @@ class Contrast:
             raise DataError(f"levels must be two numbers within the range of {self.x!r}, not {levels!r}.")
         return tuple(map(float, numbers))
 
-    def estimate(self, held: Collection[str], needed: Collection[str] = (), spare: Collection[str] = ()) -> Estimate:
+    def estimate(self, held: Names, needed: Names, spare: Names, built: Features) -> Estimate:
         """Level against level or, with no levels, the slope for one unit."""
-        return Model(self, held, needed, spare, curved=bool(self.levels)).compare(*self.levels or (0, 1))
+        return Model(self, held, needed, spare, bool(self.levels), built).compare(*self.levels or (0, 1))
 
-    def curve(self, held: Collection[str], needed: Collection[str], spare: Collection[str]) -> pd.DataFrame:
+    def curve(self, held: Names, needed: Names, spare: Names) -> pd.DataFrame:
         """The effect of each level against the first, or of a range of numbers against their median."""
         if self.choices:
             start, values = self.levels[0], list(self.choices)
@@ -99,27 +101,17 @@ class Contrast:
             start, ends = np.quantile(seen, 0.5, method="lower"), np.quantile(seen, [0.025, 0.975])
             few = self.table[self.x].common_levels
             values = list(map(float, few)) or np.unique(np.linspace(*ends, CURVE_POINTS)).tolist()
-        model = Model(self, held, needed, spare, curved=True)
+        model = Model(self, held, needed, spare, True, {})
         rows = [model.compare(start, value)[:3] if value != start else (0.0, 0.0, 0.0) for value in values]
         return pd.DataFrame(rows, pd.Index(values, name=self.x), ["effect", "low", "high"])
 
-    def rows(self, needed: Collection[str]) -> np.ndarray:
+    def rows(self, needed: Names) -> np.ndarray:
         """The rows that have the cause, the outcome and the confounders. A skipped question is an answer, no gap."""
         names = [self.x, self.y, *(name for name in needed if name not in self.table.skips)]
         rows = np.arange(self.table.rows)[self.table.complete_rows(names)]
         if len(rows) < ROWS_A_FEATURE:
             raise DataError(f"Only {len(rows)} rows have all of {listing(names)}. An effect needs {ROWS_A_FEATURE}.")
         return rows
-
-    def features(self, name: str, needed: Collection[str], splines: int) -> tuple[np.ndarray, int]:
-        """A column's features on those rows, and how many are straight. The last marks its gaps, if it has any."""
-        key = name, splines, *(other for other in needed if not self.table[other].complete)
-        if key not in self._features:
-            column = self.table[name] if splines else as_numbers(self.table[name])
-            basis = Basis(column := replace(column, values=column.values[self.rows(needed)]), splines)
-            block = basis() if column.complete else np.vstack([np.nan_to_num(basis()), ~column.present])
-            self._features[key] = block, basis.linear
-        return self._features[key]
 
 
 class Model:
@@ -128,17 +120,24 @@ class Model:
     A row is left out if it lacks a `needed` column. In any other column, a gap is a level of its own.
     """
 
-    def __init__(
-        self, asked: Contrast, held: Collection[str], needed: Collection[str], spare: Collection[str], curved: bool
-    ):
+    def __init__(self, asked: Contrast, held: Names, needed: Names, spare: Names, curved: bool, built: Features):
         self.asked, self.rows = asked, asked.rows(needed)
         count = len(self.rows)
         splines = max(min(MOST_SPLINES, round(count ** (1 / 3)), count // ROWS_A_FEATURE // (len(held) + 1) - 1), 0)
 
+        def features(name: str, splines: int) -> tuple[np.ndarray, int]:
+            """A column's features, and how many of them are straight. The last marks its gaps, if it has any."""
+            if (key := (name, splines, hash(self.rows.tobytes()))) not in built:
+                column = asked.table[name] if splines else as_numbers(asked.table[name])
+                basis = Basis(column := replace(column, values=column.values[self.rows]), splines)
+                block = basis() if column.complete else np.vstack([np.nan_to_num(basis()), ~column.present])
+                built[key] = block, basis.linear
+            return built[key]
+
         self.cause = Basis(replace(asked.cause, values=asked.cause.values[self.rows]), curved * min(splines, 4))
-        curves = [asked.features(name, needed, splines) for name in held]
+        curves = [features(name, splines) for name in held]
         own, lines = self.cause(), [block[:linear] for block, linear in curves]
-        self.confounders = [block for block, _ in curves] + [asked.features(name, needed, 0)[0] for name in spare]
+        self.confounders = [block for block, _ in curves] + [features(name, 0)[0] for name in spare]
         self.modifiers = [line for line in lines if len(line) * self.cause.linear <= MOST_PRODUCTS]
         products = [_products(own[: self.cause.linear], line) for line in self.modifiers]
         if 0 < sum(len(a) * len(b) for a, b in combinations(lines, 2)) <= MOST_PRODUCTS:

@@ -169,11 +169,8 @@ class Adjustment:
             return f"The edge {route(graph, [x, node])} {doubt}{start}."
         for path in self.backdoor_paths(self.allowed):
             hidden = [node for node in path if node in graph.hidden]
-            effects = [node for node in path[1:-1] if node in self.forbidden]
-            reasons = [
-                *(f" {node} is hidden." for node in hidden),
-                *(f" {node} may be an effect of {x}." for node in effects),
-            ]
+            effects = [node for node in path[1:-1] if node in self.forbidden and not hidden]
+            reasons = [f" {node} is hidden." for node in hidden] + [f" {node} may follow from {x}." for node in effects]
             unless = " without opening another" * bool(self.allowed.intersection(path))
             return f"The path {route(graph, path)} cannot be blocked{unless}.{''.join(reasons)}"
         return f"No set blocks the backdoor paths from {x} to {y} for every way that the open edges may point."
@@ -206,8 +203,8 @@ def question(graph: Graph, x: object, y: object) -> Pair:
     return names[0], names[1]
 
 
-def minimal_adjustment_sets(graph: Graph, x: object = None, y: object = None) -> AdjustmentSets:
-    adjustment = Adjustment(graph, *question(graph, x, y), ambiguous_triples(graph))
+def minimal_adjustment_sets(graph: Graph, x: str, y: str) -> AdjustmentSets:
+    adjustment = Adjustment(graph, x, y, ambiguous_triples(graph))
     sets = list(islice(adjustment.minimal_sets(), MOST_SETS + 1))
     if len(sets) > MOST_SETS:
         return AdjustmentSets(sets[:MOST_SETS], f"These are only {MOST_SETS} of the sets.")

@@ -50,7 +50,7 @@ def maximal_ancestral_graph(dag: Graph) -> Graph:
 def without_circles(pag: Graph) -> Graph:
     """The PAG with no more hidden causes than it must have: a o→ b becomes a → b, and a o–o b undirected."""
     links = {"o->": "->", "o-o": "--", "o--": "<-"}
-    return Graph(pag.nodes, marked=[(a, links.get(link, link), b) for a, link, b in pag.marked])
+    return Graph(pag.nodes, marked=[(a, links.get(link, link), b) for a, link, b in pag.marked], hidden=pag.hidden)
 
 
 def member_of_pag(pag: Graph) -> Graph:
@@ -68,7 +68,7 @@ def visible(graph: Graph, a: str, b: str) -> bool:
     colliders = [a]
     for node in colliders:
         for other in graph.neighbours(node):
-            if graph.mark(other, node) == "arrow" and other not in (b, *colliders):
+            if graph.mark(other, node) == "arrow" and other not in (b, *colliders, *graph.hidden):
                 if not graph.adjacent(other, b):
                     return True
                 if graph.link(other, node) == "<->" and graph.has_arrow(other, b):

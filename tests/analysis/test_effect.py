@@ -7,9 +7,8 @@ from scipy.signal import lfilter
 from scipy.special import expit
 
 import causal_nb as cnb
-from causal_nb import Graph, Knowledge
-from causal_nb.analysis.effect import effect
-from causal_nb.table import read_table
+from causal_nb import Graph, Knowledge, effect
+from causal_nb.table import Column, Table
 
 TRIANGLE = [("z", "x"), ("z", "y"), ("x", "y")]
 
@@ -70,12 +69,30 @@ def test_dependent_rows_get_honest_intervals(structure):
             x, e = lfilter([1], [1, -0.8], [x, e])
         else:
             e = e + slopes[:40].repeat(25) * x
-        table = read_table(pd.DataFrame({"x": x, "y": x + e}).sample(frac=1, random_state=0))
-        order = np.argsort(pd.DataFrame({"x": x}).sample(frac=1, random_state=0).index)
-        table = table.take(order).changed(**{structure: np.arange(1000) // (25 if structure == "groups" else 1)})
+        steps = np.arange(1000) // (25 if structure == "groups" else 1)
+        table = Table({"x": Column(x), "y": Column(x + e)}, **{structure: steps})
         low, high = effect(table, [("x", "y")], "x", "y").interval
         covered += low < 1 < high
     assert covered >= 53
+
+
+def test_an_effect_of_the_past_follows_the_same_arrows_at_earlier_steps():
+    a, b, c, _ = noise(0, rows=3000)
+    z = lfilter([1], [1, -0.7], a)
+    x = lfilter([1], [1, -0.5], 0.6 * np.roll(z, 1) + b)
+    y = lfilter([1], [1, -0.6], 0.4 * x + 0.5 * np.roll(x + z, 1) + c)
+    table = pd.DataFrame({"t": range(3000), "x": x, "y": y, "z": z})
+    result = cnb.discover(table, time="t", lags=2)
+    assert result.effect("x[t-1]", "y").estimate == pytest.approx(0.5 + 0.6 * 0.4 + 0.5 * 0.4, abs=0.08)
+    assert all("y[t-1]" not in members and members for members in cnb.adjustment_sets(result, "x[t-1]", "y"))
+    assert result.effect("x[t-2]", "y").estimate is None and "more lags" in str(result.effect("x[t-2]", "y"))
+    assert effect(table, [("x", "y")], "x", "y", time="t", lags=2).estimate == pytest.approx(0.4, abs=0.06)
+
+
+def test_exogenous_columns_may_be_confounded():
+    table = cnb.datasets.simulate(["ux", "uz", "xy", "zy"], hidden="u").sample(2000)
+    result = cnb.discover(table, knowledge=Knowledge(exogenous=["x", "z"]))
+    assert result.effect("x", "y").adjusted_for == ["z"] and cnb.adjustment_sets(result, "x", "y") == [{"z"}]
 
 
 def test_the_curve_and_any_two_values_follow_a_bend():

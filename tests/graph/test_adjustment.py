@@ -9,8 +9,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from causal_nb import DataError, Graph, datasets, equivalence_class
-from causal_nb.analysis.effect import adjustment_sets
+from causal_nb import DataError, Graph, adjustment_sets, datasets, equivalence_class
 from causal_nb.graph import colliders
 from causal_nb.graph.adjustment import with_arrows
 from causal_nb.graph.io import dagitty
