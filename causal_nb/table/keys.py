@@ -116,7 +116,7 @@ class Keys:
                 key = self.groups([name])
             elif column.categorical:
                 key = Key([name], column.values.astype(np.int64))
-            elif (column.seen[:16] % 1).any() or (column.seen % 1).any():
+            elif column.values[0] % 1 > 0 or (np.floor(column.values) < column.values).any():
                 continue
             else:
                 key = Key([name], pd.factorize(column.values, sort=True)[0].astype(np.int64))

@@ -7,7 +7,7 @@ import numpy as np
 from causal_nb.table.model import Table
 from causal_nb.table.series import centred, earlier_rows, find_clocks, standard_scores
 
-ROWS, COLUMNS = 2000, 60  # that are looked at
+GLANCE, ROWS, COLUMNS = 500, 2000, 60  # that are looked at
 FAR = 8  # rows
 SHORTEST_STRETCH = 6
 MEMORY = 0.3  # two columns with this autocorrelation add a fifth to the variance of their correlation
@@ -34,6 +34,8 @@ def wanders(table: Table) -> bool:
     columns explain, as those may have set the order.
     """
     columns = list(table.columns.values())
+    if _sticky(np.array([column.values[:GLANCE] for column in columns], float)) < 2:
+        return False
     values = np.array([np.where(column.present[:ROWS], column.values[:ROWS], np.nan) for column in columns])
     labels = np.array([column.categorical for column in columns])
     rows, stretch, rising = _stretches(values, labels, table.groups)
@@ -51,6 +53,13 @@ def wanders(table: Table) -> bool:
     if labels.all() or rising.any():  # a few columns may just follow the region, or the column that rises
         return int((serial & (apart > 0.01)).sum()) > max(1, judged[picked].sum() / 3)
     return int(serial.sum()) > 1
+
+
+def _sticky(values: np.ndarray) -> int:
+    """How many columns tend to stay on one side of their median. This clears most tables at a glance."""
+    sides = np.sign(np.nan_to_num(values - np.sort(values[:, ::8])[:, values.shape[1] // 16, None]))
+    sides -= sides.mean(axis=1, keepdims=True)
+    return int((np.vecdot(sides[:, 1:], sides[:, :-1]) > MEMORY / 2 * np.vecdot(sides, sides)).sum())
 
 
 def _stretches(values: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> tuple[np.ndarray, ...]:

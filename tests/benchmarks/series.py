@@ -18,7 +18,7 @@ import causal_nb as cnb
 from causal_nb.threads import one_thread
 
 LAGS, ALPHA, SEEDS = 3, 0.01, 2
-SIZES = (5, 200), (5, 2000), (10, 500), (20, 2000), (30, 200), (30, 1000)
+SIZES = (5, 200), (5, 2000), (10, 500), (20, 2000), (30, 250), (30, 1000)
 MEMORIES = {"weak": (0, 0.4), "strong": (0.6, 0.95)}
 CURVES = (
     lambda x: x,
