@@ -26,7 +26,7 @@ TABLE_FACTS = [name for name in signature(Table).parameters if name != "columns"
 ROLES_OF_VERSION_1 = {
     Role.SCREEN: ("screen", "screened-in", "screened-out"),
     Role.SCAFFOLD: ("repair", "restore"),
-    Role.WEIGHT: ("gain",),
+    Role.WEIGHT: ("gain", "cost"),
 } | {
     Role(key): (key,)
     for key in ("radius", "blanket", "direction", "round", "given", "ambiguous", "undirected", "frequency")
@@ -94,6 +94,7 @@ def _from_version_1(facts: dict[str, Any]) -> dict[str, Any]:
     old = facts["graph"]
     marked = [(a, "->", b) for a, b in old["directed"]] + [(a, "--", b) for a, b in old["undirected"]]
     roles = {key: role for role, keys in ROLES_OF_VERSION_1.items() for key in keys}
+    roles |= {"discover": {"neighbourhoods": Role.DRAFT}, "rec": {"round": Role.NONE}}.get(facts["method"], {})
     forms = [form | {"role": roles.get(form["key"], Role.NONE)} for form in facts["forms"]]
     columns = {
         name: {fact: value for fact, value in about.items() if fact in COLUMN_FACTS}

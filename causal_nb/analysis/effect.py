@@ -1,6 +1,6 @@
 """From a graph to the answer: what happens to y if x is changed?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from math import isnan
@@ -15,20 +15,18 @@ from causal_nb.errors import DataError
 from causal_nb.events import figure, listing
 from causal_nb.graph import Graph
 from causal_nb.graph.adjustment import Adjustment, AdjustmentSets, minimal_adjustment_sets, question
-from causal_nb.graph.io import on_one_line
-from causal_nb.graph.separation import Path, judge, route
+from causal_nb.graph.separation import Path, judge
 from causal_nb.knowledge import Knowledge
 from causal_nb.metrics import graph_of
 from causal_nb.options import TABLE_OPTIONS, check_options, take_table
 from causal_nb.table import Table
 from causal_nb.threads import one_thread
+from causal_nb.views.effect import PRINTED, describe
 
 if TYPE_CHECKING:
     import networkx as nx
 
     from causal_nb.views.stills import Still
-
-PRINTED = 6  # paths of each kind, and cases
 
 
 def adjustment_sets(graph: object, x: object = None, y: object = None) -> AdjustmentSets:
@@ -91,69 +89,70 @@ class Effect:
     """
 
     def __init__(self, asked: Contrast, cases: Cases):
-        self.x, self.y, self.graph, self._asked, self._open = asked.x, asked.y, cases.graph, asked, cases
-        self._cases, fitted, built = cases.all(), dict[tuple, Estimate](), Features()
-        self._estimates = []
-        for case in self._cases:
+        self.x, self.y, self.graph, self.asked, self._open = asked.x, asked.y, cases.graph, asked, cases
+        self.ways, fitted, built = cases.all(), dict[tuple, Estimate](), Features()
+        self.estimates = []
+        for case in self.ways:
             key = (bool(case.zero), bool(case.blame), case.held, case.needed, case.spare)
             if key not in fitted:
                 fitted[key] = (
                     Estimate(0, 0, 0) if case.zero else UNKNOWN if case.blame else asked.estimate(*key[2:], built)
                 )
-            self._estimates.append(fitted[key])
+            self.estimates.append(fitted[key])
         self.possible = sorted(float(found.value) for found in fitted.values() if not isnan(found.value))
         self.estimate = self.possible[0] if len(fitted) == len(self.possible) == 1 else None
         most = np.inf if asked.chance_of is None else 1
         ends = np.clip([end for found in fitted.values() for end in (found.low, found.high)], -most, most)
         self.interval = (float(ends.min()), float(ends.max()))
-        sets = [{*case.held, *case.spare} for case in self._cases if not (case.zero or case.blame)]
+        sets = [{*case.held, *case.spare} for case in self.ways if not (case.zero or case.blame)]
         self.adjusted_for = sorted(set.intersection(*sets)) if sets else []
 
     @property
-    def _fitted(self) -> bool:
-        return self.estimate is not None and not self._cases[0].zero
+    def fitted(self) -> bool:
+        """Whether there is one estimate, and it comes from the rows."""
+        return self.estimate is not None and not self.ways[0].zero
 
     @cached_property
     @one_thread
     def unadjusted(self) -> Estimate:
         """The same comparison with nothing held fixed: its `value`, `low` and `high`."""
-        return self._asked.estimate((), (), (), {})
+        return self.asked.estimate((), (), (), {})
 
     @property
     def robustness(self) -> float | None:
         """The share of the unexplained variance of both x and y that a hidden cause needs to erase the estimate."""
-        return self._estimates[0].robustness if self._fitted else None
+        return self.estimates[0].robustness if self.fitted else None
 
     @cached_property
     @one_thread
     def curve(self) -> pd.DataFrame | None:
         """The effect of each level against the first, or of a range of numbers against their median."""
-        case = self._cases[0]
-        return self._asked.curve(case.held, case.needed, case.spare) if self._fitted else None
+        case = self.ways[0]
+        return self.asked.curve(case.held, case.needed, case.spare) if self.fitted else None
 
     @cached_property
     def cases(self) -> pd.DataFrame:
         """A row for each way that the open edges can point: what it assumes, and the effect that follows."""
         rows = [
             (self._assumption(case), *found[:3], sorted([*case.held, *case.spare]))
-            for case, found in zip(self._cases, self._estimates)
+            for case, found in zip(self.ways, self.estimates)
         ]
         return pd.DataFrame(rows, columns=["assuming", "estimate", "low", "high", "adjusted_for"])
 
     def _assumption(self, case: Case) -> str:
         arrows = [f"{a} → {b}" for a, b in case.arrows]
-        if self.graph.is_pag and len(self._cases) > 1:
+        if self.graph.is_pag and len(self.ways) > 1:
             return "a hidden cause" if case.blame else ", ".join(["no hidden cause", *arrows])
         return ", ".join(arrows) or "the graph"
 
     @cached_property
     def _adjustment(self) -> Adjustment:
-        return self._cases[0].adjustment if not self._cases[0].arrows else self._open.adjustment(self.graph)
+        return self.ways[0].adjustment if not self.ways[0].arrows else self._open.adjustment(self.graph)
 
     @cached_property
     def causal_paths(self) -> list[list[str]]:
         """The shortest paths that carry the effect, or may."""
-        return [] if all(case.zero for case in self._cases) else list(islice(self._adjustment.causal_paths(), PRINTED))
+        return [] if all(case.zero for case in self.ways) else list(islice(self._adjustment.causal_paths(), PRINTED))
 
     @cached_property
     def backdoor_paths(self) -> list[Path]:
@@ -176,21 +175,21 @@ class Effect:
                 reasons[node] = f"is an effect of {y}"
             elif node in adjustment.descendants or node in self._open.later:
                 reasons[node] = f"{'is' if sure else 'may be'} an effect of {x}"
-            elif self._fitted and not adjustment.blocks([*self.adjusted_for, node]):
+            elif self.fitted and not adjustment.blocks([*self.adjusted_for, node]):
                 reasons[node] = "would open a path through a collider"
         return reasons
 
     @property
     def subject(self) -> str:
         """What the figures measure."""
-        asked = self._asked
+        asked = self.asked
         levels = [figure(level) if isinstance(level, float) else level for level in asked.levels]
         change = "changing {} from {} to {}".format(self.x, *levels) if levels else f"one more unit of {self.x}"
         return f"Effect of {change} on {self.outcome}"
 
     @property
     def outcome(self) -> str:
-        return self.y if self._asked.chance_of is None else f"the chance that {self.y} is {self._asked.chance_of}"
+        return self.y if self.asked.chance_of is None else f"the chance that {self.y} is {self.asked.chance_of}"
 
     @property
     def sensitivity(self) -> str:
@@ -203,9 +202,9 @@ class Effect:
 
     @property
     def notes(self) -> list[str]:
-        if not self._fitted:
+        if not self.fitted:
             return []
-        x, y, asked, found, notes = self.x, self.y, self._asked, self._estimates[0], []
+        x, y, asked, found, notes = self.x, self.y, self.asked, self.estimates[0], []
         if not self._adjustment.causal:
             notes.append(
                 f"The graph has no causal path from {x} to {y}, but a missing edge is not a zero effect. "
@@ -216,52 +215,29 @@ class Effect:
                 f"The two levels of {x} overlap poorly: {1 - found.overlap:.0%} of the rows have no counterpart at "
                 "one of them. This is the effect among the kinds of rows that have both, and not among all."
             )
-        if lost := asked.table.rows - len(asked.rows(self._cases[0].needed)):
+        if lost := asked.table.rows - len(asked.rows(self.ways[0].needed)):
             notes.append(f"{lost} of the {asked.table.rows} rows were left out for a gap in a column that is needed.")
         if not asked.levels and self.curve is not None and _bends(self.curve):
-            notes.append("The effect is not a straight line, so this slope is only an average. See .curve or .plot().")
+            notes.append("The effect is not a straight line, so this slope is only an average of its curve.")
         return notes
 
-    def _reasoning(self) -> Iterable[str]:
-        x, first, sure = self.x, self._cases[0], f"{100 * (1 - self._asked.alpha):g}% interval"
-        if self._fitted:
-            yield f"{self.subject}: {spelt(self._estimates[0], f'{sure} ')}."
-            yield f"Adjusted for: {listing(self.adjusted_for, 20)}."
-        elif self.estimate is not None:
-            yield f"{self.subject}: 0, because {first.zero}."
-            if self.y not in self._open.earlier:
-                yield f"That rests on the graph alone. If {x} comes first, say so (Knowledge(tiers=…), --tiers)."
-        elif len(self._cases) == 1:
-            crowded = f"With {listing(self.adjusted_for)} held fixed, too few rows differ in {x} to compare."
-            yield f"{self.subject}: these rows cannot tell. {first.blame or crowded}"
-            yield from ["Learn the graph with more lags."] * (EARLIER_STEPS in first.blame)
-        else:
-            span = f"The {sure}s span {signed(self.interval[0])} to {signed(self.interval[1])}."
-            yield f"{self.subject}: the graph does not settle it. {first.blame or span}"
-            cases = zip(self.cases["assuming"], self._cases, self._estimates)
-            yield from _list("The possible effects:", [_case_line(*case) for case in cases], PRINTED, ".cases")
-            if ends := sorted({node for case in self._cases for arrow in case.arrows for node in arrow} - {x}):
-                yield f"To decide, say whether {x} comes before or after {listing(ends)} (Knowledge(tiers=…), --tiers)."
-            if first.blame:
-                yield "To bound it at all, you must know that no hidden cause acts there. Then use a graph without one."
-        yield f"Unadjusted, the rows show {spelt(self.unadjusted)}."
-        if self.curve is not None and len(self._asked.choices) > 2:
-            rows = [f"{level}: {spelt(Estimate(*row))}" for level, row in self.curve.iterrows()]
-            others = [row for row, level in zip(rows, self.curve.index) if level != self._asked.levels[0]]
-            yield from _list(f"Each level against {self._asked.levels[0]}:", others, 2 * PRINTED, ".curve")
-        carry = "carry" if self._fitted else "may carry"
-        yield from _list(f"Paths that {carry} the effect:", [route(self.graph, path) for path in self.causal_paths])
-        if self._fitted:
-            paths = [f"{path.route}: blocked, as {path.why}" for path in self.backdoor_paths if not path.open]
-            yield from _list("Backdoor paths:", paths)
-        if self.estimate is None or self._fitted:
-            reasons = [f"{node}, which {reason}" for node, reason in self.must_not_adjust.items()]
-            yield from _list("Do not adjust for:", reasons, PRINTED, ".must_not_adjust")
-        yield from filter(None, [self.sensitivity])
-        yield from (f"Note: {note}" for note in self.notes)
+    @property
+    def remedy(self) -> str:
+        """What would settle an effect that the graph leaves open, or overturn a zero that rests on the graph alone."""
+        how = "with Knowledge(tiers=…) or --tiers"
+        if EARLIER_STEPS in (blame := self.ways[0].blame):
+            return "Learn the graph with more lags."
+        if blame and self.graph.is_pag:
+            return "If you know that no hidden cause acts there, use a graph without one."
+        ends = sorted({node for case in self.ways for arrow in case.arrows for node in arrow} - {self.x})
+        if ends and self.estimate is None:
+            return f"To decide, say whether {self.x} comes before or after {listing(ends)}, {how}."
+        if self.ways[0].zero and self.y not in self._open.earlier:
+            return f"That rests on the graph alone. If {self.x} comes first, say so {how}."
+        return ""
 
     def __repr__(self) -> str:
-        return "\n".join(line if line.isprintable() else on_one_line(line) for line in self._reasoning())
+        return describe(self)
 
     def plot(self) -> "Still":
         """The paths and the adjustment on the graph, beside the figures and the curve."""
@@ -274,33 +250,10 @@ class Effect:
 
         It is refused unless the graph settles the adjustment, so that no guessed arrow is passed on as known.
         """
-        if not self._fitted:
+        if not self.fitted:
             raise DataError(f"There is no adjustment to hand over. {self!r}")
         arrows = [(node, end) for node in self.adjusted_for for end in (self.x, self.y)]
         return Graph(directed=[*arrows, (self.x, self.y)]).to_networkx()
-
-
-def signed(value: float) -> str:
-    return "+" * (value > 0) + figure(value)
-
-
-def spelt(found: Estimate, words: str = "") -> str:
-    return (
-        "no figure"
-        if isnan(found.value)
-        else f"{signed(found.value)} ({words}{signed(found.low)} to {signed(found.high)})"
-    )
-
-
-def _case_line(assuming: str, case: Case, found: Estimate) -> str:
-    if case.zero or isnan(found.value):
-        return f"with {assuming}: {'0' if case.zero else 'any size'}"
-    return f"with {assuming}: {spelt(found)}, adjusted for {listing(sorted([*case.held, *case.spare]))}"
-
-
-def _list(title: str, items: list[str], most: int = PRINTED, rest: str = "") -> list[str]:
-    more = [f"… and {len(items) - most} more, in {rest}"] * (len(items) > most)
-    return [title, *(f"  {item}" for item in items[:most] + more)] if items else []
 
 
 def _bends(curve: pd.DataFrame) -> bool:

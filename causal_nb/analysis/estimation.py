@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.linalg.lapack import dpotrs
 from scipy.special import expit, stdtrit
 
 from causal_nb.errors import DataError, known
@@ -95,12 +94,12 @@ class Contrast:
     def curve(self, held: Names, needed: Names, spare: Names) -> pd.DataFrame:
         """The effect of each level against the first, or of a range of numbers against their median."""
         if self.choices:
-            start, values = self.levels[0], list(self.choices)
+            start, values = self.levels[0], list[object](self.choices)
         else:  # the ends are left out, as each would show one row's value
             seen = self.cause.seen
-            start, ends = np.quantile(seen, 0.5, method="lower"), np.quantile(seen, [0.025, 0.975])
+            start, (low, high) = np.quantile(seen, 0.5, method="lower"), np.quantile(seen, [0.025, 0.975])
             few = self.table[self.x].common_levels
-            values = list(map(float, few)) or np.unique(np.linspace(*ends, CURVE_POINTS)).tolist()
+            values = list(map(float, few)) or np.unique(np.linspace(low, high, CURVE_POINTS)).tolist()
         model = Model(self, held, needed, spare, True, {})
         rows = [model.compare(start, value)[:3] if value != start else (0.0, 0.0, 0.0) for value in values]
         return pd.DataFrame(rows, pd.Index(values, name=self.x), ["effect", "low", "high"])
@@ -156,13 +155,12 @@ class Model:
         step, (among, overlap) = np.diff(cause.at(values))[:, 0], self._overlap(values)
         if np.count_nonzero(among) < 2 * RARE:
             return UNKNOWN
-        products = np.concatenate(
-            [_products(step[: cause.linear, None], line) for line in self.modifiers] or [np.empty((0, count))]
-        )
+        changed = [_products(step[: cause.linear, None], line) for line in self.modifiers]
+        products = np.concatenate([np.empty((0, count)), *changed])
         at = slice(self.free, self.free + len(products))
         contrast, by_row = np.zeros(len(fit.weights)), fit.weights[at] @ products
         contrast[1 : 1 + cause.width], contrast[at] = step, products @ among
-        weights, freedom = dpotrs(fit._factor, contrast)[0] @ fit.features, count - self.free - fit.spline_df
+        weights, freedom = fit.row_weights(contrast), count - self.free - fit.spline_df
         missed = fit.features[: self.free] @ weights - contrast[: self.free]
         if freedom < 1 or np.abs(missed).max() > 0.01 * np.abs(step).max():
             return UNKNOWN  # the columns held fixed leave the cause no room to vary
@@ -175,8 +173,8 @@ class Model:
         reach = stdtrit(min(clusters - 1, freedom), 1 - self.asked.alpha / 2) * error
         f2 = value**2 / max((weights @ weights) * (fit.residual @ fit.residual), 1e-300)  # Cohen's partial f²
         robustness = 2 / (1 + np.sqrt(1 + 4 / f2)) if f2 else 0.0  # Cinelli and Hazlett 2020
-        scaled = (float(number * self.scale) for number in (value, value - reach, value + reach))
-        return Estimate(*scaled, float(robustness), overlap)
+        value, low, high = (float(number * self.scale) for number in (value, value - reach, value + reach))
+        return Estimate(value, low, high, float(robustness), overlap)
 
     def _overlap(self, codes: np.ndarray) -> tuple[np.ndarray, float]:
         """Each row's weight in the average, and the share of rows that it covers.
@@ -204,11 +202,8 @@ class Model:
         table, count = self.asked.table, len(self.rows)
         if table.groups is not None and len(np.unique(table.groups)) >= FEWEST_GROUPS:
             return table.groups[self.rows]
-        return (
-            np.arange(count)
-            if table.times is None
-            else np.linspace(0, 1.5 * count ** (1 / 3) // 1, count, False).astype(int)
-        )
+        stretches = count if table.times is None else int(1.5 * count ** (1 / 3))
+        return (np.arange(count) * (stretches / count)).astype(int)
 
 
 def propensity(features: np.ndarray, treated: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ def plot_effect(effect: "Effect") -> Still:
     if len(graph.nodes) > MOST_NODES:
         graph = graph.with_nodes({effect.x, effect.y, *effect.adjusted_for[:MOST_NODES]}.union(*edges))
     words = {
-        "lit": "carries the effect" if effect.curve is not None else "may carry the effect",
+        "lit": "carries the effect" if effect.fitted else "may carry the effect",
         "parted": "backdoor path",
         "given": "adjusted for",
         "spouse": "do not adjust",
@@ -42,16 +42,16 @@ def plot_effect(effect: "Effect") -> Still:
     shown = {*edges.values(), *map(looks.get, graph.nodes)}
     key = [Entry(words[look], look) for look in words if look in shown]
 
-    layout, bars = lay_out(graph.best_guess), _bars(effect)
+    layout, bars = lay_out(graph), _bars(effect)
     scale = min(1.1, 620 / layout.box[2], 620 / layout.box[3])
     left, curved = max(layout.box[2] * scale, 240) + 30, effect.curve is not None and len(effect.curve) > 2
-    notes = "\n".join(fill(note, 68) for note in [effect.sensitivity, *effect.notes] if note)
+    notes = "\n".join(fill(note, 68) for note in [effect.remedy, effect.sensitivity, *effect.notes] if note)
     notes_at = BAR * len(bars) + 40 + CURVE * curved
     height = max(layout.box[3] * scale, notes_at + 15 * len(notes.splitlines()))
     still = Still(left + SIDE + 25, 44 + height + key_height(key, left + SIDE) + 6, effect.subject)
     still.write(still.pixels[0] / 2, 9, cut(effect.subject, int(still.pixels[0] / 9)), 14, ha="center", weight="bold")
     strokes, lights = {ends: STROKES[look] for ends, look in edges.items()}, {n: Light(k) for n, k in looks.items()}
-    draw_graph(still, (10, 44, left - 30, height), graph, layout, strokes, lights, graph.best_guess)
+    draw_graph(still, (10, 44, left - 30, height), graph, layout, strokes, lights)
     _draw_bars(_chart(still, left, 44, SIDE, BAR * len(bars)), bars)
     if curved:
         _draw_curve(
@@ -66,7 +66,7 @@ def _bars(effect: "Effect") -> list[Bar]:
     cases = effect.cases.drop_duplicates(["estimate", "low", "high"])
     if len(cases) > MOST_BARS:  # those with the lowest and the highest estimates stay
         cases = cases.sort_values("estimate").iloc[np.linspace(0, len(cases) - 1, MOST_BARS).round().astype(int)]
-    settled = "adjusted" if effect.curve is not None else "by the graph"
+    settled = "adjusted" if effect.fitted else "by the graph"
     return [("unadjusted", *effect.unadjusted[:3], ORANGE)] + [
         (f"with {case.assuming}" if len(cases) > 1 else settled, case.estimate, case.low, case.high, BLUE)
         for case in cases.itertuples()
@@ -107,6 +107,6 @@ def _draw_curve(axes: Axes, curve: pd.DataFrame, outcome: str) -> None:
     else:
         axes.fill_between(curve.index, curve["low"], curve["high"], color=PALER_BLUE, lw=0, zorder=-1)
         axes.plot(curve.index, curve["effect"], color=BLUE, lw=2)
-    style = {"fontsize": 11 * PIXEL, "color": SOFT, "parse_math": False}
+    style: dict = {"fontsize": 11 * PIXEL, "color": SOFT, "parse_math": False}
     axes.set_xlabel(f"{cut(str(curve.index.name), 40)} is set to", **style)
     axes.set_title(f"change in {cut(outcome, 50)}", loc="left", pad=4, **style)
