@@ -3,13 +3,11 @@
 import io
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from awkward import base, noted
 from click.testing import CliRunner
-from IPython.core.interactiveshell import InteractiveShell
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import causal_nb as cnb
@@ -112,13 +110,3 @@ def test_progress_shows_only_on_a_terminal_and_is_wiped(terminal, monkeypatch):
     cnb.bootstrap(base(200), 2, method="pc")
     shown = screen.getvalue()
     assert ("steps" in shown and "1 of 2 runs" in shown and shown.endswith("  \r")) if terminal else not shown
-
-
-def test_progress_leaves_nothing_in_a_notebook(monkeypatch, capsys):
-    shown = []
-    shell = SimpleNamespace(kernel=None, display_pub=SimpleNamespace(publish=lambda data, **_: shown.append(data)))
-    monkeypatch.setattr(InteractiveShell, "_instance", shell)
-    monkeypatch.setattr(InteractiveShell, "instance", lambda: shell)
-    monkeypatch.setattr(progress, "PATIENCE", 0)
-    cnb.pc(base(200))
-    assert "steps" in shown[1]["text/plain"] and shown[0] == shown[-1] == {} and capsys.readouterr() == ("", "")

@@ -37,7 +37,7 @@ class Progress:
         if self.in_notebook:
             from IPython.display import display
 
-            # An output with no data takes no room, whereas a notebook keeps a band for whatever went to stderr.
+            # An output can be emptied again, whereas a notebook keeps a pink band for whatever went to stderr.
             self.output = self.output or display(display_id=True)
             self.output.update({"text/plain": line} if line else {}, raw=True)
         else:

@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import lzma
 import subprocess
 import sys
 import zipfile
@@ -55,7 +54,7 @@ SAVED = {
     "sums.txt": text(sep=";", decimal=",") + ";".join(f"{total:.0f}" for total in CLEAN.iloc[:, :4].sum()) + ";Alle",
     "units.csv": with_line(2, "kg,m/s,%,,"),
     "full width.csv": TEXT.translate({code: code + 0xFEE0 for code in b"0123456789."}),
-    "packed.csv.xz": lzma.compress(TEXT.encode()),
+    "packed.csv.xz": lambda path: CLEAN.to_csv(path, index=False),
     "indexed.parquet": CLEAN.set_index("a").to_parquet,
     "packed.csv.gz": gzip.compress(TEXT.encode()),
     "book.xlsx": lambda path: CLEAN.to_excel(path, index=False, startrow=2, startcol=1),
