@@ -24,12 +24,17 @@ COLUMN_FACTS = [field.name for field in fields(Column) if field.name != "values"
 TABLE_FACTS = [name for name in signature(Table).parameters if name != "columns"]
 # In version 1 a form had no role, and the views went by its key.
 ROLES_OF_VERSION_1 = {
-    Role.SCREEN: ("screen", "screened-in", "screened-out"),
-    Role.SCAFFOLD: ("repair", "restore"),
-    Role.WEIGHT: ("gain", "cost"),
-} | {
-    Role(key): (key,)
-    for key in ("radius", "blanket", "direction", "round", "given", "ambiguous", "undirected", "frequency")
+    **{key: Role(key) for key in ("radius", "blanket", "direction", "given", "ambiguous", "undirected", "frequency")},
+    **dict.fromkeys(["screen", "screened-in", "screened-out"], Role.SCREEN),
+    **dict.fromkeys(["repair", "restore"], Role.SCAFFOLD),
+    **dict.fromkeys(["gain", "cost"], Role.WEIGHT),
+    "round": Role.ROUND,
+}
+EXCEPTIONS_OF_VERSION_1 = {  # the methods that meant something else by a key
+    "discover": {"neighbourhoods": Role.DRAFT},
+    "rec": {"round": Role.NONE},
+    "direct-lingam": {"cost": Role.NONE},
+    "resit": {"cost": Role.NONE},
 }
 
 
@@ -93,8 +98,7 @@ def _from_version_1(facts: dict[str, Any]) -> dict[str, Any]:
     """Version 1 listed arrows and undirected edges in place of marks, and had no roles or ordered levels."""
     old = facts["graph"]
     marked = [(a, "->", b) for a, b in old["directed"]] + [(a, "--", b) for a, b in old["undirected"]]
-    roles = {key: role for role, keys in ROLES_OF_VERSION_1.items() for key in keys}
-    roles |= {"discover": {"neighbourhoods": Role.DRAFT}, "rec": {"round": Role.NONE}}.get(facts["method"], {})
+    roles = ROLES_OF_VERSION_1 | EXCEPTIONS_OF_VERSION_1.get(facts["method"], {})
     forms = [form | {"role": roles.get(form["key"], Role.NONE)} for form in facts["forms"]]
     columns = {
         name: {fact: value for fact, value in about.items() if fact in COLUMN_FACTS}

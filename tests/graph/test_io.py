@@ -157,7 +157,7 @@ def test_the_text_that_graphviz_and_dagitty_get():
     [
         ("g.dagitty", 'dag {\nbb="0,0,1,1"\na [exposure,pos="-0.1,2"]\nd\n{a b} -> c [pos="1,2"]; e <- c\n}'),
         ("g.dot", "strict digraph G { // mine\n rankdir=LR; node [shape=box]; a->c->e; b -> c; d }"),
-        ("g.csv", "Cause,Effect,Score\na,c,1\nb, c,1\n\nc,e,1\nd\n"),
+        ("g.csv", "Cause,Effect,Score\na,c,1\nb , c,1\n\nc,e,1\nd\n"),
         ("g.txt", "dag { {a b} -> c -> e; d }"),
         ("g.txt", "a c\nb c 0.5\nc e \nd e 0\n"),
         ("g.txt", "a b c d e\n0 0 1 0 0\n0 0 1 0 0\n0 0 0 0 1\n0 0 0 0 0\n0 0 0 0 0\n"),

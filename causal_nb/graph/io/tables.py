@@ -57,8 +57,8 @@ def read(text: str, needs_header: bool = True) -> Listing:
     """A matrix, or a list of edges. With no header, each line is a cause, its effect and perhaps a weight."""
     first = re.sub(r'"[^"]*"|\{.*\}', "", text.strip().partition("\n")[0])
     delimiter = next((mark for mark in "\t;," if mark in first), " ")
-    lines = io.StringIO(re.sub(r"(?m) +$", "", text) if delimiter == " " else text)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    unpadded = re.sub(r'(?m)("[^"]*")| +(?=[\t;,]|$)', r"\1", text)
+    reader = csv.reader(io.StringIO(unpadded), delimiter=delimiter, skipinitialspace=True)
     rows = {number: row for number, row in enumerate(reader, 1) if any(row)}
     header = [cell.strip().lower() for cell in next(iter(rows.values()), [])]
     if any(set(ends) <= set(header) for ends in ENDS):
