@@ -5,9 +5,12 @@ import linecache
 import re
 import runpy
 import sys
-from functools import cache
+from collections import Counter
+from functools import cache, partial
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
+from traceback import walk_stack
 from typing import NamedTuple
 
 import numpy as np
@@ -53,10 +56,7 @@ def statement(file, first):
     )
 
 
-def sight(run, form, because):
-    stack, frame = [], sys._getframe()
-    while frame := frame.f_back:
-        stack.append((frame.f_code.co_filename, frame.f_lineno))
+def sight(run, form, because, stack):
     codes = [run.trace.forms[run.trace.rows[7 * step]].code for step, _ in run._stages]
     evidence = run.trace, because
     if not (found := lit_line(codes, form)):
@@ -70,21 +70,26 @@ def sight(run, form, because):
 
 def watch(*runs):
     """The events of these runs, seen one at a time or a batch at a time as their rows are made."""
-    seen, recorders = [], {}
+    seen, recorders, counts = [], [], Counter()
     start, add, prepare = Recorder.__init__, Trace.add, Trace.prepare
 
     def started(run, *arguments, **options):
         start(run, *arguments, **options)
-        recorders[id(run.trace)] = run
+        recorders.append(run)
+
+    def see(trace, form, because):
+        stack = tuple((frame.f_code.co_filename, row) for frame, row in islice(walk_stack(sys._getframe()), 20))
+        counts[form, stack] += 1
+        if form.kind != "end" and counts[form, stack] <= 5:  # the rest would be much the same
+            seen.append(sight(next(run for run in recorders[::-1] if run.trace is trace), form, because, stack))
 
     def added(trace, form, a, b, nodes, because, numbers):
-        if form.kind != "end":
-            seen.append(sight(recorders[id(trace)], form, because))
+        see(trace, form, because)
         return add(trace, form, a, b, nodes, because, numbers)
 
     def prepared(trace, forms, ends, nodes, because, numbers):
         for form in set(np.broadcast_to(forms, len(ends)).tolist()):
-            seen.append(sight(recorders[id(trace)], trace.forms[form], because.ravel().tolist()))
+            see(trace, trace.forms[form], because.ravel().tolist())
         return prepare(trace, forms, ends, nodes, because, numbers)
 
     with pytest.MonkeyPatch.context() as patch:
@@ -108,20 +113,32 @@ def cases(name):
     numbers = simulate(dag, "non-gaussian", seed=1).sample(300)
     knowledge = cnb.Knowledge(required=[("x0", "x1")], forbidden=[("x1", "x2"), ("x2", "x1"), ("x3", "x2")])
     yield numbers, {"steps": 5} if name == "cgnn" else {}
+    if name in ("af", "bm-hsic"):  # with no skeleton they would only repeat the default method
+        yield numbers, {"skeleton": cnb.equivalence_class(dag)}
+        yield simulate(dag, "additive", seed=2).sample(100), {"skeleton": dag.skeleton()}
+        return
     if not slow:
         yield numbers, {"knowledge": knowledge}
+        yield numbers, {"knowledge": cnb.Knowledge(forbidden=sorted(dag.directed)[::2])}
+        yield numbers, {"knowledge": cnb.Knowledge(tiers=[dag.nodes[1:4], dag.nodes[4:]], exogenous=dag.nodes[:1])}
         yield simulate(random_dag(10, 4, seed=2), "additive", seed=2).sample(200), {}
         yield cnb.datasets.network("sachs").sample(300) if "categorical" in method.tables else numbers[:40], {}
     if name == "fci":
         yield from ((exact_table(*random_case(seed)), {"alpha": EXACT_ALPHA}) for seed in (1, 5, 7, 10, 85))
     if name == "discover":
+        yield cnb.datasets.network("alarm").sample(300), {}
         labels = cnb.datasets.network("asia").sample(500)
         yield labels.mask(np.random.default_rng(0).random(labels.shape) < 0.05), {}
 
 
 @cache
 def sightings(name):
-    return watch(*(lambda case=case: cnb.discover(case[0], name, **case[1]) for case in cases(name)))
+    runs = [partial(cnb.discover, table, name, **options) for table, options in cases(name)]
+    if name == "eamb":  # with one target, the other columns' searches are still to do
+        runs.append(partial(cnb.markov_blanket, cnb.datasets.network("child").sample(1000), "Disease", name, k=1))
+    if name == "pc":
+        runs.append(partial(cnb.bootstrap, runs[0].args[0], runs=1, method=name))
+    return watch(*runs)
 
 
 def words(line):

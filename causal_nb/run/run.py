@@ -1,11 +1,13 @@
 """What an algorithm is given: a table to ask about, and a graph to change."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cache
 from math import inf
 from typing import Any
 
 from causal_nb.graph import Pair
+from causal_nb.knowledge import Knowledge
 from causal_nb.run.cache import Answer
 from causal_nb.run.ci_tests import CITests
 from causal_nb.run.recorder import Recorder
@@ -35,6 +37,12 @@ class Run(Recorder):
             self._tests[test, alpha] = CITests(self, test, alpha, self.max_tests)
         self.test_name = test.name
         return self._tests[test, alpha]
+
+    def without_knowledge(self) -> "Run":
+        """A view of this run, for scoring what the knowledge forbids."""
+        view = copy(self)
+        view.knowledge = Knowledge()
+        return view
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]]) -> list[Answer]:
         """Test each (x, y, given) at the level `alpha`, all in one batch."""

@@ -139,7 +139,7 @@ def skeleton(
             #: take the pairs X, Y whose edge was a repair or a restoration, and which no set has separated yet
             untried = unseparated(tests, scaffold)
             survivors(run, tests, untried, near, max_order)
-            #: remove the other such edges, whose ends a test had separated before  # scaffold required
+            #: remove the other such edges, whose ends a test had separated before  # scaffold
             for x, y in scaffold:
                 if graph.adjacent(x, y) and (test := tests.sepset(x, y)):
                     run.remove(x, y, DROPPED, test.step)

@@ -93,7 +93,7 @@ def cut(run: Run, searches: dict[str, Search], sepsets: Sepsets) -> list[list[st
     separator, *sides = found
     #: find a set C that cuts every tie between two sides  # cut
     run.record(Kind.NOTE, CUT, nodes=separator, size=len(searches))
-    #: remove each edge from one side to the other  # across required
+    #: remove each edge from one side to the other  # across
     for x, y in sorted(pair(*ends) for ends in product(*sides)):
         if run.graph.adjacent(x, y) and (test := tests[x, y]):
             sepsets[x, y] = separator, run.remove(x, y, ACROSS, test.step, separator)

@@ -44,7 +44,7 @@ def tpda(run: Run, alpha: float = 0.05, max_order: int | None = None) -> None:
             #: for each edge X – Y, weakest first:
             for x, y in reversed(dependent):
                 if run.graph.adjacent(x, y) and (apart := separate(run.graph, tests, x, y, reach)):
-                    #: if a set separated them, remove X – Y  # thin required
+                    #: if a set separated them, remove X – Y  # thin
                     run.remove(x, y, THINNED, apart.step)
     orient_colliders(run, tests, tests.largest_set(max_order))
     meek(run)

@@ -159,7 +159,7 @@ def _roots(
 
 
 def _settle(run: Run, root: str, other: str, verdict: Judgement, proposed: int, force: bool, number: int) -> None:
-    #: point the roots' edges outward  # orient overruled
+    #: point the roots' edges outward  # orient
     if verdict.lead > 0 or (verdict.lead < 0 and force):
         reason = WON if verdict.lead > 0 else FORCED
         run.orient(root, other, reason, (verdict.step, proposed), round=number, margin=verdict.lead)

@@ -123,7 +123,7 @@ def bm_hsic(run: Run, skeleton: Graph | None = None, regression: str = "linear")
                 run.orient(a, b, ALONE, step, margin=abs(lead))
                 guesses += [(a, b)] if guess else []
             else:
-                #: or leave it, if the method cannot tell  # conflict
+                #: or leave it, if the method cannot tell  # undecided
                 run.record(Kind.CONFLICT, UNDECIDED, x, y, because=step)
         if looped := graph.on_cycles():
             run.record(Kind.NOTE, CYCLE, nodes=looped)

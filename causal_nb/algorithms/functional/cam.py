@@ -1,5 +1,8 @@
 """Causal additive models (Bühlmann, Peters and Ernest, Ann. Statist. 2014)."""
 
+from functools import partial
+
+from causal_nb.algorithms.blocked_edges import find_blocked_edges
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.functional.identifiability import mark_guesses
 from causal_nb.algorithms.functional.skeleton import begin
@@ -52,7 +55,17 @@ def cam(run: Run, skeleton: Graph | None = None, alpha: float = 0.001) -> None:
                     run.remove(a, b, FLAT, step, alpha=alpha)
         else:
             _grow(run, curves, {node: graph.undirected_neighbours(node) for node in run.names}, len(run.names))
+    if skeleton is None:
+        find_blocked_edges(run, graph.copy(), partial(_best_parent, curves, alpha))
     mark_guesses(run, curves, fixed)
+
+
+def _best_parent(curves: Curves, alpha: float, node: str, parents: list[str], pool: list[str]) -> str | None:
+    if len(parents) >= curves.most_parents:
+        return None
+    gains = curves.gains(node, parents, pool)
+    best = max(gains, key=gains.__getitem__)
+    return best if curves.p_value(node, sorted([*parents, best]), best) <= alpha else None
 
 
 def _screen(run: Run, curves: Curves, node: str) -> list[str]:

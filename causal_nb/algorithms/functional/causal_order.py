@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from causal_nb.algorithms.blocked_edges import keep_edges
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.functional.identifiability import mark_guesses
 from causal_nb.algorithms.functional.skeleton import begin
@@ -108,9 +109,10 @@ def resit(run: Run, skeleton: Graph | None = None, regression: str = "spline", a
 
 
 def _may_be_next(run: Run, remaining: Sequence[str], first: bool) -> list[str]:
-    """The nodes that the arrows so far, and the tiers, allow to come first (or last) among the remaining."""
+    """The nodes that the arrows so far, and the knowledge, allow to come first (or last) among the remaining."""
     blockers, left = run.graph.parents if first else run.graph.children, set(remaining)
     free = [node for node in remaining if left.isdisjoint(blockers(node))]
+    free = [node for node in free if (node in run.knowledge.exogenous) == first] or free
     tiers = {node: tier for node, tier in run.knowledge.tier_of.items() if node in left}
     due = (min if first else max)(tiers.values(), default=0)
     return [node for node in free if tiers.get(node, due) == due] or free
@@ -130,17 +132,23 @@ def _take_least(
 
 def _draw(run: Run, order: dict[str, int], prune: Callable | None, deciding: int) -> None:
     """Draw the arrows along an order. Of an arrow's ends, the `deciding` one (0 for the cause) was placed first."""
+    blocked = {}
     with run.stage(PARENTS):
         #: for each node, start with all the nodes before it, or its neighbours among them in a given skeleton:
         for place, node in enumerate(order):
             earlier = sorted(list(order)[:place])
             if prune:
-                pool = [parent for parent in earlier if run.knowledge.allows(parent, node)]
+                pool = [parent for parent in earlier if run.allows_edge(parent, node)]
                 chosen = ((parent, [step]) for parent, step in (prune(node, pool, earlier) if pool else ()))
             else:
                 chosen = ((parent, []) for parent in earlier if run.graph.is_undirected(parent, node))
             #: drop those that its regression can do without  # dropped
             #: keep the others  # kept
             for parent, evidence in chosen:
-                #: point an arrow from each that is kept  # orient
-                run.orient(parent, node, ALONG, [order[(parent, node)[deciding]], *evidence])
+                #: point an arrow from each that is kept  # order
+                if run.knowledge.allows(parent, node):
+                    run.orient(parent, node, ALONG, [order[(parent, node)[deciding]], *evidence])
+                else:
+                    blocked[parent, node] = evidence[0]
+        #: note the kept parents whose arrow your knowledge forbids
+        keep_edges(run, run.graph.copy(), blocked)

@@ -6,6 +6,7 @@ from heapq import heappop, heappush, merge
 from math import inf
 from typing import NamedTuple
 
+from causal_nb.algorithms.blocked_edges import by_score, find_blocked_edges
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.score.best_dag import conclude
 from causal_nb.events import Reason, Stage
@@ -59,6 +60,8 @@ def ges(run: Run, score: str = "bic") -> None:
         #:     take the best: add X → Y, and make Y's neighbours T its parents  # insert
         #:     redraw the arrows: keep those that every DAG in the new class shares  # compelled reversible
         graph = greedy(run, graph, lambda graph, y: inserts(gains, graph, y))
+    if run.knowledge and (dag := allowed_member(graph, run.knowledge)):
+        graph = equivalence_class(find_blocked_edges(run, dag, by_score(gains.scores)))
     with run.stage(BACKWARD):
         #: while some Delete(X, Y, H) raises the score:
         #:     take the best: remove X – Y, and make H their common effects  # delete

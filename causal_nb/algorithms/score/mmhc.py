@@ -9,6 +9,7 @@ from typing import NamedTuple
 from causal_nb.algorithms.blankets.mmpc import mmpc
 from causal_nb.algorithms.blankets.search import Searches
 from causal_nb.algorithms.blankets.spouses import corrected
+from causal_nb.algorithms.blocked_edges import by_score, find_blocked_edges
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.score.best_dag import conclude
 from causal_nb.events import Reason, Stage
@@ -61,7 +62,7 @@ def mmhc(run: Run, alpha: float = 0.05, max_order: int | None = None, score: str
     apply_knowledge(run)
     with run.stage(CLIMB):
         climb(run, gains)
-    conclude(run, gains, run.graph.copy())
+    conclude(run, gains, find_blocked_edges(run, run.graph.copy(), by_score(scores, gains.candidates)))
 
 
 def climb(run: Run, gains: Gains) -> None:
