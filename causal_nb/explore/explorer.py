@@ -78,7 +78,7 @@ class Explorer(WithStill, widgets.VBox):
             return self.players[0].still()
         first = self.players[0]
         return plot_beside(
-            [(title_of(player.result), player.result) for player in self.players], first.truth, first.like
+            [(title_of(player.result), player.result.graph) for player in self.players], first.truth, first.like
         )
 
     def __repr__(self) -> str:

@@ -13,6 +13,7 @@ import traitlets
 from causal_nb import api, datasets
 from causal_nb.algorithms.catalogue import catalogue
 from causal_nb.errors import DataError
+from causal_nb.events import listing
 from causal_nb.explore.explorer import Explorer, menu
 from causal_nb.knowledge import Knowledge
 from causal_nb.result import Result
@@ -33,12 +34,13 @@ DUTIES = {"time": "the date or time", "groups": "a group's ID", "counts": "a cou
 EXOGENOUS = 0  # in place of a tier
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Choices:
     """All that the user has said about one table. Each change makes a new one."""
 
     source: object
-    name: str  # as the Python that repeats the analysis refers to the table
+    title: str
+    name: str  # by which a script refers to the table
     reading: dict[str, Any] = field(default_factory=dict)  # answers to the reader's questions
     kinds: dict[str, str] = field(default_factory=dict)
     tiers: dict[str, int] = field(default_factory=dict)
@@ -90,24 +92,25 @@ class Form(anywidget.AnyWidget):
     def __init__(self, choices: Choices):
         super().__init__(value=choices, layout={"width": "100%"})
         self.result: Result | None = None
-        self._folder, self._title = TemporaryDirectory(), "The example" if "penguins" in choices.name else "Your table"
-        self._columns, self._answers, self._effects = list[dict](), dict[str, Any](), list[list[str]]()
-        self._script = ""
+        self._script, self._columns, self._answers, self._effects = "", list[dict](), dict[str, Any](), list[tuple]()
         self.on_msg(self._act)
 
     def run(self, method: str, more: dict[str, Any]) -> Result:
         """Run the choices, and show how the table was read, or else what must be answered first."""
-        choices, self.result, self._answers, self._effects = self.value, None, {}, []
-        options = choices.options() | more
+        choices, kept, self.result, self._answers = self.value, self.result, None, {}
+        script, options = replace(choices, effects=()).python(method, more), choices.options() | more
         try:
             options["knowledge"] = Knowledge(**options.get("knowledge", {}))
-            self.result = result = api.discover(choices.source, method, progress=False, time_limit=PATIENCE, **options)
-            self._columns, self._script = _columns(result), choices.python(method, more)
-            self._effects = [[x, y, _effect(result, x, y)] for x, y in choices.effects]
-            return result
+            if not kept or script != self._script:  # an effect alone needs no new search
+                kept = api.discover(choices.source, method, progress=False, time_limit=PATIENCE, **options)
+            kept.effects.clear()
+            self._effects = [(x, y, _effect(kept, x, y)) for x, y in choices.effects]
+            self.result, self._script, self._columns, self._call = kept, script, _columns(kept), (method, more)
+            return kept
         except DataError as error:
-            self._answers = error.answers
-            raise DataError(error.problem if error.answers else str(error)) from None
+            self._answers, words = error.answers, error.problem if error.answers else str(error)
+            named = isinstance(choices.source, Path)
+            raise DataError(words.replace(str(choices.source), choices.title) if named else words) from None
         finally:
             self._show()
 
@@ -115,7 +118,7 @@ class Form(anywidget.AnyWidget):
         choices, read = self.value, {column["name"] for column in self._columns}
         unread = [{"name": name, "read": "", "note": ""} for name in choices.kinds if name not in read]
         state = {
-            "title": self._title,
+            "title": choices.title,
             "columns": self._columns + unread,
             "nodes": self.result and self.result.table.names,
             "kindWords": KINDS | DUTIES,
@@ -127,9 +130,7 @@ class Form(anywidget.AnyWidget):
         self.send({"id": "state", "state": state})
 
     def change(self, **changes: Any) -> None:
-        if (choices := replace(self.value, **changes)) == self.value:
-            self._show()
-        self.value = choices
+        self.value = replace(self.value, **changes)
 
     def say(self, a: str, b: str, said: str | None) -> None:
         """Settle one pair, or with None take that back."""
@@ -165,24 +166,26 @@ class Form(anywidget.AnyWidget):
             file.write(piece)
         self.send({"id": "piece"})
         if last:
-            self._folder, self._title, self._columns = self._arriving, name, []
-            self.value = Choices(path, repr(name))
+            self._folder, self.result, self._columns = self._arriving, None, []  # a folder goes once it is let go
+            self.value = Choices(path, name, repr(name))
 
     def _file(self, result: Result, name: str) -> bytes:
         if name == "run.cnb":
             with TemporaryDirectory() as folder:
                 result.save(Path(folder, name))
                 return Path(folder, name).read_bytes()
-        text = self._script if name == "analysis.py" else report_html(result, False, None, "")
+        text = self.value.python(*self._call) if name == "analysis.py" else report_html(result, False, None, "")
         return text.encode(errors="replace")
 
 
 def _columns(result: Result) -> list[dict]:
-    rows, words = [], KINDS | {"set aside": "left out"}
-    for name, (kind, levels, missing, note) in result.columns[["kind", "levels", "missing", "note"]].iterrows():
-        facts = [", ".join(levels[:6]) + " …" * (len(levels) > 6), f"{missing} missing" * (f"{missing}" not in "0<NA>")]
-        note = "; ".join(filter(None, [*facts, without_options(note)]))
-        rows.append({"name": name, "read": words.get(kind, kind), "note": note})
+    """How each column was read. One that the reader made from others cannot be read another way."""
+    table, rows, words = result.table, [], KINDS | {"set aside": "left out"}
+    described = result.columns.drop(list(table.lagged), errors="ignore").fillna({"missing": 0})
+    for name, kind, levels, missing, note in described[["kind", "levels", "missing", "note"]].itertuples():
+        facts = [listing(levels, 6) * bool(levels), f"{missing} missing" * bool(missing), without_options(note)]
+        made = name in table.merged.values()
+        rows.append({"name": name, "read": words.get(kind, kind), "note": "; ".join(filter(None, facts)), "made": made})
     return rows
 
 
@@ -202,15 +205,24 @@ def upload(table: object = None, method: str = "discover") -> Explorer:
     >>> upload().result.table.rows
     344
     """
-    name = (
-        "cnb.datasets.penguins()"
-        if table is None
-        else repr(str(table))
-        if isinstance(table, str | PathLike)
-        else "table"
-    )
-    form, player = Form(Choices(datasets.penguins() if table is None else table, name)), Player("edit")
-    player.observe(lambda change: change["new"] and form.say(*change["new"]), "said")
+    example = Choices(datasets.penguins(), "The penguins, as an example", "cnb.datasets.penguins()")
+    if table is None:
+        return _workbench(example, method)
+    path = Path(table) if isinstance(table, str | PathLike) else None
+    choices = Choices(path, path.name, repr(str(path))) if path else Choices(table, "Your table", "table")
+    try:
+        return _workbench(choices, method)
+    except DataError as error:
+        if not error.answers:
+            raise
+    bench = _workbench(example, method)  # so that there is a screen on which to ask
+    bench.controls["file"].value = choices
+    return bench
+
+
+def _workbench(choices: Choices, method: str) -> Explorer:
+    form, player = Form(choices), Player("edit")
+    player.observe(lambda change: form.say(*change["new"]) if change["new"] else None, "said")
     hidden = widgets.Checkbox(description="allow for hidden causes", indent=False, layout={"width": "auto"})
 
     def rerun(file: Choices, method: str, hidden: bool) -> str:

@@ -60,7 +60,7 @@ class Explainer:
 
     @cached_property
     def best_guess(self) -> Graph:
-        return self.trace.replay(best_guess=True) if self.graded else self.graph
+        return self.graph.best_guess
 
     def edge(self, a: str, b: str) -> Edge:
         """The edge between two adjacent nodes, and how far its arrow can be trusted."""
@@ -110,7 +110,8 @@ class Explainer:
         rest += self._findings(final, Kind.SCORE, Kind.NOTE, Kind.REJECT)
         rest += self._tested(tests[~self.in_draft(tests)], "None of {count} tests separated them. The weakest:")
         history = _once_each(rest, {line.step for line in lines})
-        return Explanation(headline, lines, "" if self._stopped else meaning, history)
+        searched = self.knowledge.allows_edge(a, b) and not self._stopped
+        return Explanation(headline, lines, meaning * searched, history)
 
     def _verdict(self, edge: Edge) -> tuple[str, str]:
         """The headline, and what it means in plain words."""

@@ -67,7 +67,7 @@ def lay_out(graph: Graph, guide: Graph | None = None, roomy: bool = False) -> La
     >>> bool(rain[1] < wet[1])
     True
     """
-    shape = guide.with_nodes(graph.nodes) if guide else graph
+    shape = (guide.with_nodes(graph.nodes) if guide else graph).best_guess
     edges = shape.edges
     edges = [(b, a) if shape.mark(b, a) == "arrow" else (a, b) for a, b in edges[:: 1 + len(edges) // MOST_PLACED]]
     arrows = {(a, b) for a, b in edges if shape.mark(a, b) == "arrow" != shape.mark(b, a)}

@@ -85,14 +85,14 @@ def frequency_lights(explainer: Explainer) -> dict[tuple[str, str], Light]:
     return lights
 
 
-def edge_key(graph: Graph, best_guess: Graph, graded: bool = False) -> list[tuple[str, bool, str]]:
+def edge_key(graph: Graph, graded: bool = False) -> list[tuple[str, bool, str]]:
     """Each kind of edge that a graph has: its link, whether it leans, and its words."""
     samples = PAG_SAMPLES if graph.allows_hidden_causes else SAMPLES | ({"->": "firm arrow"} if graded else {})
-    kinds = {(link, leans(graph, best_guess, a, b) or leans(graph, best_guess, b, a)) for a, link, b in graph.marked}
-    key = [(link, False, words) for link, words in samples.items() if (link, False) in kinds]
-    if graph.allows_hidden_causes:  # a circle needs its words even on an edge that leans
-        key = [(link, False, words) for link, words in samples.items() if {(link, False), (link, True)} & kinds]
-    return key + [("--", True, "only leans this way")] * any(leaning for _, leaning in kinds)
+    guess = graph.best_guess
+    leaning = {(a, link, b) for a, link, b in graph.marked if leans(graph, guess, a, b) or leans(graph, guess, b, a)}
+    links = {link for a, link, b in graph.marked if (a, link, b) not in leaning or link != "--"}
+    key = [(link, False, words) for link, words in samples.items() if link in links]
+    return key + [("--", True, "only leans this way")] * bool(leaning)
 
 
 def leans(graph: Graph, best_guess: Graph, a: str, b: str) -> bool:

@@ -116,24 +116,25 @@ def _relation(edge: Edge) -> int:
 
 def _scenery(scenes: Scenes) -> dict[str, Any]:
     """The tables of the scenes, with nodes as numbers, and the words that go with them."""
-    explainer, index = scenes.explainer, {None: -1, **scenes.trace.index_of}
+    explainer = scenes.explainer
+    index: dict[str | None, int] = {node: at for at, node in enumerate([None, *scenes.trace.names], -1)}
     rings = {
         step: [(*ring[:3], *([index[node] for node in part] for part in ring[3:])) for ring in scenes.rings(event)]
         for step in np.flatnonzero(scenes.panel == PANELS.index("rings")).tolist()
         for event in [scenes.trace.event(step)]
     }
-    wrong = scenes.mistakes and [m._asdict() | {"a": index[m.a], "b": index[m.b]} for m in scenes.mistakes]
+    wrong = [m._asdict() | {"a": index[m.a], "b": index[m.b]} for m in scenes.mistakes or ()]
     return {
         "cues": [cue._asdict() for cue in scenes.cues],
         "spans": [(first, last, index[a], index[b], light) for first, last, a, b, light in scenes.spans],
         "stages": [part._asdict() for part in scenes.parts],
         "rounds": [each._asdict() for each in scenes.rounds],
         "rings": rings,
-        "mistakes": wrong,
+        "mistakes": None if scenes.mistakes is None else wrong,
         "unseen": scenes.unseen,
         "panels": PANELS,
         "key": KEY,
-        "edgeKey": edge_key(explainer.graph, explainer.best_guess, explainer.graded),
+        "edgeKey": edge_key(explainer.graph, explainer.graded),
         "linkKinds": {link: ([1 + MARKS.index(mark) for mark in marks], DRAWN[link]) for link, marks in ENDS.items()},
         "nulls": NULLS,
         "crowd": crowd(explainer.graph),

@@ -7,7 +7,7 @@ import numpy as np
 
 ASPECT, ROOM, GAP = 1.4, 2, 20  # the page's shape, its area over the nodes' own, and the least space between two
 CANDIDATES, GRAVITY = 40, 0.15
-MOST_VISITS, MOST_CHECKS = 1500, 4_000_000  # in all sweeps: nodes moved, and edges held against other edges and nodes
+MOST_VISITS, MOST_CHECKS = 1500, 2_500_000  # in all sweeps: nodes moved, and edges held against other edges and nodes
 OVERLAP, THROUGH, CROSSING, UPWARD, SIDEWAYS = 80, 14, 3, 7, 3  # what each flaw costs, in row-long edges
 
 

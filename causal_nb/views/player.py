@@ -55,7 +55,7 @@ class Player(WithStill, anywidget.AnyWidget):
     _esm = source("widget.js")
     step = traitlets.Int(0)
     clicked = traitlets.Unicode(None, allow_none=True)
-    said = traitlets.List(None, allow_none=True)  # [a, b, "required" or "absent"]
+    said = traitlets.Any()  # [a, b, "required" or "absent"]
 
     def __init__(self, mode: str = "full", include_rows: bool = False):
         """`mode` is "full", "edit" (edges can be settled), "graph" (no evidence), "click" (no timeline) or "chart"."""
@@ -83,7 +83,7 @@ class Player(WithStill, anywidget.AnyWidget):
         self.truth, self.like = (None if graph is None else graph_of(graph) for graph in (truth, like))
         self.result, self._asked, self._paths, self._runs = result, asked, paths, self._runs + 1
         self._scenes = Scenes(result.explainer, self.truth, paths)
-        self._layout = lay_out(result.explainer.best_guess, self.like or self.truth, self._scenes.roomy)
+        self._layout = lay_out(result.graph, self.like or self.truth, self._scenes.roomy)
         self._final = asked == len(trace) - 1 and view is None and self.mode in ("full", "edit", "graph")
         self.step = asked if asked is not None else first[0] if first else 0
         if self._opened:

@@ -84,11 +84,11 @@ def report_html(result: Shown, include_rows: bool, truth: Graph | None, title: s
     cited = [step for part in (2, 3) for why in whys.values() for _, step, *_ in why[part] if step is not None]
     drawn = {step: charts(table, trace.event(step), include_rows) for step in _decisive(result, scenes, cited)}
     rows = [_encoded(column) for column in table.columns.values()] if include_rows else None
-    layout = lay_out(result.explainer.best_guess, truth, scenes.roomy)
+    layout = lay_out(result.graph, truth, scenes.roomy)
     run = pack(result, scenes, layout, whys=whys, charts=drawn, columns=rows)
     sections, code = report_sections(result, include_rows), script("page.js")
     return PAGE.format(
-        title=as_html(title or f"What causes what among {len(table.names)} columns"),
+        title=as_html(title or f"What causes what among {len(table.names) - len(table.lagged)} columns"),
         links="".join(f'<a href="#{name.lower()}">{name}</a>' for name in sections),
         still=_picture(result, truth) + overview_html(result),
         sections="\n".join(f'<h2 id="{name.lower()}">{name}</h2>\n{body}' for name, body in sections.items()),

@@ -135,10 +135,9 @@ class Scenes:
             groups = [("neighbours", "neighbour", "", near)]
             groups += [("spouses", "spouse", "", rest) for rest in [sorted({*event.nodes} - {*near})] if rest]
         inside, rings = {centre}, []
-        for *words, nodes in groups:
-            rings.append(
-                Ring(*words, nodes, [min(inside.intersection(graph.neighbours(n)), default=None) for n in nodes])
-            )
+        for title, look, label, nodes in groups:
+            inner = [min(inside.intersection(graph.neighbours(node)), default=None) for node in nodes]
+            rings.append(Ring(title, look, label, nodes, inner))
             inside = set(nodes)
         return rings
 

@@ -15,7 +15,7 @@ from causal_nb.views.wording import TRUST, as_html
 
 SHARES = ("frequency", "arrow_frequency", "forward", "backward")
 TALLY = {
-    "known": "Arrows from your knowledge",
+    "known": "Arrows known beforehand",
     "firm": "Firm arrows",
     "leans": "Edges that only lean one way",
     "none": "Edges with no direction",
@@ -91,7 +91,9 @@ def _edges(result: Shown) -> str:
 def _knowledge(result: Shown) -> dict[str, str]:
     known = result.knowledge
     said = {"time order": ", then ".join(listing(tier, 20) for tier in known.tiers)}
-    said["caused by nothing in the table"] = ", ".join(known.exogenous)
+    said["caused by nothing in the table"] = ", ".join(
+        name for name in known.exogenous if name not in result.table.lagged
+    )
     for name, arrows in ("required", known.required), ("forbidden", known.forbidden):
         said[name] = listing([f"{a} → {b}" for a, b in sorted(arrows)], 20) * bool(arrows)
     return {name: words for name, words in said.items() if words}

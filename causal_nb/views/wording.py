@@ -15,7 +15,7 @@ UNCAUSED = (
 )
 UNGRADED = "{a} causes {b}, if the method's assumptions hold."
 MEANINGS = {
-    "known": "The two are linked, and your knowledge says that {a} is the cause.",
+    "known": "The two are linked, and by your knowledge or the order of time {a} is the cause.",
     "firm": "The arrow is firm: the data clearly favour {a} as the cause of {b}.",
     "leans": "The two are linked. The data lean to {a} as the cause, but too little to rely on. "
     "A time order would settle it.",

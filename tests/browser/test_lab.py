@@ -153,7 +153,7 @@ def test_the_workbench_finishes_an_analysis_with_no_code(notebook, tmp_path, mon
     for name in "cd":
         bench.locator(f'.canvas [data-name="{name}"]').click()
     bench.locator(".say").get_by_text("c → d").click()
-    expect(bench.locator(".why")).to_contain_text("your knowledge says that c is the cause")
+    expect(bench.locator(".why")).to_contain_text("order of time c is the cause")
     bench.get_by_label("Outcome").select_option("b")
     bench.get_by_text("Estimate", exact=True).click()
     expect(bench.locator(".cnb-form summary").last).to_contain_text("b")

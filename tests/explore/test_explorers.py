@@ -97,18 +97,21 @@ def test_hiding_a_common_cause_gives_an_edge_that_only_the_pag_reads_rightly():
 
 
 def test_the_workbench_asks_on_screen_what_the_reader_asks(tmp_path):
-    explorer, shown = cnb.explore.upload(), []
-    explorer.controls["file"].send = lambda message, buffers=(): shown.append(message.get("state"))
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         for sheet, arrow in ("north", "ab"), ("south", "cd"):
             cnb.datasets.simulate([tuple(arrow)]).sample(100).to_excel(book, sheet_name=sheet, index=False)
-    send(explorer, "book.xlsx", (tmp_path / "book.xlsx").read_bytes())
+    explorer, shown = cnb.explore.upload(tmp_path / "book.xlsx"), []
+    explorer.controls["file"].send = lambda message, buffers=(): shown.append(message.get("state"))
+    act(explorer, "state")
     assert "sheet" in explorer.status.value and "sheet=" not in explorer.status.value
     act(explorer, "answer", shown[-1]["answers"][1])
     assert explorer.result.graph.edges == [("c", "d")]
     act(explorer, "tiers", "d", 1)
     act(explorer, "tiers", "c", 2)
     assert explorer.result.graph.directed == {("d", "c")}
+    searched = explorer.result
+    act(explorer, "effect", "d", "c", True)
+    assert explorer.result is searched and shown[-1]["effects"][0][2] == str(searched.effects[0])
     act(explorer, "edge", "c", "d", "required")
     assert "earlier tier" in explorer.status.value and shown[-1]["edges"] and shown[-1]["columns"]
     act(explorer, "edge", "c", "d", "absent")

@@ -72,7 +72,6 @@ def draw_graph(
     layout: Layout,
     strokes: Mapping[Pair, Stroke],
     nodes: Mapping[str, Light] | None = None,
-    best_guess: Graph | None = None,
     crowd: int = MOST_DRAWN,
 ) -> None:
     """Fit the graph into a frame. A stroke is drawn even where there is no edge. Over `crowd` edges, the rest fade."""
@@ -89,11 +88,11 @@ def draw_graph(
         edges = focus or edges[:: 1 + len(edges) // MOST_DRAWN]
     plain = {ends: Stroke(FAINT, 0.8) if crowded or dim.intersection(ends) else Stroke() for ends in edges}
     drawn = dict(sorted((plain | dict(strokes)).items(), key=lambda item: -item[1].width)[:MOST_DRAWN])
-    _draw_edges(axes, graph, best_guess or graph, layout, drawn, scale)
+    _draw_edges(axes, graph, layout, drawn, scale)
 
-    for x, y, *size in layout.series + [6, 6, -12, -12]:
+    for x, y, wide, high in layout.series + [6, 6, -12, -12]:
         axes.add_patch(
-            FancyBboxPatch((x, y), *size, "round,pad=6,rounding_size=12", fc=paper.PALER_BLUE, lw=0, zorder=0)
+            FancyBboxPatch((x, y), wide, high, "round,pad=6,rounding_size=12", fc=paper.PALER_BLUE, lw=0, zorder=0)
         )
     corners = np.minimum(CORNER, layout.sizes[:, None, 1:] / 2)
     boxes = layout.centres[:, None] + np.sign(RIM) * (layout.sizes[:, None] / 2 - corners) + corners * RIM
@@ -108,12 +107,10 @@ def draw_graph(
             write(axes, x + across / 2 + 3, y + down / 2 + 3, lights[name].label, 11 * scale, weight="bold", zorder=4)
 
 
-def _draw_edges(
-    axes: Axes, graph: Graph, best_guess: Graph, layout: Layout, strokes: Mapping[Pair, Stroke], scale: float
-) -> None:
+def _draw_edges(axes: Axes, graph: Graph, layout: Layout, strokes: Mapping[Pair, Stroke], scale: float) -> None:
     if not strokes:
         return
-    index = {name: at for at, name in enumerate(layout.names)}
+    index, best_guess = {name: at for at, name in enumerate(layout.names)}, graph.best_guess
     ends = np.array([(index[a], index[b]) for a, b in strokes])
     first, second = layout.centres[ends.T]
     control = (first + second) / 2 + layout.bends(ends)[:, None] * (second - first)[:, ::-1] * [-1, 1]

@@ -44,7 +44,6 @@ def plot_step(
     """`paths` are those between a tested pair, as d-separation judges them."""
     trace, (nodes, edges), (_, _, wide, high) = scenes.trace, scenes.at(step), layout.box
     event, graph, parts = trace.event(step), trace.replay(step), scenes.parts_at(step)
-    guess = trace.replay(step, best_guess=True) if scenes.explainer.graded else graph
     pieces = _panel(scenes, table, event, include_rows)
     if lines := [
         (["blocked", "open"][path.open], fill(f"{path.route}: {path.why}", 58)) for path in paths[:MOST_PATHS]
@@ -57,7 +56,7 @@ def plot_step(
     told = trace.event(parts[-1].step) if event.kind == Kind.END and parts else event  # by what the stage does
     words = fill(title or str(told), int(width / 7.9))
     looks = {light.look for light in (*nodes.values(), *edges.values())}
-    key = [Entry(says, "", link, lean) for link, lean, says in edge_key(graph, guess) if lean or "o" in link]
+    key = [Entry(says, "", link, lean) for link, lean, says in edge_key(graph) if lean or "o" in link]
     key += [Entry(says, look) for look, says in KEY.items() if look in looks]
     top, height = 58 + 17 * words.count("\n"), max(high * scale, sum(height for height, _ in pieces))
     still = Still(width, top + height + key_height(key, width), f"step {step}: {event}")
@@ -67,7 +66,7 @@ def plot_step(
     still.write(12, 8, "  ·  ".join(filter(None, where)), 10.5, color=SOFT)
     still.write(12, 26, words, 13.5)
     frame = 10, top, left - 30, height
-    draw_graph(still, frame, graph, layout, strokes_of(edges), nodes, guess, crowd(scenes.explainer.graph))
+    draw_graph(still, frame, graph, layout, strokes_of(edges), nodes, crowd(scenes.explainer.graph))
     draw_key(still, key)
     _stack(still, left, top, pieces)
     return still

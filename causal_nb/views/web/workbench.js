@@ -30,12 +30,16 @@ function choice(label, options, value, change) {
 function columnTable({ columns, kindWords, kinds, tiers }, act) {
   const [kindOf, tierOf] = [new Map(kinds), new Map(tiers)];
   const places = range(Math.max(2, ...tierOf.values()) + 1).map((at) => [at + 1, at ? `then ${at + 1}` : "first"]);
-  const row = ({ name, read, note }) => {
+  const row = ({ name, read, note, made }) => {
     const asRead = [null, kindOf.has(name) ? "as found" : `${read} (as found)`];
     const whens = [[null, "not known"], [0, "nothing here causes it"], ...places];
     const cells = [
       name,
-      choice(`Kind of ${name}`, [asRead, ...Object.entries(kindWords)], kindOf.get(name), (v) => act("kinds", name, v)),
+      made
+        ? read
+        : choice(`Kind of ${name}`, [asRead, ...Object.entries(kindWords)], kindOf.get(name), (v) =>
+            act("kinds", name, v),
+          ),
       choice(`Time of ${name}`, whens, tierOf.get(name), (value) => act("tiers", name, value)),
       span("soft", note),
     ];
