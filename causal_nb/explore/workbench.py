@@ -29,8 +29,9 @@ KINDS = {  # the options that take a list of columns, and their words on the scr
     "ordinal": "levels in order",
     "categorical": "labels",
     "ignore": "leave it out",
+    "time": "the date or time",
 }
-DUTIES = {"time": "the date or time", "groups": "a group's ID", "counts": "a count of cases"}  # one column each
+DUTIES = {"groups": "a group's ID", "counts": "a count of cases"}  # one column each
 EXOGENOUS = 0  # in place of a tier
 
 
@@ -51,7 +52,7 @@ class Choices:
         """The arguments of `discover`, with the knowledge as those of `Knowledge`."""
         options = {kind: [name for name, chosen in self.kinds.items() if chosen == kind] for kind in KINDS}
         options |= {duty: name for name, duty in self.kinds.items() if duty in DUTIES}  # type: ignore[misc]
-        left_out = {name for name, kind in self.kinds.items() if kind == "ignore" or kind in DUTIES}
+        left_out = {name for name, kind in self.kinds.items() if kind in ("ignore", "time", *DUTIES)}
         tiers = {name: tier for name, tier in self.tiers.items() if name not in left_out}
         edges = [edge for edge in self.edges if not left_out.intersection(edge[:2])]
         known = {

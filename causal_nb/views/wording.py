@@ -77,7 +77,7 @@ class Explanation:
 
 def without_options(text: str) -> str:
     """For a screen with no code: the first sentence, and those after it that name no argument, flag or attribute."""
-    first, *rest = re.split(r"(?<=[.?]) (?=[A-Z])", re.sub(r", (with \w+\(\w+=…\)|in \.\w+)", "", text))
+    first, *rest = re.split(r"(?<=[.?]) (?=[A-Z])", re.sub(r" \(\w+\(\w+=…\), --\w+\)|, in \.\w+", "", text))
     return " ".join([first, *(sentence for sentence in rest if not re.search(r"\w=|\(--| \.[a-z]", sentence))])
 
 
