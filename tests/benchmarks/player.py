@@ -72,6 +72,12 @@ def python(folder):
             " | ".join([str(table.shape[1]), f"{len(result.trace):,}", *(f"{t:.2f} s" for t in times), *sizes]),
             "|",
         )
+    rng = np.random.default_rng(0)
+    dense = cnb.pc(
+        rng.normal(size=(500, 300)) + rng.normal(size=(500, 3)) @ rng.normal(size=(3, 300)), max_tests=60_000
+    )
+    times = [seconds(lay_out, dense.graph), seconds(lambda: dense.play().packed()), seconds(dense.to_html, path)]
+    print(f"A stopped run with {len(dense.graph.edges):,} edges: layout, play and to_html take {np.round(times, 1)} s")
     for method in ("discover", "pc"):
         result = cnb.discover(tables[1], method)
         sizes = [result.to_html(folder / "report.html", rows).stat().st_size / 1e6 for rows in (False, True)]

@@ -1,4 +1,4 @@
-"""Take the pictures of the player's three views in docs/images.
+"""Take the pictures of a report's answer and the player's three views in docs/images.
 
 python tests/benchmarks/screenshots.py
 """
@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 import causal_nb as cnb
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "browser"))
-from driving import find_chromium, open_page
+from driving import find_chromium, go, node, open_page
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 FARM = [
@@ -29,7 +29,8 @@ FARM = [
 
 
 def scenes():
-    """Each picture's name, its run and its step."""
+    """Each picture's name, its run, and its step or the column to pick."""
+    yield "answer", cnb.discover(cnb.datasets.penguins()), "body_mass_g"
     result = cnb.pc(cnb.datasets.network("sachs").sample(5000))
     yield "test", result, [t.step for t in result.trace.find("test", key="independent") if len(t.nodes) == 1][0]
     result = cnb.cln_mb(cnb.datasets.network("alarm").sample(5000))
@@ -47,6 +48,6 @@ if __name__ == "__main__":
         for name, result, step in scenes():
             page.goto(result.to_html(Path(folder, f"{name}.html"), include_rows=True).as_uri())
             page.locator(".player").wait_for()
-            page.evaluate(f"document.getElementById('player').causalNb.player.go({step})")
+            node(page, step).click() if isinstance(step, str) else go(page, step)
             picture = Image.open(BytesIO(page.locator(".player").screenshot())).convert("RGB")
             picture.save(IMAGES / f"{name}.png", optimize=True)

@@ -158,10 +158,11 @@ class Trace {
     return this.marksOf(pair).map((mark, side) => mark !== ARROW && guessed[side] === ARROW);
   }
 
-  // A pair as words, with any single arrowhead on the right.
+  // A pair as words, with a circle on the left and an arrowhead on the right.
   spell(pair) {
     const [names, marks] = [this.ends(pair).map((node) => this.names[node]), this.marksOf(pair)];
-    if (marks[0] === ARROW && marks[1] !== ARROW) for (const ends of [names, marks]) ends.reverse();
+    const [first, second] = marks.map((mark) => [CIRCLE, TAIL, ARROW].indexOf(mark));
+    if (first > second) for (const ends of [names, marks]) ends.reverse();
     const [, drawn = "–"] = Object.values(this.linkKinds).find(([ends]) => `${ends}` === `${marks}`) ?? [];
     return names.join(` ${drawn} `);
   }
