@@ -144,7 +144,7 @@ def _roots(
     #: test the candidates against each other  # test
     answers = tests.ask((x, y, blocking_set(graph, judge, x, y, remaining)) for x, y in rivals)
     dependent = {ends: test.step for ends, test in zip(rivals, answers) if test.dependent}
-    #: where two are dependent, ask their direction in the same way, and reject the effect  # reject
+    #: where two are dependent, ask their direction in the same way, and reject the effect  # descendant
     for (x, y), verdict in sorted(_judge(run, judge, list(dependent), remaining, aside=True).items()):
         if verdict.lead > 0 and y in below[x]:
             step = run.record(Kind.REJECT, REJECTED, y, x, because=(dependent[min(x, y), max(x, y)], verdict.step))
