@@ -98,11 +98,8 @@ class TableReader:
             raise DataError(" ".join([usable, *(self.notes[-1:] if self.merged else []), *asides]), remedy)
         table = Table(self.columns, self.notes + asides, self.set_aside, order, *places, self.merged)
         table.add_notes(column_notes(table, counted=self.counts is not None))
-        time, groups, declared = (
-            name_list(self.time),
-            name_list(self.groups),
-            {*self.roles, *self.keep, *self.exogenous},
-        )
+        time, groups = name_list(self.time), name_list(self.groups)
+        declared = {*self.roles, *self.keep, *self.exogenous}
         detect = not self.independent_rows and self.only is None and self.counts is None
         return allow_for_dependence(table, frame, time, self.lags, groups, detect, declared)
 
