@@ -31,20 +31,28 @@ def allow_for_dependence(
     if not (time or lags or groups or detect):
         return table
     when, who = Keys(table, frame, declared).settle(time, groups, detect)
-    keys = dict.fromkeys(when.names if when else (), "it gives each row's time")
-    ordered, asked = in_order(table, when, who), bool(time or lags)
-    serial = asked or (detect and lags is None and _is_series(ordered, when, [*keys, *(who.names if who else ())]))
+    times, ids, ordered = [*when.names] if when else [], [*who.names] if who else [], in_order(table, when, who)
+    serial = bool(time or lags) or (detect and lags is None and _is_series(ordered, when, times + ids))
     if not (serial or who):
         return table
-    if not serial:  # the time, if there is one, stays as it is
-        keys, ordered = {}, in_order(table, Key((), fingerprints(table).argsort().argsort()), who).changed(times=None)
+    keys = dict.fromkeys(times if serial else (), "it gives each row's time")
+    keys |= dict.fromkeys(ids, "it gives each row's group")
+    if not serial:  # in an order that depends only on the rows' values
+        clocks, by_value = find_clocks(ordered) if when else [], Key((), fingerprints(table).argsort().argsort())
+        ordered = in_order(table, by_value, who).changed(times=None, clocks=clocks)
+    ordered = _without(ordered.changed(notes=()), keys)
     if lost := table.rows - ordered.rows:
         ordered.add_notes([f"Left out {lost} rows whose time or group is missing, or whose time is repeated."])
-    table = _without(ordered, keys | dict.fromkeys(who.names if who else (), "it gives each row's group"))
-    table = _as_series(table, when, lags, who) if serial else _as_panel(table, who)
-    if not (asked if serial else groups):
-        table.notes[-1] += TURN_OFF
-    return table
+    try:
+        found = _as_series(ordered, when, lags, who) if serial else _as_panel(ordered, who)
+    except DataError:
+        if time or lags or groups:
+            raise
+        return table
+    found.notes[-1] += "" if time or lags or (groups and not serial) else TURN_OFF
+    outdated = set(set_aside_notes(table.set_aside))
+    asides = set_aside_notes({name: why for name, why in found.set_aside.items() if name not in keys})
+    return found.changed(notes=[*(note for note in table.notes if note not in outdated), *asides, *found.notes])
 
 
 def _is_series(table: Table, when: Key | None, keys: list[str]) -> bool:
@@ -69,12 +77,13 @@ def _as_series(table: Table, when: Key | None, lags: int | None, who: Key | None
         clocks=[clock, *find_clocks(table)],
     )
     short = _is_short(table)
-    series = with_lags(
-        table, useful_lags(table) if lags is None and not short else every_lag(table, 1 if lags is None else lags)
-    )
+    lags = 1 if lags is None and short else lags
+    series = with_lags(table, useful_lags(table) if lags is None else every_lag(table, lags))
     lags = max((lag for _, lag in series.lagged.values()), default=0)
     if (rows := series.rows) < MIN_ROWS:
         raise DataError(f"Only {rows} rows have {lags} unbroken steps before them.", "Pass fewer lags, or more rows.")
+    if len(series.names) < 3:
+        raise DataError("Only one column is left beside the time.", "Pass more columns, or some lags.")
     series = _as_panel(series, who)
     if clock in series.columns and has_trend(series, clock):
         series.add_notes([f"Some columns follow a trend, so {clock!r} is a node that may cause them."])
@@ -100,7 +109,6 @@ def _as_panel(table: Table, who: Key | None) -> Table:
     within, reasons = within_groups(table, str(who))
     if len(within.columns.keys() - reasons - {*table.clocks}) > 1 and within.rows >= MIN_ROWS:
         table = _without(within, reasons)
-        table.add_notes(set_aside_notes({name: why for name, why in reasons.items() if name in table.set_aside}))
         note += "Each is compared only with itself, so nothing that is constant within a group can make an edge."
     elif first.sum() >= MIN_ROWS:
         table = table.take(first)

@@ -1,13 +1,11 @@
 """A panel as a table: what is constant within a group is taken out, so that rows compare a group only with itself."""
 
-from math import log
-
 import numpy as np
 from scipy.special import chdtrc
 
 from causal_nb.table.model import Column, Table
 from causal_nb.table.redundancy import linear_relations
-from causal_nb.table.series import standard_scores
+from causal_nb.table.series import by_chance, standard_scores
 
 INFLATION = 0.25  # groups matter where they add this share to the variance of a correlation
 
@@ -44,12 +42,9 @@ def _as_numbers(column: Column) -> np.ndarray:
     """[feature, row]: the column's amounts, its places in an order, or an indicator of each label."""
     if column.numeric:
         return column.numbers()[None]
-    scale = column.ordered or len(column.levels) == 2
-    return np.where(
-        column.present,
-        column.values[None] if scale else column.values == np.arange(len(column.levels))[:, None],
-        np.nan,
-    )
+    if column.ordered or len(column.levels) == 2:
+        return np.where(column.present, column.values, np.nan)[None]
+    return np.where(column.present, column.values == np.arange(len(column.levels))[:, None], np.nan)
 
 
 def _contrast(name: str, features: dict[str, np.ndarray]) -> np.ndarray:
@@ -61,10 +56,7 @@ def _contrast(name: str, features: dict[str, np.ndarray]) -> np.ndarray:
     for other in sorted(features.keys() - {name}):
         theirs = _directions(features[other])[1]
         mixes, correlations, _ = np.linalg.svd(own.T @ theirs)
-        if (
-            correlations.size
-            and (p := chdtrc(own.shape[1] * theirs.shape[1], len(own) * correlations @ correlations)) < least
-        ):
+        if (p := chdtrc(own.shape[1] * theirs.shape[1], len(own) * correlations @ correlations)) < least:
             best, least = own @ mixes[:, 0], p
     return np.where(np.isnan(block[0]), np.nan, best * sizes[0])
 
@@ -91,8 +83,5 @@ def clustered(table: Table, group: np.ndarray, skip: list[str]) -> int:
         between = np.mean(np.diff(means) ** 2 / (1 / sizes[1:] + 1 / sizes[:-1]))
         share = (between - within) / (between + (sizes.mean() - 1) * within)  # the intraclass correlation
         error = (3 / len(sizes) + 2 / (len(rows) - len(sizes))) ** 0.5  # of the log of the ratio
-        count += (
-            between > within * np.exp(error * (1 + (2 * log(len(names))) ** 0.5))
-            and share**2 * (typical - 1) > INFLATION
-        )
+        count += between > within * np.exp(error * by_chance(len(names))) and share**2 * (typical - 1) > INFLATION
     return count

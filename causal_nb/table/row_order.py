@@ -1,11 +1,9 @@
 """Do the rows follow one another in time, or have they only been sorted or stacked?"""
 
-from math import log
-
 import numpy as np
 
 from causal_nb.table.model import Table
-from causal_nb.table.series import centred, earlier_rows, find_clocks, standard_scores
+from causal_nb.table.series import by_chance, centred, earlier_rows, find_clocks, standard_scores
 
 GLANCE, ROWS, COLUMNS = 500, 2000, 60  # that are looked at
 FAR = 8  # rows
@@ -23,7 +21,7 @@ def autocorrelated(table: Table, keys: list[str]) -> bool:
     values = centred(standard_scores(columns, ranks=True), table.groups)
     now, before = values[:, earlier >= 0], values[:, earlier[earlier >= 0]]
     memory = 2 * (now * before).sum(axis=1) / ((now**2 + before**2).sum(axis=1) + 1e-6)
-    return int((memory > max(MEMORY, _by_chance(len(columns)) / max(now.shape[1], 1) ** 0.5)).sum()) > 1
+    return int((memory > max(MEMORY, by_chance(len(columns)) / max(now.shape[1], 1) ** 0.5)).sum()) > 1
 
 
 def wanders(table: Table) -> bool:
@@ -48,10 +46,10 @@ def wanders(table: Table) -> bool:
     ranks = standard_scores([columns[at] for at in picked], True, rows)
     near, apart = (_left_over(ranks[:, middle - k] - 2 * ranks[:, middle] + ranks[:, middle + k]) for k in (1, far))
     serial = judged[picked] & (
-        near < apart * min(ROUGHNESS, np.exp(-_by_chance(len(picked)) * (6 / len(middle)) ** 0.5))
+        near < apart * min(ROUGHNESS, np.exp(-by_chance(len(picked)) * (6 / len(middle)) ** 0.5))
     )
     if labels.all() or rising.any():  # a few columns may just follow the region, or the column that rises
-        return int((serial & (apart > 0.01)).sum()) > max(1, judged[picked].sum() / 3)
+        return int((serial & (apart > 0.01)).sum()) > max(1, int(judged[picked].sum()) / 3)
     return int(serial.sum()) > 1
 
 
@@ -110,8 +108,3 @@ def _length(stretch: np.ndarray) -> float:
 def _left_over(values: np.ndarray) -> np.ndarray:
     """Each column's mean square, given all the others."""
     return 1 / np.linalg.inv(values @ values.T / values.shape[1] + 1e-9 * np.eye(len(values))).diagonal()
-
-
-def _by_chance(columns: int) -> float:
-    """The standard errors that two of so many columns hardly ever reach."""
-    return 1 + (2 * log(columns)) ** 0.5

@@ -93,6 +93,11 @@ def _partial_correlations(table: Table, effects: list[str], causes: list[str], g
     return (slopes / np.sqrt(slopes**2 + left * inverse.diagonal()))[:, : len(causes)]
 
 
+def by_chance(columns: int) -> float:
+    """The standard errors that two of so many columns hardly ever reach."""
+    return 1 + (2 * log(columns)) ** 0.5
+
+
 def centred(values: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     """[column, row], less each group's mean."""
     if groups is None:
@@ -107,8 +112,6 @@ def standard_scores(
     """As [column, row], with 0 in the gaps. A label counts as its code, which serves to detect dependence."""
     values = np.array([np.where(column.present[rows], column.values[rows], np.nan) for column in columns])
     values = pd.DataFrame(values.T).rank().to_numpy().T if ranks else values
-    present = ~np.isnan(values)
-    values = np.where(
-        present, values - np.nansum(values, axis=1, keepdims=True) / present.sum(axis=1, keepdims=True).clip(1), 0
-    )
+    counts = np.isfinite(values).sum(axis=1, keepdims=True).clip(1)
+    values = np.nan_to_num(values - np.nansum(values, axis=1, keepdims=True) / counts)
     return values / np.sqrt((values**2).mean(axis=1, keepdims=True)).clip(1e-300)

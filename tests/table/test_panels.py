@@ -73,6 +73,12 @@ def test_effects_within_groups_are_kept_and_constant_columns_are_set_aside():
     assert result.table.set_aside["region"] == "it is constant within each 'firm_id'"
 
 
+def test_nothing_causes_the_year_of_a_short_panel():
+    frame = panel(0).assign(year=lambda frame: 2000 + frame.index % 5, x0=lambda frame: frame.x0 + frame.year / 2)
+    result = cnb.discover(frame)
+    assert not result.table.lagged and result.graph.directed == {("year", "x0")}
+
+
 def test_the_order_of_the_rows_plays_no_part():
     first, second = (read_table(panel(0).sample(frac=1, random_state=seed)) for seed in range(2))
     assert np.array_equal(first["x0"].values, second["x0"].values)
