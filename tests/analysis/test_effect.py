@@ -203,3 +203,22 @@ def test_rows_without_a_counterpart_are_named_and_not_extrapolated_to():
 def test_a_bad_question_is_refused(options, message):
     with pytest.raises(cnb.DataError, match=message):
         effect(pd.DataFrame(curved(0)[0]), **{"graph": TRIANGLE, "x": "x", "y": "y"} | options)
+
+
+def test_the_true_effect_is_among_the_possible_ones_in_any_graph_that_fits_the_truth():
+    open_questions = 0
+    for seed in range(40):
+        dag, rng = cnb.datasets.random_dag(7, 2.6, seed), np.random.default_rng(seed)
+        network = cnb.datasets.simulate(dag, seed=seed)
+        table, leaning = network.sample(2000), dag.copy()
+        for arrow in sorted(dag.directed):
+            if rng.random() < 0.5:
+                leaning.orient(*arrow[:: rng.choice([1, -1])])
+                leaning.lean(*(arrow if leaning.has_arrow(*arrow) else arrow[::-1]), "tail")
+        x, y = rng.choice(dag.nodes, 2, replace=False).tolist()
+        truth = (network.sample(1, do={x: 1}) - network.sample(1, do={x: 0}))[y][0]
+        for graph in dag, cnb.equivalence_class(dag), leaning:
+            found = effect(table, graph, x, y, alpha=1e-4)
+            assert ((found.cases.low <= truth) & (truth <= found.cases.high)).any()
+            open_questions += found.estimate is None
+    assert 15 < open_questions < 60
