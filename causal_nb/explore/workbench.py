@@ -109,9 +109,10 @@ class Form(anywidget.AnyWidget):
             self.result, self._script, self._columns, self._call = kept, script, _columns(kept), (method, more)
             return kept
         except DataError as error:
-            self._answers, words = error.answers, error.problem if error.answers else str(error)
-            named = isinstance(choices.source, Path)
-            raise DataError(words.replace(str(choices.source), choices.title) if named else words) from None
+            self._question, self._answers = error.problem, error.answers
+            if error.answers:
+                raise DataError("Choose an answer above to go on.", answers=error.answers) from None
+            raise
         finally:
             self._show()
 
@@ -123,6 +124,7 @@ class Form(anywidget.AnyWidget):
             "columns": self._columns + unread,
             "nodes": self.result and self.result.table.names,
             "kindWords": KINDS | DUTIES,
+            "question": self._question if self._answers else "",
             "answers": list(self._answers),
             "effects": self._effects,
             **{name: getattr(choices, name) for name in ("reading", "edges")},

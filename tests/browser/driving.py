@@ -11,7 +11,7 @@ from pathlib import Path
 
 import nbformat
 
-PATIENCE = 40_000  # milliseconds: generous, for a busy machine
+PATIENCE = 60_000  # milliseconds: generous, for a busy machine
 PLAYER = "document.getElementById('player').causalNb.player"
 QUIET = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},

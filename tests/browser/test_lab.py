@@ -58,9 +58,10 @@ def test_two_players_step_apart_and_keep_their_keys(notebook, result):
 def test_a_player_fills_the_screen_and_comes_back(notebook):
     first = cell(notebook, "first").locator(".player")
     first.get_by_label("Full screen").click()
-    expect(first).to_have_css("width", "1280px")
+    width = f"{notebook.evaluate('screen.width')}px"
+    expect(first).to_have_css("width", width)
     notebook.keyboard.press("f")
-    expect(first).not_to_have_css("width", "1280px")
+    expect(first).not_to_have_css("width", width)
 
 
 def test_the_step_links_both_ways(notebook):
@@ -140,6 +141,13 @@ def test_the_workbench_takes_a_large_file_and_refuses_a_damaged_one(notebook, tm
     expect(bench.get_by_role("status")).to_contain_text("damaged.xlsx")
     expect(bench.locator(".player")).to_be_hidden()
     expect(bench.get_by_text("Download")).to_be_hidden()
+
+
+def test_the_workbench_asks_what_a_file_leaves_open(notebook, tmp_path):
+    (tmp_path / "commas.csv").write_text("x;y\n" + "".join(f"{n},234;{n * n % 7},567\n" for n in range(1, 40)))
+    upload(notebook, tmp_path / "commas.csv")
+    cell(notebook, "upload").get_by_text("The decimal mark is a comma").click()
+    expect(cell(notebook, "upload").locator(".canvas .node title")).to_have_text(["x", "y"])
 
 
 def test_the_workbench_finishes_an_analysis_with_no_code(notebook, tmp_path, monkeypatch):

@@ -227,10 +227,11 @@ def test_unusual_runs_play(page, show):
     ]:
         show(result, include_rows=len(result.trace) % 2)
         sweep(page, result)
-    determined = cnb.pc(table.assign(f=table["a"] + table["b"]), keep_redundant=True)
+    asia = cnb.datasets.network("asia")
+    determined = cnb.pc(asia.sample(2000), keep_redundant=True)
     assert determined.trace.find("test", key="determined")
-    show(determined, truth=(truth := cnb.Graph(directed=DAG[1:] + [("a", "f"), ("b", "e")])))
-    sweep(page, determined, truth)
+    show(determined, truth=asia)
+    sweep(page, determined, asia.graph)
 
 
 def test_charts_from_rows_match_pythons(page, show):

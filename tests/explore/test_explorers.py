@@ -103,7 +103,7 @@ def test_the_workbench_asks_on_screen_what_the_reader_asks(tmp_path):
     explorer, shown = cnb.explore.upload(tmp_path / "book.xlsx"), []
     explorer.controls["file"].send = lambda message, buffers=(): shown.append(message.get("state"))
     act(explorer, "state")
-    assert "sheet" in explorer.status.value and "sheet=" not in explorer.status.value
+    assert "sheet" in shown[-1]["question"] and "sheet=" not in shown[-1]["question"] + explorer.status.value
     act(explorer, "answer", shown[-1]["answers"][1])
     assert explorer.result.graph.edges == [("c", "d")]
     act(explorer, "tiers", "d", 1)

@@ -13,7 +13,8 @@ const FORM_STYLE = `.cnb-form { display: grid; gap: 6px; margin: 4px 0; font-siz
 .cnb-form .soft { opacity: 0.7 }
 .cnb-form .apart { margin-left: auto }
 .cnb-form summary { cursor: pointer }
-.cnb-form pre { margin: 4px 14px; font: inherit; white-space: pre-wrap }
+.cnb-form .question { flex-basis: 100% }
+.cnb-form details > pre { margin: 4px 14px; font: inherit; white-space: pre-wrap }
 .cnb-form .columns { max-height: 250px; overflow: auto }
 .cnb-form table { width: 100%; border-collapse: collapse }
 .cnb-form :is(th, td) { padding: 2px 8px 2px 0; text-align: left }
@@ -96,6 +97,7 @@ function render({ model, el }) {
     const undo = (words, ...action) => button("", () => act(...action), `${words} ✕`);
     refill(
       said,
+      state.question && html("b", { class: "question" }, state.question),
       state.answers.map((words) => button("main", () => act("answer", words), words)),
       Object.entries(state.reading).map(([key, value]) => undo(`${key.replace("_", " ")}: ${value}`, "unanswer", key)),
       state.edges.map(([a, b, how]) => undo(how === "absent" ? `No ${a} – ${b}` : `${a} → ${b}`, "edge", a, b, null)),
