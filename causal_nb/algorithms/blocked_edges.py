@@ -39,10 +39,12 @@ def find_blocked_edges(run: Run, dag: Graph, best_parent: BestParent) -> Graph:
         #: for each node, while a column that is not its descendant would pay as one more parent:
         for child in run.names:
             barred = {child, *free.neighbours(child), *reachable(free, child, (), against_arrows=False)}
-            pool = [other for other in run.names if other not in barred and run.allows_edge(other, child)]
-            while pool and (parent := best_parent(child, free.parents(child), pool)):
+            pool = [other for other in run.names if other not in barred and run.knowledge.allows_edge(other, child)]
+            # Exogenous columns have no edges among them, but may be dependent, so each is weighed beside the others.
+            beside = run.knowledge.exogenous - {child} if child in run.knowledge.exogenous else set()
+            while pool and (parent := best_parent(child, given := sorted({*free.parents(child), *beside}), pool)):
                 #: note it, whatever your knowledge says of that direction  # pays
-                found[parent, child] = run.record(Kind.NOTE, PAYS, parent, child, free.parents(child))
+                found[parent, child] = run.record(Kind.NOTE, PAYS, parent, child, given)
                 free.orient(parent, child)
                 pool.remove(parent)
         return keep_edges(run, dag, found)

@@ -96,10 +96,11 @@ def rule_3(pag: Pag) -> None:
 
 def rule_4(pag: Pag) -> None:
     for c, b in pag.circles():
-        #: R4: if B o–* C, and a path D … A, B, C discriminates B, look at the sets that separate D from C:
+        #: R4: if B o–* C, and a path D … A, B, C discriminates B:
         for path in discriminating_paths(pag, b, c):
+            #: test whether B is needed to separate D from C, unless that is known  # test
             a, collider = path[-3], pag.is_collider(path[0], b, c)
-            #: if they hold B, then B → C; if they do not, then A ↔ B ↔ C  # rule-4
+            #: if it is, then B → C; if it is not, then A ↔ B ↔ C  # rule-4
             if collider is not None:
                 marks = (
                     {(b, c): "arrow", (c, b): "arrow", (a, b): "arrow"}

@@ -41,7 +41,6 @@ class Recorder:
         self.oriented_at: dict[Pair, int] = {}  # for (a, b), the step behind the mark at b's end
         self.ambiguous: set[tuple[str, str, str]] = set()  # unshielded triples that may or may not be colliders
         self.contested: set[Pair] = set()  # edges that the evidence points both ways: no rule may orient them
-        self.hidden_causes = False  # whether an edge may stand for a hidden common cause
         self._stages: list[tuple[int, Listing]] = []  # those that are open, with the step at which each began
 
     def tick(self) -> None:
@@ -117,17 +116,13 @@ class Recorder:
         """The pseudocode that is being carried out."""
         return self._stages[-1][1] if self._stages else Listing()
 
-    def allows_edge(self, a: str, b: str) -> bool:
-        """Nothing in the table causes an exogenous column, but something hidden may cause two of them."""
-        return self.knowledge.allows_edge(a, b) or (self.hidden_causes and self.knowledge.exogenous >= {a, b})
-
     def connect(self, nodes: Sequence[str] | None = None) -> None:
         """Link every pair of `nodes` (by default all) that the knowledge allows."""
         members = self.names if nodes is None else nodes
         self.graph.connect(members)
         self.record(Kind.CONNECT, CONNECTED, nodes=members)
         for a, b in self.graph.edges if self.knowledge else ():
-            if not self.allows_edge(a, b):
+            if not self.knowledge.allows_edge(a, b):
                 self.remove(a, b, FORBIDDEN)
 
     def add(
@@ -140,7 +135,7 @@ class Recorder:
         **numbers: float,
     ) -> int:
         """Link two nodes that are not adjacent, unless the knowledge forbids it."""
-        if not self.allows_edge(a, b):
+        if not self.knowledge.allows_edge(a, b):
             return self.record(Kind.NOTE, FORBIDDEN, a, b, because=because)
         self.graph.add(a, b)
         return self.record(Kind.ADD, reason, a, b, nodes, because, "", **numbers)

@@ -60,3 +60,10 @@ def test_an_edge_that_fits_better_backwards_is_turned_round(method, effect):
     found = edges(table, method)
     for known in {"tiers": ["x", "y"]}, {"forbidden": [("y", "x")]}, {"exogenous": ["x"]}:
         assert found <= edges(table, method, cnb.Knowledge(**known)), known
+
+
+@pytest.mark.parametrize("method", sorted(catalogue().keys() - ONLY_ORIENT))
+def test_exogenous_columns_that_are_dependent_bring_no_false_edge(method):
+    table = simulate(["ux", "uw", "wy", "yz"], "non-gaussian", hidden="u").sample(1000)
+    found = edges(table, method, cnb.Knowledge(exogenous=["x", "w"]))
+    assert found >= {("w", "y"), ("y", "z")} and not any("x" in edge for edge in found)

@@ -1,10 +1,8 @@
 """FCI (Spirtes, Glymour and Scheines 2000), with the complete rules of Zhang (Artificial Intelligence 172, 2008)."""
 
-from collections.abc import Callable
-
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.constraint.colliders import COLLIDERS, claim_colliders, majority_votes
-from causal_nb.algorithms.constraint.pag import Verdict, draw_arrowheads, draw_circles, zhang
+from causal_nb.algorithms.constraint.pag import Judge, Verdict, draw_arrowheads, draw_circles, zhang
 from causal_nb.algorithms.constraint.pc import skeleton
 from causal_nb.algorithms.constraint.sgs import remove_separated
 from causal_nb.events import Kind, Reason, Stage
@@ -32,7 +30,6 @@ POOL = Reason("possible-d-sep", "A set that separates {a} from {b} may need any 
     caveat="Colliders go by the majority rule. Possible-D-Sep keeps only possible ancestors: on data, the nearest 10.",
 )
 def fci(run: Run, alpha: float = 0.01, max_order: int | None = None) -> None:
-    run.hidden_causes = True
     tests = run.tests(alpha)
     skeleton(run, tests, max_order)
     possible_d_sep(run, tests, max_order)
@@ -95,7 +92,7 @@ def possible_ancestors(graph: Graph, node: str, heads: set[Pair], avoiding: str)
     return found - {node, avoiding}
 
 
-def colliders(run: Run, tests: CITests, max_order: int | None) -> Callable[[str, str, str], Verdict]:
+def colliders(run: Run, tests: CITests, max_order: int | None) -> Judge:
     """Draw the colliders. Returns the judge of any triple whose ends are not adjacent."""
     with run.stage(COLLIDERS):
         votes = majority_votes(run, tests, max_order)

@@ -46,7 +46,7 @@ REASONS = {
 CYCLE = "A rule points to {a} → {b}, but that would close a cycle, so the circle stays."
 OPEN = Reason(
     "open",
-    "No collider or rule settles a circle here: graphs with either mark at that end imply the same independences.",
+    "No collider or rule settles the circles that are left, so those ends stay open.",
     role=Role.UNDIRECTED,
 )
 
@@ -58,10 +58,13 @@ class Verdict(NamedTuple):
     because: tuple[int, ...] = ()
 
 
-class TracedPag(Pag):
-    """The run's graph, to which `judge(x, z, y)` says whether z is a collider between x and y."""
+Judge = Callable[[str, str, str], Verdict]  # (x, z, y) → whether z is a collider between x and y
 
-    def __init__(self, run: Run, judge: Callable[[str, str, str], Verdict]):
+
+class TracedPag(Pag):
+    """The run's graph, with each mark recorded."""
+
+    def __init__(self, run: Run, judge: Judge):
         super().__init__(run.graph)
         self.run, self.judge, self.refused = run, judge, set[Pair]()
 
@@ -103,7 +106,7 @@ def draw_arrowheads(run: Run, claims: Mapping[Pair, Arrow]) -> None:
             run.mark(a, b, "arrow", reason, because, nodes, **numbers)
 
 
-def zhang(run: Run, judge: Callable[[str, str, str], Verdict], selection_bias: bool = True) -> None:
+def zhang(run: Run, judge: Judge, selection_bias: bool = True) -> None:
     with run.stage(RULES):
         apply_rules(TracedPag(run, judge), selection_bias)
         #: leave the other circles  # open

@@ -36,14 +36,14 @@ def tpda(run: Run, alpha: float = 0.05, max_order: int | None = None) -> None:
     with run.stage(THICKEN):
         #: for each dependent pair X, Y with no edge:
         for (x, y), test in dependent.items():
-            if not run.graph.adjacent(x, y) and not separate(run.graph, tests, x, y, reach=1):
+            if not run.graph.adjacent(x, y) and not separate(run, tests, x, y, reach=1):
                 #: if nothing separated them, link X – Y  # thicken
                 run.add(x, y, THICKENED, test.step)
     for reach in (1, 2):
         with run.stage(THIN, reach=reach):
             #: for each edge X – Y, weakest first:
             for x, y in reversed(dependent):
-                if run.graph.adjacent(x, y) and (apart := separate(run.graph, tests, x, y, reach)):
+                if run.graph.adjacent(x, y) and (apart := separate(run, tests, x, y, reach)):
                     #: if a set separated them, remove X – Y  # thin
                     run.remove(x, y, THINNED, apart.step)
     orient_colliders(run, tests, tests.largest_set(max_order))
@@ -67,8 +67,11 @@ def draft(run: Run, tests: CITests) -> dict[Pair, Answer]:
     return dependent
 
 
-def separate(graph: Graph, tests: CITests, x: str, y: str, reach: int) -> Answer | None:
+def separate(run: Run, tests: CITests, x: str, y: str, reach: int) -> Answer | None:
     """A test that separates x and y, sought greedily: a quadratic number of sets, not an exponential one."""
+    graph = run.graph
+    if run.knowledge.exogenous:  # they have no edges among them, but dependence may pass between them
+        (graph := graph.copy()).connect(run.knowledge.exogenous)
     #: for the pool of each end (its neighbours on paths to the other), smaller first:
     for given in sorted((pool(graph, x, y, reach), pool(graph, y, x, reach)), key=len):
         trials, last = [given] if given else [], inf

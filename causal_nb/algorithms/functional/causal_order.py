@@ -138,7 +138,7 @@ def _draw(run: Run, order: dict[str, int], prune: Callable | None, deciding: int
         for place, node in enumerate(order):
             earlier = sorted(list(order)[:place])
             if prune:
-                pool = [parent for parent in earlier if run.allows_edge(parent, node)]
+                pool = [parent for parent in earlier if run.knowledge.allows_edge(parent, node)]
                 chosen = ((parent, [step]) for parent, step in (prune(node, pool, earlier) if pool else ()))
             else:
                 chosen = ((parent, []) for parent in earlier if run.graph.is_undirected(parent, node))

@@ -86,7 +86,7 @@ def test_rule_4_shows_its_path_even_when_no_other_rule_has_a_turn():
 def test_a_forbidden_direction_gives_an_arrowhead_and_no_tail():
     oracle = cnb.Oracle(cnb.Graph(directed=["ab"]))
     assert fci(oracle, knowledge=cnb.Knowledge(tiers=["a", "b"])).graph.marked == [("a", "o->", "b")]
-    assert fci(oracle, knowledge=cnb.Knowledge(exogenous=["a", "b"])).graph.marked == [("a", "<->", "b")]
+    assert fci(oracle, knowledge=cnb.Knowledge(exogenous=["a"])).graph.marked == [("a", "o->", "b")]
 
 
 def test_true_knowledge_adds_only_true_marks():
