@@ -7,6 +7,7 @@ import pandas as pd
 
 from causal_nb import Graph
 from causal_nb.datasets import random_dag
+from causal_nb.graph import MARKS
 
 EXACT_ALPHA = 1 - 1e-8  # only a correlation that is zero but for rounding has a larger p-value
 # No set of neighbours separates a from e here (Spirtes, Glymour and Scheines 2000), so FCI needs Possible-D-Sep.
@@ -39,3 +40,24 @@ def exact_table(dag, selected):
     covariance = np.linalg.inv(np.linalg.inv((mixing @ mixing.T)[np.ix_(kept, kept)])[:count, :count])
     noise = rng.normal(size=(100, count))
     return pd.DataFrame(np.linalg.qr(noise - noise.mean(0))[0] @ np.linalg.cholesky(covariance).T, columns=dag.measured)
+
+
+def linear_table(dag, rows, seed, labelled=0.0):
+    """Weights of ±0.3 to 0.9, and normal noise. A `labelled` share of the nodes is cut into three levels."""
+    rng, columns, cut = np.random.default_rng(seed), {}, []
+    for node in sorted(dag.nodes, key=lambda node: len(dag.ancestors(node))):
+        effects = (rng.uniform(0.3, 0.9) * rng.choice([-1, 1]) * columns[parent] for parent in dag.parents(node))
+        columns[node] = rng.normal(size=rows) + sum(effects)
+        if rng.random() < labelled:
+            columns[node] = 1.5 * pd.qcut(columns[node], 3, labels=False)
+            cut.append(node)
+    columns |= {node: pd.Categorical([f"level {value}" for value in columns[node]]) for node in cut}
+    return pd.DataFrame(columns)[dag.measured]
+
+
+def pag_of_andrey(output, names):
+    marks = output.structure.to_numpy()  # [a, b] is the mark at a
+    pag = Graph(names, undirected=[(names[a], names[b]) for a, b in np.argwhere(marks)])
+    for a, b in np.argwhere(marks):
+        pag.set_mark(names[b], names[a], MARKS[marks[a, b] - 1])
+    return pag

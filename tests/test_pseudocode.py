@@ -126,6 +126,9 @@ def cases(name):
     if name == "fci":
         yield from ((exact_table(*random_case(seed)), {"alpha": EXACT_ALPHA}) for seed in (1, 5, 7, 10, 85))
     if name == "discover":
+        yield simulate(["ab", "ub", "uc", "dc"], hidden="u").sample(2000), {"hidden": True}
+        yield simulate(["da", "ba", "ac", "bc"]).sample(2000), {"hidden": True}
+        yield numbers, {"hidden": True}
         yield cnb.datasets.network("alarm").sample(300), {}
         labels = cnb.datasets.network("asia").sample(500)
         yield labels.mask(np.random.default_rng(0).random(labels.shape) < 0.05), {}

@@ -9,7 +9,7 @@ import numpy as np
 from causal_nb.events import Event, Reason
 from causal_nb.graph import Pair
 from causal_nb.graph.equivalence import Triple
-from causal_nb.run.batching import Batch, search
+from causal_nb.run.batching import LARGEST_BATCH, Batch, search
 from causal_nb.run.cache import INDEPENDENT, UNDECIDED, UNSEEN, Answer, Cache
 from causal_nb.run.recorder import Recorder
 from causal_nb.run.subsets import Around, Pools, Subsets
@@ -47,11 +47,13 @@ class CITests:
         return len(self.run.names) if self.are_exact else USUAL_ORDER
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]]) -> list[Answer]:
-        """Test each (x, y, given), all in one batch."""
-        asked = [(x, y, *sorted(given)) for x, y, given in questions]
-        sizes = groups(np.fromiter(map(len, asked), np.intp, len(asked)))
-        parts = [(at, self._numbered([asked[place] for place in at.tolist()])) for at in sizes]
-        return self._consult(parts, [question[2:] for question in asked])
+        """Test each (x, y, given), in batches."""
+        waiting, answers = iter(questions), []
+        while asked := [(x, y, *sorted(given)) for x, y, given in islice(waiting, LARGEST_BATCH)]:
+            sizes = groups(np.fromiter(map(len, asked), np.intp, len(asked)))
+            parts = [(at, self._numbered([asked[place] for place in at.tolist()])) for at in sizes]
+            answers += self._consult(parts, [question[2:] for question in asked])
+        return answers
 
     def each(self, x: str, others: Sequence[str], given: Iterable[str] = ()) -> dict[str, Answer]:
         """Test x against each of the others, given one set."""

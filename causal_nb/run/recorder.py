@@ -41,11 +41,13 @@ class Recorder:
         self.oriented_at: dict[Pair, int] = {}  # for (a, b), the step behind the mark at b's end
         self.ambiguous: set[tuple[str, str, str]] = set()  # unshielded triples that may or may not be colliders
         self.contested: set[Pair] = set()  # edges that the evidence points both ways: no rule may orient them
+        self._out_of_time = False
         self._stages: list[tuple[int, Listing]] = []  # those that are open, with the step at which each began
 
     def tick(self) -> None:
         """Show progress and honour the time limit. Long loops that record nothing call this."""
         if self.deadline is not None and monotonic() > self.deadline:
+            self._out_of_time = True
             raise Stop("the time limit was reached")
         if self.progress and self._stages:
             self.progress(self.trace, self._stages[-1][0])
@@ -226,6 +228,8 @@ class Recorder:
     def wind_up(self) -> None:
         """After a stop, bring the graph back in line with the trace, close the open stages and call no more hooks."""
         self.on_step = self.deadline = self.progress = None
-        self.graph, self._stages = self.trace.replay(), []
+        self._stages = []
+        if not self._out_of_time:  # a tick never comes between a change and its event, and a replay can take seconds
+            self.graph = self.trace.replay()
         while self.trace and (begun := int(self.trace.stage_of(np.array([len(self.trace) - 1]))[0])) >= 0:
             self.record(Kind.END, Reason(self.trace.event(begun).key, "Stopped before this stage was finished."))

@@ -69,6 +69,7 @@ def draft(run: Run, tests: CITests) -> dict[Pair, Answer]:
 
 def separate(run: Run, tests: CITests, x: str, y: str, reach: int) -> Answer | None:
     """A test that separates x and y, sought greedily: a quadratic number of sets, not an exponential one."""
+    run.tick()
     graph = run.graph
     if run.knowledge.exogenous:  # they have no edges among them, but dependence may pass between them
         (graph := graph.copy()).connect(run.knowledge.exogenous)
