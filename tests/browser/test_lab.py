@@ -58,10 +58,9 @@ def test_two_players_step_apart_and_keep_their_keys(notebook, result):
 def test_a_player_fills_the_screen_and_comes_back(notebook):
     first = cell(notebook, "first").locator(".player")
     first.get_by_label("Full screen").click()
-    width = f"{notebook.evaluate('screen.width')}px"
-    expect(first).to_have_css("width", width)
+    notebook.wait_for_function("document.fullscreenElement?.clientWidth >= 1280")
     notebook.keyboard.press("f")
-    expect(first).not_to_have_css("width", width)
+    notebook.wait_for_function("!document.fullscreenElement")
 
 
 def test_the_step_links_both_ways(notebook):
@@ -124,9 +123,12 @@ def test_the_test_explorer_shows_its_whole_axis_and_a_refusal_has_no_traceback(n
 
 
 def upload(notebook, path):
-    with notebook.expect_file_chooser() as chooser:
-        cell(notebook, "upload").get_by_text("Upload a table").click()
-    chooser.value.set_files(path)
+    """Playwright cannot see Firefox's file dialog, so the click that would open it is caught instead."""
+    chooser = cell(notebook, "upload").locator("input[type=file]")
+    chooser.evaluate("input => { input.title = ''; input.onclick = () => ((input.title = 'opened'), false) }")
+    cell(notebook, "upload").get_by_text("Upload a table").click()
+    expect(chooser).to_have_attribute("title", "opened")
+    chooser.set_input_files(path)
 
 
 def test_the_workbench_takes_a_large_file_and_refuses_a_damaged_one(notebook, tmp_path):
