@@ -54,7 +54,7 @@ class Cache:
             keys += as_given[column]
         # Each question is offered a slot of its own, and takes it only if it is new.
         start, end = self._used, self._used + len(keys)
-        slots = np.fromiter(map(self._slots.setdefault, (keys & KEY_BITS).tolist(), count(start)), np.intp, len(keys))
+        slots = np.fromiter(map(self._slots.setdefault, (keys & KEY_BITS).data, count(start)), np.intp, len(keys))
         if not (computed := len(self._slots) - known):
             return slots
         if len(self._slots) > self.max_tests:

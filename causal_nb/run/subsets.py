@@ -34,32 +34,32 @@ class Subsets:
     A pool's subsets come in colexicographic order: all those of its first k members before any with the next.
     """
 
-    def __init__(self, pools_of: Pools, index_of: Mapping[str, int]):
+    def __init__(self, choice: Pools, index_of: Mapping[str, int]):
         self.index_of = index_of
         # A pair's pools are consecutive runs of `members`. Each may skip one place, where the pair's other end is.
-        read = self._around if isinstance(pools_of, Around) else self._listed
-        self.ends, self.members, self.start, self.length, self.skip, pools_each = read(pools_of)  # type: ignore[arg-type]
+        read = self._around if isinstance(choice, Around) else self._listed
+        self.ends, self.members, self.start, self.length, self.skip, pools_each = read(choice)  # type: ignore[arg-type]
         self.pool_bounds = np.concatenate([[0], pools_each.cumsum()])
 
     def _numbered(self, groups: Iterable[Iterable[str]]) -> np.ndarray:
         return np.fromiter(map(self.index_of.__getitem__, chain.from_iterable(groups)), np.intp)
 
-    def _around(self, pools_of: Around) -> tuple[np.ndarray, ...]:
-        pools = [pools_of.pools.get(name, ()) for name in self.index_of]
+    def _around(self, choice: Around) -> tuple[np.ndarray, ...]:
+        pools = [choice.pools.get(name, ()) for name in self.index_of]
         members, lengths = self._numbered(pools), _lengths(pools)
         owner, first = np.arange(len(pools)).repeat(lengths), lengths.cumsum() - lengths
-        if pools_of.pairs is None:
+        if choice.pairs is None:
             ends = np.column_stack([owner[owner < members], members[owner < members]])
         else:
-            ends = self._numbered(pools_of.pairs).reshape(-1, 2)
+            ends = self._numbered(choice.pairs).reshape(-1, 2)
         place = np.full(len(pools) ** 2, len(pools), np.int16 if len(pools) < 1 << 15 else np.intp)
         place[owner * len(pools) + members] = np.arange(len(members)) - first[owner]
         own, skip = ends.ravel(), place[ends.ravel() * len(pools) + ends[:, ::-1].ravel()]
         return ends, members, first[own], lengths[own] - (skip < len(pools)), skip, np.full(len(ends), 2)
 
-    def _listed(self, pools_of: Mapping[Pair, Sequence[Sequence[str]]]) -> tuple[np.ndarray, ...]:
-        ends, pools = self._numbered(pools_of).reshape(-1, 2), list(chain.from_iterable(pools_of.values()))
-        pools_each, pool_of = _lengths(pools_of.values()), np.arange(len(pools)).repeat(_lengths(pools))
+    def _listed(self, choice: Mapping[Pair, Sequence[Sequence[str]]]) -> tuple[np.ndarray, ...]:
+        ends, pools = self._numbered(choice).reshape(-1, 2), list(chain.from_iterable(choice.values()))
+        pools_each, pool_of = _lengths(choice.values()), np.arange(len(pools)).repeat(_lengths(pools))
         members, own = self._numbered(pools), ends.repeat(pools_each, axis=0)[pool_of]
         keep = (members != own[:, 0]) & (members != own[:, 1])
         lengths = np.bincount(pool_of[keep], minlength=len(pools))
