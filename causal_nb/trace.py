@@ -29,10 +29,9 @@ class Trace(Sequence[Event]):
         self._columns = np.empty((0, WIDTH), np.int32)
 
     def form_id(self, form: Form) -> int:
-        if form not in self._form_ids:
-            self._form_ids[form] = len(self.forms)
+        if (number := self._form_ids.setdefault(form, len(self.forms))) == len(self.forms):
             self.forms.append(form)
-        return self._form_ids[form]
+        return number
 
     def add(
         self, form: Form, a: str | None, b: str | None, nodes: Sequence[str], because: Sequence[int], numbers: Iterable
@@ -44,7 +43,7 @@ class Trace(Sequence[Event]):
         self.links.fromlist([*map(index.__getitem__, nodes), *because])
         self.numbers.extend(numbers)
         self.rows.extend(row)
-        return len(self) - 1
+        return len(self.rows) // WIDTH - 1
 
     def prepare(
         self, forms: np.ndarray | int, ends: np.ndarray, nodes: np.ndarray, because: np.ndarray, numbers: np.ndarray
@@ -56,12 +55,12 @@ class Trace(Sequence[Event]):
         rows[:, LINKS] = len(self.links) + links.shape[1] * count
         rows[:, NODE_COUNT], rows[:, BECAUSE_COUNT] = nodes.shape[1], because.shape[1]
         rows[:, NUMBERS] = len(self.numbers) + numbers.shape[1] * count
-        self.links.frombytes(links.tobytes())
-        self.numbers.frombytes(numbers.astype(float, copy=False).tobytes())
+        self.links.frombytes(_bytes(links))
+        self.numbers.frombytes(_bytes(numbers.astype(float, copy=False)))
         return rows
 
     def extend(self, rows: np.ndarray) -> None:
-        self.rows.frombytes(rows.tobytes())
+        self.rows.frombytes(_bytes(rows))
 
     def truncate(self, steps: int) -> None:
         del self.rows[steps * WIDTH :]
@@ -185,3 +184,8 @@ class Trace(Sequence[Event]):
 
     def __repr__(self) -> str:
         return f"Trace({len(self)} events, {len(self.steps(Kind.TEST))} tests)"
+
+
+def _bytes(values: np.ndarray) -> memoryview:
+    """As `tobytes`, without the copy."""
+    return values.ravel().view(np.uint8).data

@@ -132,7 +132,8 @@ class Graph:
         return b in self._adjacent[a] and a not in parents[b] and b not in parents[a] and (a, b) not in self._marks
 
     def neighbours(self, node: str) -> list[str]:
-        return sorted(self._adjacent[node])
+        near = self._adjacent[node]  # where most nodes are in it, picking them out in order is quicker than sorting
+        return sorted(near) if 4 * len(near) < len(self.nodes) else list(filter(near.__contains__, self.nodes))
 
     def degree(self, node: str) -> int:
         return len(self._adjacent[node])
