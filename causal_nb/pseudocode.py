@@ -8,7 +8,7 @@ have such a key or kind.
 import linecache
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ OPENS_STAGE = re.compile(r" *with \w+\.stage\(")
 
 class Line(NamedTuple):
     text: str
-    column: int  # of its text, counted on through the calls that lead to it
+    depth: int
     file: str
     rows: list[int]  # of the code under it, as far as the next line
 
@@ -30,13 +30,7 @@ class Listing:
     """The lines of one stage. `code` is their text, as a trace keeps it."""
 
     def __init__(self, lines: Sequence[Line] = ()):
-        self.lines, indented, loops = lines, [], list[int]()
-        for line in lines:
-            loops = [column for column in loops if column < line.column]
-            indented.append("    " * len(loops) + line.text)
-            if line.text.partition("  # ")[0].endswith(":"):
-                loops.append(line.column)
-        self.code = "\n".join(indented)
+        self.lines, self.code = lines, "\n".join("    " * line.depth + line.text for line in lines)
         asking = [(at, line) for at, line in enumerate(lines) if "test" in tags(line.text)]
         self._asks_at = {(line.file, row): at for at, line in asking for row in line.rows}
 
@@ -58,26 +52,31 @@ def listing_at(frame: FrameType) -> Listing:
     return _LISTINGS[key]
 
 
-def read(file: str, header: int, names: Mapping[str, Any], seen: set[CodeType], offset: int = 0) -> Iterator[Line]:
+def read(file: str, header: int, names: dict[str, Any], seen: set[CodeType], depth: int = 0) -> Iterator[Line]:
     """The lines in the block that opens at row `header`. A function gives its own where it is first called."""
-    rows: list[int] = []
-    for row, text in _block(linecache.getlines(file, dict(names)), header):
+    rows, loops = list[int](), list[int]()  # `loops` has the columns of the open lines that end in a colon
+    for row, text in _block(linecache.getlines(file, names), header):
         if comment := COMMENT.match(text):
+            line, column = text[comment.end() :].rstrip(), comment.end() - len("#: ")
+            loops = [start for start in loops if start < column]
             rows = [] if rows else rows  # lines with no code between them share the code that follows
-            yield Line(text[comment.end() :].rstrip(), offset + comment.end() - len("#: "), file, rows)
+            yield Line(line, depth + len(loops), file, rows)
+            loops += [column] * line.partition("  # ")[0].endswith(":")
             continue
         rows.append(row)
-        for function in map(names.get, CALL.findall(text)):
-            if _is_beside(function, names) and (code := function.__code__) not in seen:  # type: ignore[union-attr]
+        loops = [start for start in loops if start <= _indent(text)]
+        for function in _called(text, names):
+            if (code := function.__code__) not in seen:
                 seen.add(code)
-                inside = function.__globals__  # type: ignore[union-attr]
-                yield from read(code.co_filename, code.co_firstlineno, inside, seen, offset + _indent(text) - 4)
+                deeper = depth + sum(start < _indent(text) for start in loops)
+                yield from read(code.co_filename, code.co_firstlineno, function.__globals__, seen, deeper)
 
 
-def _is_beside(function: object, names: Mapping[str, Any]) -> bool:
-    """Whether this is a function of the caller's own package."""
+def _called(text: str, names: dict[str, Any]) -> list[FunctionType]:
+    """The functions of the caller's own package that this row calls."""
     package = names.get("__name__", "").partition(".")[0]
-    return isinstance(function, FunctionType) and function.__module__.partition(".")[0] == package
+    functions = [found for found in map(names.get, CALL.findall(text)) if isinstance(found, FunctionType)]
+    return [function for function in functions if function.__module__.partition(".")[0] == package]
 
 
 def _block(source: list[str], header: int) -> Iterator[tuple[int, str]]:

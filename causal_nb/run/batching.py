@@ -72,7 +72,7 @@ def search(cache: Cache, subsets: Subsets, counts: np.ndarray, early_exit: bool)
     """Ask in ever wider rounds of sets for each pair, so that stopping at the first separator survives batching."""
     ahead = cache.test.ahead
     for block in pieces(np.minimum(counts, 500), LARGEST_BATCH):
-        waiting, rounds = block.start + counts[block].nonzero()[0], []
+        waiting, rounds = block.start + counts[block].nonzero()[0], list[Consulted]()
         done, width = 0, 1 if early_exit else LARGEST_BATCH
         while len(waiting) or not rounds:
             left = counts[waiting] - done

@@ -67,8 +67,8 @@ class Cache:
             at, x, y, given = start + new, x[new], y[new], given.take(new, axis=0)
         statistic, df, p_value, rows, reliable = self.test(np.minimum(x, y), np.maximum(x, y), given)
         verdict = (p_value > self.alpha) * np.where(df == 0, DETERMINED, INDEPENDENT)
-        for column, values in zip(self.numbers.T, (statistic, df, p_value, self.alpha, rows)):
-            column[at] = values
+        for field, values in enumerate((statistic, df, p_value, np.array(self.alpha), rows)):
+            self.numbers[:, field][at] = values
         self.verdict[at], self.step[at] = np.where(reliable & ~np.isnan(p_value), verdict, UNDECIDED), UNSEEN
         self._used = end
         self.trace.work["computed"] += computed

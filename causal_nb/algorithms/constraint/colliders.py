@@ -54,9 +54,10 @@ def majority_votes(run: Run, tests: CITests, max_order: int | None) -> dict[Trip
 
 def claim_colliders(run: Run, votes: Mapping[Triple, Vote]) -> dict[Pair, Arrow]:
     claims: dict[Pair, Arrow] = {}
+    #: for each such triple, count the sets that separate X from Y:
     for (x, z, y), vote in votes.items():
         count = {"inside": vote.within, "sets": vote.within + vote.without}
-        #: if Z is in under half of the sets that separate them, claim X → Z ← Y
+        #: if Z is in under half of them, claim X → Z ← Y
         if vote.within < vote.without:
             reason = COLLIDER if vote.within else CLEAR_COLLIDER
             for end, other in ((x, y), (y, x)):

@@ -96,7 +96,7 @@ def colliders(run: Run, tests: CITests, max_order: int | None) -> Judge:
     """Draw the colliders. Returns the judge of any triple whose ends are not adjacent."""
     with run.stage(COLLIDERS):
         votes = majority_votes(run, tests, max_order)
-        #:     if none separates them, let the set that removed their edge vote alone
+        #: where none separates them, let the set that removed their edge vote alone
         votes |= {
             triple: sepset_vote(tests, *triple) for triple, vote in votes.items() if not vote.within + vote.without
         }

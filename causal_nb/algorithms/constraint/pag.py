@@ -20,6 +20,9 @@ KNOWN = {
     "tail": Reason("required", "Put a tail at {b}: your knowledge requires {b} → {a}."),
     "arrow": Reason("one-way", "Put an arrowhead at {b}: your knowledge rules out {b} → {a}."),
 }
+COLLIDER = Reason(
+    "collider", "Put an arrowhead at {b}, which is no cause of {a}: it is not needed to separate {a} from {0}."
+)
 CLAIMS = {"arrow": "Put an arrowhead at {b}, which is no cause of {a}", "tail": "Put a tail at {b}, which causes {a}"}
 SELECTED = "Put a tail at {b}, which causes {a} or the selection of the rows"
 GROUNDS = {
@@ -101,9 +104,9 @@ def draw_circles(run: Run) -> None:
 def draw_arrowheads(run: Run, claims: Mapping[Pair, Arrow]) -> None:
     """Two claims never clash here: an edge may have an arrowhead at both ends."""
     #: put the arrowheads that are claimed: Z causes neither X nor Y  # collider
-    for (a, b), (reason, because, nodes, numbers) in claims.items():
+    for (a, b), (_, because, nodes, numbers) in claims.items():
         if run.graph.mark(a, b) == "circle":
-            run.mark(a, b, "arrow", reason, because, nodes, **numbers)
+            run.mark(a, b, "arrow", COLLIDER, because, nodes, **numbers)
 
 
 def zhang(run: Run, judge: Judge, selection_bias: bool = True) -> None:

@@ -7,7 +7,7 @@ and Spirtes, arXiv:2510.04263). Colliders and Zhang's rules then give the marks:
 from collections.abc import Iterable
 
 from causal_nb.algorithms.constraint.meek import Arrow
-from causal_nb.algorithms.constraint.pag import Judge, Verdict, draw_arrowheads, draw_circles, zhang
+from causal_nb.algorithms.constraint.pag import COLLIDER, Judge, Verdict, draw_arrowheads, draw_circles, zhang
 from causal_nb.events import Reason, Stage
 from causal_nb.graph import Graph, Pair, equivalence_class, pair, unshielded
 from causal_nb.graph.equivalence import Triple
@@ -35,9 +35,6 @@ STAND_IN = Reason(
     "stand-in",
     "Remove {a} – {b}: they are dependent only given {0}, so {0} is a collider between them, "
     "and something hidden may cause both {0} and {b}.",
-)
-COLLIDER = Reason(
-    "collider", "Put an arrowhead at {b}, which is no cause of {a}: it is not needed to separate {a} from {0}."
 )
 LEANS = Reason("leans", "The mark at {b} only leans, so a circle takes its place: the tests under it are not clear.")
 
