@@ -6,7 +6,8 @@ from causal_nb.table.model import Table
 from causal_nb.table.series import by_chance, centred, earlier_rows, find_clocks, standard_scores
 
 GLANCE, ROWS, COLUMNS = 500, 2000, 60  # that are looked at
-FAR = 8  # rows
+
+FAR, FARTHEST = 8, 64  # rows apart; the second sees a slow drift under much noise
 SHORTEST_STRETCH = 6
 MEMORY = 0.3  # two columns with this autocorrelation add a fifth to the variance of their correlation
 ROUGHNESS = 0.5  # between neighbours, as a share of that between far rows: an autocorrelation of about 0.4
@@ -36,21 +37,40 @@ def wanders(table: Table) -> bool:
         return False
     values = np.array([np.where(column.present[:ROWS], column.values[:ROWS], np.nan) for column in columns])
     labels = np.array([column.categorical for column in columns])
+    if _grow(np.diff(values[~labels][:COLUMNS])):
+        return True
     rows, stretch, rising = _stretches(values, labels, table.groups)
-    far = int(np.clip(_length(stretch) / 3, 2, FAR))
-    middle = far + np.flatnonzero(stretch[2 * far :] == stretch[: -2 * far])
-    judged = ~rising & (labels if labels.all() else ~labels & _drifts(np.diff(values[:, rows])[:, middle]))
-    if len(middle) < 20 or judged.sum() < 2:
-        return False
-    picked = np.argsort(~judged, kind="stable")[: min(COLUMNS, len(middle) // 10)]
-    ranks = standard_scores([columns[at] for at in picked], True, rows)
-    near, apart = (_left_over(ranks[:, middle - k] - 2 * ranks[:, middle] + ranks[:, middle + k]) for k in (1, far))
-    serial = judged[picked] & (
-        near < apart * min(ROUGHNESS, np.exp(-by_chance(len(picked)) * (6 / len(middle)) ** 0.5))
+    judged = ~rising & (
+        labels if labels.all() else ~labels & _drifts(np.diff(values[:, rows])[:, np.diff(stretch) == 0])
     )
-    if labels.all() or rising.any():  # a few columns may just follow the region, or the column that rises
-        return int((serial & (apart > 0.01)).sum()) > max(1, int(judged[picked].sum()) / 3)
-    return int(serial.sum()) > 1
+    picked = np.argsort(~judged, kind="stable")[: min(COLUMNS, len(rows) // 10)]
+    if (count := int(judged[picked].sum())) < 2:
+        return False
+    ranks, doubtful = standard_scores([columns[at] for at in picked], True, rows), labels.all() or rising.any()
+    usual = int(np.clip(_length(stretch) / 3, 2, FAR))
+    for far in {usual, usual if doubtful else int(np.clip(_length(stretch) / 12, usual, FARTHEST))}:
+        serial = judged[picked] & _smoother_nearby(ranks, stretch, far, floor=0.01 * doubtful)
+        # A few columns may only follow the column that rises, or change with the region.
+        if serial.sum() > (max(1, count / 3) if doubtful or far > usual else 1):
+            return True
+    return False
+
+
+def _smoother_nearby(ranks: np.ndarray, stretch: np.ndarray, far: int, floor: float) -> np.ndarray:
+    """The columns whose second differences are much smaller one row apart than `far` apart, where they top `floor`."""
+    if len(middle := far + np.flatnonzero(stretch[2 * far :] == stretch[: -2 * far])) < max(20, 5 * len(ranks)):
+        return np.zeros(len(ranks), bool)
+    near, apart = (_left_over(ranks[:, middle - k] - 2 * ranks[:, middle] + ranks[:, middle + k]) for k in (1, far))
+    return (near < apart * min(ROUGHNESS, np.exp(-by_chance(len(ranks)) * (6 / len(middle)) ** 0.5))) & (apart > floor)
+
+
+def _grow(steps: np.ndarray) -> bool:
+    """Whether three columns keep rising or falling, each by steps of its own. Sorting does that to one column."""
+    steady = steps[(np.abs(np.sign(np.nan_to_num(steps)).mean(axis=1)) > 0.5) & _drifts(steps)]
+    jolts = np.sign(np.nan_to_num(np.diff(steady, axis=1)))
+    if len(jolts := jolts[jolts.std(axis=1) > 0.3]) < 3 or steps.shape[1] < 30:
+        return False
+    return bool(np.median(np.abs(np.corrcoef(jolts)[np.triu_indices(len(jolts), 1)])) < 0.5)
 
 
 def _sticky(values: np.ndarray) -> int:

@@ -167,6 +167,13 @@ def test_designed_sweeps_and_birthdays_are_no_series():
     assert not read_table(people.assign(born=pd.to_datetime(days, unit="D"))).lagged
 
 
+def test_steady_growth_and_a_drift_under_noise_are_series_but_curves_of_a_sorted_column_are_not():
+    assert read_table(np.exp(autoregressions(0, 100) / 100 + np.arange(100)[:, None] / 30)).lagged
+    assert read_table(autoregressions(0, 2000) + 3 * autoregressions(1, 2000, memory=0)).lagged
+    x = np.sort(np.random.default_rng(0).uniform(1, 5, 200))
+    assert not read_table({"x": x, "a": np.exp(x), "b": 1 / (1 + x), "c": x**2 + x}, keep_redundant=True).lagged
+
+
 def test_labels_that_persist_are_a_series_too():
     frame = (autoregressions(0, 1000, 5, memory=0.97) > 0).map({False: "off", True: "on"}.get)
     result = cnb.discover(frame)
