@@ -12,6 +12,10 @@ SETUP = """import ipywidgets, causal_nb as cnb
 quake = cnb.datasets.network("earthquake")
 table = quake.sample(5000).rename(columns={"MaryCalls": "$a_b^$ <b>x</b>"})
 result = cnb.pc(table)"""
+# The bytes that a button offers to save. Playwright sees no download in Firefox, so they are read from the link.
+DOWNLOAD = """(button) => new Promise((done) => {
+  HTMLAnchorElement.prototype.click = async function () { done([...(await (await fetch(this.href)).bytes())]) };
+  button.click() })"""
 CELLS = {
     "first": "first = result.play()\nfirst",
     "second": "second = result.play()\nsecond",
@@ -146,7 +150,9 @@ def test_the_workbench_takes_a_large_file_and_refuses_a_damaged_one(notebook, tm
 
 
 def test_the_workbench_asks_what_a_file_leaves_open(notebook, tmp_path):
-    (tmp_path / "commas.csv").write_text("x;y\n" + "".join(f"{n},234;{n * n % 7},567\n" for n in range(1, 40)))
+    (tmp_path / "commas.csv").write_text(
+        "x\ty\n" + "".join(f"{n * 5 % 11 + 1},234\t{n * n % 7 + 1},567\n" for n in range(1, 40))
+    )
     upload(notebook, tmp_path / "commas.csv")
     cell(notebook, "upload").get_by_text("The decimal mark is a comma").click()
     expect(cell(notebook, "upload").locator(".canvas .node title")).to_have_text(["x", "y"])
@@ -168,9 +174,7 @@ def test_the_workbench_finishes_an_analysis_with_no_code(notebook, tmp_path, mon
     bench.get_by_text("Estimate", exact=True).click()
     expect(bench.locator(".cnb-form summary").last).to_contain_text("b")
     for words, name in [("Report", "page.html"), ("Saved run", "run.cnb"), ("Python", "analysis.py")]:
-        with notebook.expect_download() as download:
-            bench.get_by_role("button", name=words, exact=True).click()
-        download.value.save_as(tmp_path / name)
+        (tmp_path / name).write_bytes(bytes(bench.get_by_role("button", name=words, exact=True).evaluate(DOWNLOAD)))
     monkeypatch.chdir(tmp_path)
     saved, again = cnb.load("run.cnb"), runpy.run_path("analysis.py")["result"]
     assert (saved.graph, saved.knowledge) == (again.graph, again.knowledge)
