@@ -146,8 +146,7 @@ class Explainer:
         return lines or [Line(0, note.step, str(note)) for note in doubts[:2] or general]
 
     def _presence(self, tests: np.ndarray, events: list[Event]) -> list[Line]:
-        removed = max((event.step for event in events if event.kind == Kind.REMOVE), default=-1)
-        since = [event for event in events if event.step > removed]
+        since = _since_removal(events)
         lines = self._weight(since) or self._latest(since, Kind.ADD) + self._tested(
             tests, "There is an edge because none of {count} tests separated them. The weakest evidence for it:"
         )
@@ -159,7 +158,7 @@ class Explainer:
             return [Line(0, None, UNCAUSED)]
         if not self.knowledge.allows_edge(a, b):
             return [Line(0, None, f"Your knowledge rules out both {a} → {b} and {b} → {a}, so they have no edge.")]
-        if weight := self._weight(events):
+        if weight := self._weight(_since_removal(events)):
             return weight
         lines, weakest = self._latest(events, Kind.REMOVE), self.weakest(tests)
         if self._given and not lines:
@@ -222,6 +221,12 @@ class Explainer:
         last_claim = max(at for at, step in enumerate(found) if self.trace.event(step).because)
         tail = lines[max(last_claim, len(lines) - 4) :]  # evidence must not stand under another step's claim
         return [*lines[:2], Line(tail[0].depth, None, f"… {len(lines) - 2 - len(tail)} more steps, down to:"), *tail]
+
+
+def _since_removal(events: list[Event]) -> list[Event]:
+    """What was said of a pair before its edge last went no longer holds."""
+    removed = max((event.step for event in events if event.kind == Kind.REMOVE), default=-1)
+    return [event for event in events if event.step > removed]
 
 
 def _once_each(lines: list[Line], quoted: Iterable[int | None] = ()) -> list[Line]:

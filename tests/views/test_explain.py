@@ -18,6 +18,9 @@ def graded(run):
         run.orient(cause, effect, "The search points {a} → {b}.")
     run.record(Kind.NOTE, Reason("firm", "{a} → {b} leads by {margin}.", role=Role.FIRM), "c", "b", margin=9)
     run.lean("d", "c", "{a} → {b} leads by only {margin}.", margin=1)
+    run.add("b", "e")
+    run.record(Kind.SCORE, Reason("gain", "The edge gains much.", role=Role.WEIGHT), "b", "e")
+    run.remove("b", "e", "A test parts them after all.")
     for cost in 5, 7:
         run.record(Kind.SCORE, Reason("cost", "An edge would cost {cost}.", role=Role.WEIGHT), "a", "e", cost=cost)
 
@@ -42,6 +45,7 @@ def test_edges_grade_each_arrow_and_a_lean_runs_from_its_likelier_cause(result):
     [
         ("bc", "c → b", "firm", "c → b leads by 9."),
         ("cd", "d – c: an edge that only leans to d → c.", "too little to rely on", "d → c leads by only 1."),
+        ("be", "No edge between b and e.", "No direct link", "A test parts them after all."),
         ("ae", "No edge between a and e.", "too weakly to show", "An edge would cost 7."),
     ],
 )
