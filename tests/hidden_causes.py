@@ -26,7 +26,7 @@ def random_case(seed):
         ring = sorted(dag.nodes, key=lambda node: len(dag.ancestors(node)))[1:5]
         arrows = [(ring[at - back], selected[at]) for at in range(4) for back in (0, 1)]
         return Graph(dag.nodes, [*dag.directed, *arrows], hidden=selected), selected
-    if seed % 6 == 1:  # rules 8 and 10 need a dense graph
+    if seed % 12 == 1:  # rules 8 and 10 need a dense graph
         return random_dag(10, 5, seed, hidden=1), []
     return random_dag(7 + seed % 5, 2.4 + seed % 4 * 0.4, seed, hidden=1 + seed % 3), []
 

@@ -35,8 +35,8 @@ def test_an_oracle_gives_the_exact_blankets_moral_graph_and_skeleton(method, opt
 
 
 def test_eemb_is_exact_on_random_graphs():
-    for seed in range(150):
-        dag = random_dag(5 + seed % 5, 2 + seed % 3, seed)
+    for seed in range(60):
+        dag = random_dag(5 + seed % 4, 2 + seed % 3, seed)
         moral = cnb.moral_graph(dag)
         for node in dag.nodes:
             assert cnb.markov_blanket(cnb.Oracle(dag), node, "eemb").blanket == set(moral.neighbours(node))

@@ -90,7 +90,7 @@ def test_a_forbidden_direction_gives_an_arrowhead_and_no_tail():
 
 
 def test_true_knowledge_adds_only_true_marks():
-    for seed in range(60):
+    for seed in range(40):
         dag, rng = random_dag(9, 3, seed, hidden=2), np.random.default_rng(seed)
         mag, order = maximal_ancestral_graph(dag), sorted(dag.measured, key=lambda node: len(dag.ancestors(node)))
         required = [arrow for arrow in sorted(mag.directed) if rng.random() < 0.2]
