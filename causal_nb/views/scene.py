@@ -21,6 +21,7 @@ from causal_nb.views.explain import Explainer, steps_with
 from causal_nb.views.looks import LABELS, Light, cue_of, frequency_lights
 
 PANELS = ("stages", "chart", "peeling", "matrix", "rings")  # what stands beside the graph; a later one comes first
+MOST_ON_RING = 20
 PEELING = (Kind.PROPOSE, Kind.REJECT, Kind.STALL, Kind.PEEL)
 
 
@@ -49,7 +50,7 @@ class Ring(NamedTuple):
     look: str
     label: str
     nodes: list[str]
-    inner: list[str | None]  # for each node, a neighbour in the ring before
+    inner: list[str | None]  # for each node that there is room to draw, a neighbour in the ring before
 
 
 class Round(NamedTuple):
@@ -127,18 +128,20 @@ class Scenes:
             graph = self._replay(int(done[-1]) if len(done) else -1)
             away = graph.distances(centre, event.numbers["radius"])
             groups = [
-                (f"distance {d}", "near" if d == 1 else "far", str(d), [n for n in event.nodes if away.get(n, 1) == d])
-                for d in range(1, max(away.values(), default=1) + 1)
+                (f"distance {d}", "far" if d > 1 else "near", str(d), [])
+                for d in range(1, max([1, *away.values()]) + 1)
             ]
+            for node in event.nodes:
+                groups[away.get(node, 1) - 1][-1].append(node)
         elif event.form.role == Role.BLANKET and (near := [n for n in event.nodes if graph.adjacent(centre, n)]):
             # Some methods find a blanket before they draw its edges, so it is read against the final graph.
             groups = [("neighbours", "neighbour", "", near)]
             groups += [("spouses", "spouse", "", rest) for rest in [sorted({*event.nodes} - {*near})] if rest]
         inside, rings = {centre}, []
         for title, look, label, nodes in groups:
-            inner = [min(inside.intersection(graph.neighbours(node)), default=None) for node in nodes]
+            inner = [min(inside.intersection(graph.neighbours(node)), default=None) for node in nodes[:MOST_ON_RING]]
             rings.append(Ring(title, look, label, nodes, inner))
-            inside = set(nodes)
+            inside = set(nodes[:MOST_ON_RING])
         return rings
 
     def _of_forms(self, wanted: Iterable[bool]) -> np.ndarray:

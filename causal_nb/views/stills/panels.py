@@ -16,7 +16,7 @@ from causal_nb.views.stills.charts import WIDTH, cut
 from causal_nb.views.stills.graph import FILLS
 from causal_nb.views.stills.paper import BLUE, FAINT, ORANGE, SOFT, Still, write
 
-MATRIX_HEIGHT, RINGS_HEIGHT, MOST_LAYERS, MOST_ON_RING = 440, 400, 12, 22
+MATRIX_HEIGHT, RINGS_HEIGHT, MOST_LAYERS = 440, 400, 12
 
 
 def draw_matrix(still: Still, left: float, top: float, trace: Trace, step: int) -> None:
@@ -47,7 +47,7 @@ def draw_rings(still: Still, left: float, top: float, centre: str, rings: list[R
     axes = still.panel(left, top, WIDTH, RINGS_HEIGHT)
     axes.set(xlim=(-1.25, 1.25), ylim=(-1.12, 1.12))
     for place, ring in reversed(list(enumerate(rings, 1))):
-        radius, shown = (place + 0.15) / (len(rings) + 0.15), ring.nodes[:MOST_ON_RING]
+        radius, shown = (place + 0.15) / (len(rings) + 0.15), ring.nodes[: len(ring.inner)]
         axes.add_patch(Circle((0, 0), radius, fc=(*to_rgb(BLUE), 0.06), ec=paper.PALE_BLUE, ls="--"))
         more = len(ring.nodes) - len(shown)
         write(axes, 0, radius + 0.05, ring.title + f" ({more} more)" * bool(more), 10, color=BLUE)

@@ -3,7 +3,6 @@
 import { button, counted, cut, div, html, range, rank, span, svg } from "./dom.js";
 import { figure } from "./trace.js";
 
-const MOST_ON_RING = 20;
 const TALLIED = { add: "added", remove: "removed", orient: "pointed", mark: "marked", lean: "only lean" };
 
 export const stepLink = (player, step, ...words) =>
@@ -117,7 +116,9 @@ export function ringsView(player, event) {
   const [turns, links, chips] = [new Map(), [], []];
   const rings = trace.rings[event.step].map(([name, look, , nodes, inward], inner) => {
     const [reach, turn] = [(inner + 1.1) / (count + 0.1), ([, near]) => turns.get(near) ?? 0];
-    const shown = nodes.slice(0, Math.ceil(MOST_ON_RING * reach)).map((node, at) => [node, inward[at]]);
+    const shown = nodes
+      .slice(0, Math.ceil(inward.length * (nodes.length > 8 ? reach : 1)))
+      .map((node, at) => [node, inward[at]]);
     shown.sort((one, other) => turn(one) - turn(other));
     shown.forEach(([node, near], at) => {
       // Clockwise, in even steps of height, which keep wide labels apart.
