@@ -36,16 +36,22 @@ class Gains:
     def record(self, child: str, parents: Parents, wanted: set[str], reasons: Sequence[Reason]) -> dict[str, int]:
         """Record what each wanted column would cost as one more parent, and return the steps.
 
-        The three reasons are for one that costs, one that cannot be scored, and one that would gain.
+        The four reasons are for one that costs, one that cannot be scored, one that would gain, and one that is
+        never filled in the same row. `bound` is the largest strength of effect that the rows leave room for.
         """
         (others, gains), trace = self._gains(child, parents), self.run.trace
         chosen = np.fromiter(map(wanted.__contains__, others.tolist()), bool, len(others))
         others, gains = others[chosen].tolist(), gains[chosen]
-        forms = [reason.form(Kind.SCORE, ("cost",), self.scores.name) for reason in reasons]
-        form_ids = np.array(list(map(trace.form_id, forms)))[np.isinf(gains) + 2 * (gains > TIE)]
+        forms = [reason.form(Kind.SCORE, ("cost", "bound", "curved"), self.scores.name) for reason in reasons]
         ends = np.full((len(others), 2), trace.index_of[child])
         ends[:, 0] = list(map(trace.index_of.__getitem__, others))
+        score, at = self.scores.score, trace.index_of[child]
+        bound, curved = score.undetected(at, self.scores.numbered(parents), ends[:, 0]), score.curved(at, ends[:, 0])
+        form_ids = np.array(list(map(trace.form_id, forms)))[
+            np.where(np.isnan(bound), 3, np.isinf(gains) + 2 * (gains > TIE))
+        ]
+        numbers = np.nan_to_num(np.column_stack([abs(gains), bound, curved]), posinf=0)
         given = np.tile(np.array([trace.index_of[parent] for parent in sorted(parents)], int), (len(others), 1))
         first = len(trace)
-        self.run.record_rows(trace.prepare(form_ids, ends, given, ends[:, :0], np.nan_to_num(abs(gains[:, None]))))
+        self.run.record_rows(trace.prepare(form_ids, ends, given, ends[:, :0], numbers))
         return dict(zip(others, range(first, len(trace))))

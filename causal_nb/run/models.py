@@ -1,68 +1,190 @@
-"""The models among which the default method chooses."""
+"""The door to the default method's score: families for the order search, and the choice of each column's model."""
 
-from collections.abc import Callable, Iterable, Mapping
-from math import log
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from math import exp, inf
 
-from causal_nb.events import Kind, Reason
-from causal_nb.graph import Graph
+import numpy as np
+
+from causal_nb.events import Kind, Reason, listing
 from causal_nb.run.run import Run
-from causal_nb.run.scores import Scores
-from causal_nb.stats.scores.categorical import Dirichlet
-from causal_nb.stats.scores.continuous import ModelGains, ShapedScore
-from causal_nb.stats.scores.filling import Filling
-from causal_nb.stats.scores.logistic import TableOrSum
-from causal_nb.stats.scores.outlying_rows import evened_rows, row_scale_gain
+from causal_nb.run.scores import TIE, Parents, Scores, require_rows
+from causal_nb.stats.scores.default import DefaultScore, Tables
+from causal_nb.stats.scores.features import Features
+from causal_nb.stats.scores.pairs import Pairs
+from causal_nb.stats.scores.selection import Selection
+from causal_nb.thresholds import CLEAR_GAP, FEW_ROWS, STRONG_EDGE
 
-WHY = {
-    "lines": "Neither curves nor ranks fitted clearly better.",
-    "gaussian": "The noise looks Gaussian, and neither curves nor ranks fitted clearly better.",
-    "curves": "Straight lines with a constant spread fitted worse, by at least {curves} in log likelihood.",
-    "ranked-lines": "Ranks raised the log likelihood by {ranks}, as they do for skewed measurements.",
-    "ranked-curves": "Ranks raised the log likelihood by {ranks}, and curves by at least {curves} more.",
-    "evened": "Some rows are far out in all columns at once, so each was divided by a scale of its own. "
-    "That raised the log likelihood by {rows}.",
+FEW = Reason(
+    "notice",
+    "With {rows} rows, only a correlation above about {least} can show as an edge, so a missing edge says little.",
+)
+MODELS = {  # each with its words for the summary, and for the step that names its columns
+    "rank": ("by rank", "Take {nodes} by rank, so that neither unit nor skew matters."),
+    "gaussian": ("with Gaussian noise", "Take {nodes} as measured, with Gaussian noise."),
+    "shaped": ("with noise of any shape", "Take {nodes} as measured, with noise of any shape."),
+    "sum": ("categorical, with effects that add up", "Let the effects of parents add up in {nodes}."),
+    "table": (
+        "categorical, as a table by the parents' levels",
+        "Give {nodes} a table of probabilities by the parents.",
+    ),
 }
+CURVES = Reason("model", "Let some effects on {nodes} be curves: those fit clearly better than lines.", aside=True)
 
 
-def refit(scores: Scores, dag: Graph, lines: ShapedScore) -> ModelGains:
-    """What the other models gain over the whole graph."""
-    run, numbered, gains = scores.run, scores.numbered, []
-    ancestors = {node: dag.ancestors(node) for node in run.names}
-    for at, node in enumerate(run.names):
-        # Under a model that fits, a node's noise is independent of all but its descendants.
-        others = [x for x in run.names if x != node and node not in ancestors[x] and not dag.adjacent(x, node)]
-        gains.append(lines.gains(at, numbered(frozenset(dag.parents(node))), numbered(frozenset(others))))
-        run.tick()
-    return ModelGains(*(float(sum(each)) for each in zip(*gains)))
+class Family:
+    """A node with one set of parents. `better` lists the nodes whose joining or leaving may raise its `score`."""
+
+    __slots__ = ("_model", "_worth", "better", "child", "parents", "pool", "score")
+
+    def __init__(self, model: "Model", child: str, parents: Parents):
+        self._model, self.child, self.parents = model, child, parents
+        self.score, self.better, self.pool = -inf, list[str](), -1  # the pool is how many nodes it has weighed
+        self._worth: float | None = None
+
+    @property
+    def worth(self) -> float:
+        """What it counts for in a choice of order: its score, what its real noise adds, and the prior of its arrows."""
+        if self._worth is None:
+            score, child = self._model.score, self._model.index_of[self.child]
+            parents = self._model.numbered(self.parents)
+            self._worth = (
+                max(self.score, -1e9) + score.shape(child, parents) + sum(map(score.prior[child].item, parents))
+            )
+        return self._worth
 
 
-def choose_model(run: Run, lines: ShapedScore, gains: ModelGains) -> ShapedScore:
-    by_rows, clearly = row_scale_gain(lines.shapes.columns) - gains.shape, 2 * lines.price
-    ranks = gains.ranks > gains.curves + clearly
-    by_curves = gains.ranked_curves if ranks else gains.curves
-    if by_rows > ranks * gains.ranks + by_curves + clearly:
-        score = ShapedScore(evened_rows(run.table))
-        score.evened = score.gaussian = True  # what shape is left is the division's doing
-    elif ranks or by_curves > lines.price:
-        score = type(lines)(run.table, ranks, flexible=by_curves > lines.price, first=lines)
-    elif run.table.kind == "continuous" and gains.shape < clearly + log(len(run.names)):
-        score = ShapedScore(run.table, first=lines) if gains.shape else lines  # chance shapes steered the search
-        score.gaussian = True
-    else:
-        score = lines
-    notice = Reason(
-        "notice", f"{score.says} {WHY['evened' if score.evened else 'gaussian' if score.gaussian else score.name]}"
-    )
-    run.record(Kind.NOTE, notice, source=score.name, ranks=gains.ranks, curves=by_curves, rows=by_rows)
-    return score
+class Model(Scores):
+    """The default score under one choice of each column's model."""
+
+    score: DefaultScore
+
+    def __init__(self, run: Run, score: DefaultScore):
+        super().__init__(run, score)
+        self.price, self.test, self.work = score.pairs.price, score.test, 0
+        self._families: dict[str, dict[Parents, Family]] = {node: {} for node in run.names}
+        self._barred = cache(self._may_not_toggle)
+
+    @staticmethod
+    def by_rank(run: Run, penalty: float) -> "Model":
+        """The model of the first search."""
+        require_rows(run)
+        pairs = Pairs(Features(run.table, run.tick), penalty)
+        note_odd_cells(run, pairs.features)
+        if (least := (1 - exp(-2 * pairs.price / max(run.table.rows - 2.5, 1))) ** 0.5) > FEW_ROWS:
+            run.record(Kind.NOTE, FEW, rows=run.table.rows, least=round(least, 2))
+        return Model(run, DefaultScore(pairs))
+
+    def family(self, child: str, parents: Parents, pool: Sequence[str]) -> Family:
+        """It has weighed at least the nodes in `pool`, which may only grow from one call to the next."""
+        known = self._families[child]
+        family = known.get(parents) or known.setdefault(parents, Family(self, child, parents))
+        if family.pool < len(pool):
+            self.run.tick()
+            tabled = self.score.models.tabled.item(at := self.index_of[child])
+            family.score, gains = self.score.toggles(at, self.numbered(parents), self.numbered(pool) if tabled else ())
+            gains[self._barred(child)] = -inf
+            better = sorted((gains > TIE).nonzero()[0].tolist(), key=gains.item, reverse=True)
+            family.better, family.pool = [self.run.names[x] for x in better], len(pool if tabled else gains)
+            self.work += 1 + tabled  # counts are slower
+        return family
+
+    def _may_not_toggle(self, child: str) -> np.ndarray:
+        knowledge = self.run.knowledge
+        forbidden = [node for node in self.run.names if not knowledge.allows(node, child)] if knowledge else []
+        return np.array(self.numbered([child, *forbidden, *self.required[child]]))
+
+    def earlier(self) -> dict[str, set[str]]:
+        """For the nodes that have any, those which the knowledge puts before them in every order."""
+        knowledge, names = self.run.knowledge, set(self.run.names)
+        found, first = {}, names & knowledge.exogenous
+        before = [first.union(*knowledge.tiers[:place]) & names for place in range(len(knowledge.tiers))]
+        for node in names - first:
+            if some := (before[knowledge.tier_of[node]] if node in knowledge.tier_of else first) | self.required[node]:
+                found[node] = some
+        return found
+
+    def first_order(self) -> list[str]:
+        return [self.run.names[at] for at in self.score.pairs.first_order()]
+
+    def chosen(self, parents: Mapping[str, Parents]) -> "Model":
+        """Each column's own model, in the light of this graph. It is this very one if nothing needs to change."""
+        first, names, tables = self.score, self.run.names, None
+        if first.labelled.sum() > 1:
+            tables = Tables(first.pairs, self.run.seed)
+            tables.draw({child: self._labels(child, parents[child])[:2] for child in names})
+        models = Selection(first, [self.numbered(parents[node]) for node in names]).models(tables)
+        same = all(map(np.array_equal, models, first.models))
+        return self if same else Model(self.run, DefaultScore(first.pairs, models, tables))
+
+    def redrawn(self, parents: Mapping[str, Parents]) -> "Model | None":
+        """This model with its missing labels drawn again under this graph; None if its tables have none."""
+        pairs, models, tables = self.score.pairs, self.score.models, self.score.tables
+        if not (tables and (pairs.features.shared.diagonal() < 1)[models.tabled].any()):
+            return None
+        kept = {node: None if models.tabled[at] else 2 for node, at in self.index_of.items()}
+        tables.draw({child: self._labels(child, parents[child])[: kept[child]] for child in kept})
+        return Model(self.run, DefaultScore(pairs, models, tables))
+
+    def _labels(self, child: str, parents: Parents) -> list[str]:
+        """The categorical ones, strongest first."""
+        gain = self.score.pairs.gain[self.index_of[child]]
+        return sorted((x for x in parents if self.run.table[x].categorical), key=lambda x: (-gain[self.index_of[x]], x))
+
+    def describe(self) -> None:
+        """Record each column's model."""
+        (raw, shaped, _, tabled, curved), names = self.score.models, np.array(self.run.names, object)
+        nominal = np.array([reading.scores.categorical for reading in self.score.pairs.features.readings])
+        kinds, parts = np.select([tabled, nominal, shaped, raw], ["table", "sum", "shaped", "gaussian"], "rank"), []
+        for kind, (summary, says) in MODELS.items():
+            if columns := names[kinds == kind].tolist():
+                self.run.record(Kind.NOTE, Reason("model", says, aside=True), nodes=columns)
+                parts.append(f"{len(columns)} {summary}")
+        if bent := names[curved.any(axis=1)].tolist():
+            self.run.record(Kind.NOTE, CURVES, nodes=bent)
+            parts.append(f"{len(bent)} of all these with curved effects")
+        self.run.record(Kind.NOTE, Reason("notice", f"How the columns were modelled: {'; '.join(parts)}."))
+
+    def margins(self, child: str, parents: Parents) -> dict[str, float]:
+        """See `DefaultScore.margins`."""
+        self.run.tick()
+        found = self.score.margins(self.index_of[child], self.numbered(parents))
+        return {self.run.names[at]: margin for at, margin in found.items()}
+
+    def gain(self, parent: str, child: str, given: Iterable[str]) -> float:
+        """What the parent adds to the child's score beyond the others, less its cost, on the scale of `price`.
+
+        It is NaN where the rows are too few to tell. The knowledge has no say in it.
+        """
+        at, others = self.index_of[child], frozenset(given) - {parent}
+        within, without = self.score(at, [self.numbered(others | {parent}), self.numbered(others)]).tolist()
+        return (within - without) / self.score.dearer.item(at, self.index_of[parent]) if within > -inf else np.nan
+
+    def borderline(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int:
+        """The pairs that are neither a strong edge nor a clear gap, each weighed as an arrow along this order."""
+        count, places = 0, [self.index_of[node] for node in order]
+        for place, (child, at) in enumerate(zip(order, places)):
+            self.run.tick()
+            gains = self.score.toggles(at, own := self.numbered(parents[child]), places[:place])[1] / self.price
+            gains[list(own)] *= -1
+            gains = gains[places[:place]] / np.minimum(self.score.dearer[at, places[:place]], 1e9)
+            allowed = ~np.isin(places[:place], self._barred(child))
+            count += int(np.count_nonzero(allowed & (gains > CLEAR_GAP - 1) & (gains < STRONG_EDGE)))
+        return count
+
+    def ties(self, node: str) -> float:
+        """How closely a column is tied to all the others."""
+        return self.score.pairs.ties.item(self.index_of[node])
+
+    def curves_of(self, child: str) -> list[str]:
+        """The columns that tell about this one through a curve."""
+        return [self.run.names[at] for at in np.flatnonzero(self.score.models.curved[self.index_of[child]]).tolist()]
 
 
-def completer(run: Run) -> Callable[[Mapping[str, Iterable[str]]], Dirichlet]:
-    """From each node's parents to a score on the table, with its missing labels drawn under that graph."""
-    filling = Filling(run.table, run.seed)
-    return lambda parents: Dirichlet(filling.draw(parents))
-
-
-def with_sums(scores: Scores) -> TableOrSum | None:
-    """The score that lets each node use a sum of effects in place of a table, if this one is of tables."""
-    return TableOrSum(scores.score) if isinstance(scores.score, Dirichlet) else None
+def note_odd_cells(run: Run, features: Features) -> None:
+    odd = {name: each.odd for name, each in zip(run.names, features.readings) if not each.values.categorical}
+    if columns := [name for name, cells in odd.items() if cells.any()]:
+        rows = np.flatnonzero(np.logical_or.reduce([odd[name] for name in columns])).tolist()
+        places = listing([*map(run.table.place, rows[:6]), *[""] * len(rows[6:])], 6)
+        says = f"Numbers that lie far beyond the rest of {{nodes}} were taken as missing, in {places}. Check them."
+        run.record(Kind.NOTE, Reason("notice", says), nodes=columns)

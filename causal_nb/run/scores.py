@@ -1,14 +1,17 @@
 """Local scores, as an algorithm sees them: by name, cached, and within the user's knowledge."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from math import inf
 
 from causal_nb.errors import DataError, known
 from causal_nb.run.run import Run
 from causal_nb.stats.independence.oracle import OracleTest
 from causal_nb.stats.scores.categorical import BDeu, Dirichlet, DiscreteBic
+from causal_nb.stats.scores.default import DefaultScore
+from causal_nb.stats.scores.features import Features
+from causal_nb.stats.scores.gaussian import GaussianBic
 from causal_nb.stats.scores.local import LocalScore
+from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.table import Table
 
 Parents = frozenset[str]
@@ -25,9 +28,15 @@ def choose_score(table: Table, score: str | LocalScore | None = None) -> LocalSc
         return BDeu(table)
     if table.kind == "categorical":
         return DiscreteBic(table) if name == "bic" else Dirichlet(table)
-    from causal_nb.stats.scores.continuous import GaussianBic, default_score
+    return GaussianBic(table) if name == "bic" else DefaultScore(Pairs(Features(table)))
 
-    return GaussianBic(table) if name == "bic" else default_score(table)
+
+def require_rows(run: Run) -> None:
+    if not run.table.rows or (run.test_choice is not None and isinstance(run.tests(run.alpha).test, OracleTest)):
+        raise DataError(
+            "This method scores graphs on rows of data, so an oracle cannot answer for it. "
+            "Pass a table without the oracle, or use the method 'pc' or 'cln-mb'."
+        )
 
 
 class Scores:
@@ -37,11 +46,7 @@ class Scores:
     """
 
     def __init__(self, run: Run, score: str | LocalScore | None = None):
-        if not run.table.rows or (run.test_choice is not None and isinstance(run.tests(run.alpha).test, OracleTest)):
-            raise DataError(
-                "This method scores graphs on rows of data, so an oracle cannot answer for it. "
-                "Pass a table without the oracle, or use the method 'pc' or 'cln-mb'."
-            )
+        require_rows(run)
         self.run, self.index_of = run, run.trace.index_of
         self.score = choose_score(run.table, score)
         self.name, self.says = self.score.name, self.score.says
@@ -49,8 +54,6 @@ class Scores:
         for cause, effect in run.knowledge.required:
             self.required[effect] |= {cause}
         self._known: dict[str, dict[Parents, float]] = {node: {} for node in run.names}
-        self.batches = 0  # of `grown`: a measure of a search's work
-        self.worth = cache(self._worth)
 
     def __call__(self, child: str, parents: Iterable[str] = ()) -> float:
         chosen = frozenset(parents)
@@ -73,18 +76,16 @@ class Scores:
         if not extras or not self._allowed(child, chosen):
             return [-inf] * len(extras)
         found = self.score.grown(self.index_of[child], self.numbered(chosen), [self.index_of[x] for x in extras])
-        self.batches += self.score.effort
         values = found.round(DIGITS).tolist()
         if self.run.knowledge:
             values = [value if self._allowed(child, [extra]) else -inf for extra, value in zip(extras, values)]
         self.run.tick()
         return [seen.setdefault(chosen | {x}, value) if value > above else value for x, value in zip(extras, values)]
 
-    def _worth(self, child: str, parents: Parents) -> float:
-        """What a family is worth to a search over orders: its score, and what the shape of its noise adds."""
-        return self(child, parents) + round(self.score.shape(self.index_of[child], self.numbered(parents)), DIGITS)
+    def curved(self, parent: str, child: str) -> bool:
+        return bool(self.score.curved(self.index_of[child], self.index_of[parent]))
 
-    def numbered(self, parents: Parents) -> tuple[int, ...]:
+    def numbered(self, parents: Iterable[str]) -> tuple[int, ...]:
         return tuple(sorted(map(self.index_of.__getitem__, parents)))
 
     def _allowed(self, child: str, parents: Iterable[str]) -> bool:

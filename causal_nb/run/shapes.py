@@ -7,36 +7,51 @@ from typing import NamedTuple
 
 from causal_nb.events import Kind, Reason, Role
 from causal_nb.run.directions import Judgement
-from causal_nb.run.run import Run
+from causal_nb.run.models import Model
 from causal_nb.stats.regression.noise import Noise, likeliest
 from causal_nb.stats.samples import standardise
-from causal_nb.stats.scores.continuous import ShapedScore
-
-LEAD = 4  # nats: the data must be over 50 times as likely one way as the other
+from causal_nb.thresholds import CLEAR, LEANS
 
 FAVOURS = (
     "The shapes of the data favour {a} → {b}{given}: its log likelihood is {score} above that of the reverse "
     "({z} standard errors), thanks to "
 )
 CANNOT = "The shapes of the data cannot tell {a} → {b} from {b} → {a}{given}: "
-LEADS = CANNOT + "the better leads by {score} in log likelihood, "
+SLIGHTLY = "The shapes of the data lean towards {a} → {b}{given}: it leads by {score} in log likelihood, "
 VERDICTS = {
     "curve": FAVOURS + "a curved effect.",
     "spread": FAVOURS + "the way that the spread of {b} changes.",
     "noise": FAVOURS + "noise that is not Gaussian.",
+    "slight": SLIGHTLY + "where a firm arrow needs {needed}.",
+    "misfit": SLIGHTLY + "but even its two noises are unusual in the same rows, so a firm arrow needs {needed}.",
+    "close": CANNOT + "the better leads by only {score} in log likelihood.",
     "categories": CANNOT + "both are categories, and a table of counts fits equally well either way round.",
     "category": CANNOT + "one is a category, and groups that shift a number look like a number that picks the group.",
-    "rows": CANNOT + "too few rows are complete.",
-    "evened": CANNOT + "the heavy tails belong to whole rows, and say nothing of what causes what.",
+    "ties": CANNOT + "many rows share one value, as at a floor, and such a shape can mislead.",
+    "ranks": CANNOT + "one of them fits best by rank, so its shape may owe more to its scale than to any cause.",
     "gaussian": CANNOT + "a straight line with Gaussian noise fits, and that fits equally well either way round.",
-    "close": LEADS + "and an arrow needs {needed}.",
-    "misfit": LEADS + "but even its two noises are unusual in the same rows, so an arrow needs {needed}.",
-    "ranks": LEADS + "but skewed scales can do that. Against the reverse fitted to ranks, the lead is {on_ranks}.",
+    "rows": CANNOT + "too few rows are complete.",
 }
 
 
-class Model(NamedTuple):
-    """One direction: the cause given the blocking set, and the effect given that and the cause."""
+class Verdict(NamedTuple):
+    cause: str
+    effect: str
+    key: str
+    numbers: dict[str, float]
+
+    @property
+    def clear(self) -> bool:
+        return VERDICTS[self.key].startswith(FAVOURS)
+
+    @property
+    def lead(self) -> float:
+        """0 where the shapes cannot tell."""
+        return 0 if VERDICTS[self.key].startswith(CANNOT) else self.numbers["score"]
+
+
+class Direction(NamedTuple):
+    """The cause given the blocking set, and the effect given that and the cause."""
 
     cause: Noise
     effect: Noise
@@ -51,73 +66,83 @@ class Model(NamedTuple):
         cause, effect = (standardise(noise.losses - noise.log_spread) for noise in self)
         return bool(cause @ effect > 1.64 * len(cause) ** 0.5)
 
-    def error(self, other: "Model") -> float:
+    def error(self, other: "Direction") -> float:
         """The standard error of the gap between two log likelihoods (Vuong, Econometrica 1989)."""
         gaps = self.cause.losses + self.effect.losses - other.cause.losses - other.effect.losses
         return max(float(gaps.std()) * len(gaps) ** 0.5, 1e-9)
 
 
 class ShapeJudge:
-    """Answers AF's questions with the likelihood that ranked the orders, and abstains unless the lead is clear."""
+    """Answers AF's questions with the likelihood that ranked the orders."""
 
-    def __init__(self, run: Run, score: ShapedScore):
-        self.run, self.score, self.shapes = run, score, score.shapes
-        self.fee = 0 if score.flexible else score.price  # where lines fit the table, anything else is less likely
+    def __init__(self, model: Model):
+        self.run, self.index_of, self.score = model.run, model.index_of, model.score
         self._verdict, self._noise = cache(self._weigh), lru_cache(256)(self._fit)
 
     def can_judge(self, node: str) -> bool:
-        return not self.run.table[node].categorical
+        return self.score.models.shaped.item(self.index_of[node])
+
+    def verdict(self, x: str, y: str, given: Iterable[str]) -> Verdict:
+        return self._verdict(*sorted((x, y)), tuple(sorted(given)))
+
+    def record(self, verdict: Verdict, given: Iterable[str], aside: bool = False) -> int:
+        """The favoured cause is the event's `a`."""
+        reason = Reason("direction", VERDICTS[verdict.key], aside=aside, role=Role.DIRECTION)
+        numbers = {"decided": bool(verdict.lead), **verdict.numbers}
+        return self.run.record(
+            Kind.SCORE, reason, verdict.cause, verdict.effect, sorted(given), (), "shapes", **numbers
+        )
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]], aside: bool = False) -> list[Judgement]:
-        """Judge each (x, y, blocking set). Each is recorded, with the favoured cause as the event's `a`."""
+        """Judge and record each (x, y, blocking set)."""
         found = []
-        for x, y, blocking in questions:
-            given = tuple(sorted(blocking))
-            a, b, key, numbers = self._verdict(*sorted((x, y)), given)
-            reason = Reason("direction", VERDICTS[key], aside=aside, role=Role.DIRECTION)
-            decided = VERDICTS[key].startswith(FAVOURS)
-            step = self.run.record(Kind.SCORE, reason, a, b, given, (), "shapes", decided=decided, **numbers)
-            found.append(Judgement(step, decided * numbers["score"] * (1 if a == x else -1), False))
+        for x, y, given in questions:
+            verdict = self.verdict(x, y, given)
+            lead = verdict.lead if verdict.cause == x else -verdict.lead
+            found.append(Judgement(self.record(verdict, given, aside), lead, False))
         return found
 
-    def _weigh(self, x: str, y: str, given: tuple[str, ...]) -> tuple[str, str, str, dict[str, float]]:
-        """The likelier cause and its effect, the key of the verdict, and its numbers."""
+    def _weigh(self, x: str, y: str, given: tuple[str, ...]) -> Verdict:
         self.run.tick()
+        first, second, *held = columns = [self.index_of[name] for name in (x, y, *given)]
         if not (self.can_judge(x) and self.can_judge(y)):
-            labelled = self.run.table[x].categorical + self.run.table[y].categorical
-            return x, y, "categories" if labelled == 2 else "category", {"score": 0}
-        first, second, *held = columns = [self.run.trace.index_of[name] for name in (x, y, *given)]
-        rows, count = self.shapes.complete(columns)
-        if not count:
-            return x, y, "rows", {"score": 0}
-        if self.score.gaussian:
-            return x, y, "evened" if self.score.evened else "gaussian", {"score": 0}
-        gappy = tuple(at for at in sorted(columns) if not self.shapes.columns[at].complete)
-
-        def model(cause: int, effect: int, ranks: bool = False) -> Model:
-            own = self._noise(cause, tuple(held), gappy, ranks)
-            return Model(own, self._noise(effect, tuple(sorted((*held, cause))), gappy, ranks))
-
-        better, worse = model(first, second), model(second, first)
-        lead = round(better.likelihood - worse.likelihood, 4)
-        if lead < 0:
-            x, y, first, second, better, worse, lead = y, x, second, first, worse, better, -lead
+            return Verdict(x, y, self._no_shape([first, second]), {"score": 0})
+        gappy = tuple(at for at in sorted(columns) if self.score.pairs.features.shared[at, at] < 1)
+        ways = [
+            (self._noise(cause, tuple(held), None, gappy), self._noise(effect, tuple(held), cause, gappy))
+            for cause, effect in ((first, second), (second, first))
+        ]
+        if len(fitted := [Direction(cause, effect) for cause, effect in ways if cause and effect]) < 2:
+            return Verdict(x, y, "rows", {"score": 0})
+        better, worse = fitted
+        if (lead := round(better.likelihood - worse.likelihood, 4)) < 0:
+            x, y, better, worse, lead = y, x, worse, better, -lead
         numbers = {"score": lead, "curved": float(better.effect.curved)}
-        if not lead:
-            return x, y, "gaussian", numbers
+        if lead < LEANS:
+            return Verdict(x, y, "close" if lead else "gaussian", numbers)
         error, misfit = better.error(worse), better.misfit
         lone = sum(noise.shape > 0 for noise in (*better, *worse)) < 2  # among many columns, chance makes one look odd
-        needed = max(LEAD + lone * log(len(self.run.names)), error * (2 if misfit else 1))
+        needed = max(CLEAR + lone * log(len(self.run.names)), error * (2 if misfit else 1))
         numbers |= {"z": lead / error, "needed": needed}
         if lead < needed:
-            return x, y, "misfit" if misfit else "close", numbers
-        rescaling = self.shapes.rescaling(first, rows) + self.shapes.rescaling(second, rows)
-        numbers["on_ranks"] = better.likelihood - model(second, first, ranks=True).likelihood - rescaling
-        if numbers["on_ranks"] < LEAD:
-            return x, y, "ranks", numbers
+            return Verdict(x, y, "misfit" if misfit else "slight", numbers)
         steady = isinstance(better.effect.log_spread, float)
-        return x, y, "curve" if better.effect.curved else "noise" if steady else "spread", numbers
+        return Verdict(x, y, "curve" if better.effect.curved else "noise" if steady else "spread", numbers)
 
-    def _fit(self, child: int, parents: tuple[int, ...], gappy: tuple[int, ...], ranks: bool) -> Noise:
-        fits = self.shapes.fits(child, parents, self.shapes.complete(gappy)[0], ranks, flexible=True)
-        return likeliest(fits.straight, fits.best.less(self.fee))
+    def _no_shape(self, ends: list[int]) -> str:
+        if labels := self.score.labelled[ends].sum():
+            return "categories" if labels == 2 else "category"
+        if not self.score.pairs.features.smooth[ends].all():
+            return "ties"
+        return "gaussian" if self.score.models.raw[ends].all() else "ranks"
+
+    def _fit(self, child: int, held: tuple[int, ...], cause: int | None, gappy: tuple[int, ...]) -> Noise | None:
+        """The child's noise. Either direction may use a curve, so that neither wins by being allowed more."""
+        score, found = self.score, []
+        parents = {at: score.models.curved.item(child, at) for at in held}
+        for curved in (False,) if cause is None else (False, True):
+            own = parents if cause is None else {**parents, cause: curved}
+            if fits := score.shapes.fits(child, own, spread=True, careful=True, also=gappy):
+                extra = curved and score.pairs.curve_cost[child, cause] - score.pairs.line_cost[child, cause]
+                found.append(fits.best.less(extra)._replace(curved=curved))
+        return likeliest(*found) if found else None

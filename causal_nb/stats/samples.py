@@ -49,8 +49,14 @@ def shuffled(columns: Sequence[np.ndarray]) -> np.ndarray:
     return np.random.default_rng(0).permutation(keys.argsort())
 
 
-def looks_normal(values: np.ndarray) -> bool:
-    """Whether the Anderson-Darling test (Stephens, JASA 1974) finds nothing against a normal distribution."""
-    rows, ranked = len(values), np.sort(standardise(values))
+def anderson_darling(values: np.ndarray) -> float:
+    """How far a sample is from a normal distribution (Stephens, JASA 1974)."""
+    if not (rows := len(values)):
+        return 0.0
+    ranked = np.sort(standardise(values))
     distance = -rows - np.arange(1, 2 * rows, 2) @ (log_ndtr(ranked) + log_ndtr(-ranked[::-1])) / rows
-    return bool(distance * (1 + 0.75 / rows + 2.25 / rows**2) < NOT_NORMAL)
+    return float(distance * (1 + 0.75 / rows + 2.25 / rows**2))
+
+
+def looks_normal(values: np.ndarray) -> bool:
+    return anderson_darling(values) < NOT_NORMAL

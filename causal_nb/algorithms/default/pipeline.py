@@ -2,16 +2,15 @@
 
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.constraint.meek import meek
-from causal_nb.algorithms.default.hidden import doubt, signs_of_hidden_causes
-from causal_nb.algorithms.default.search import ALPHA, best_graph
+from causal_nb.algorithms.default.firmness import grade_arrows
+from causal_nb.algorithms.default.hidden_causes import allow_hidden_causes
+from causal_nb.algorithms.default.search import best_graph
 from causal_nb.algorithms.functional.af import peel
 from causal_nb.algorithms.score.best_dag import draw_class
 from causal_nb.events import Stage
-from causal_nb.graph import Graph
 from causal_nb.run import Run
-from causal_nb.run.models import ShapedScore
-from causal_nb.run.scores import LocalScore
 from causal_nb.run.shapes import ShapeJudge
+from causal_nb.thresholds import ALPHA
 
 SHAPES = Stage(
     "shapes",
@@ -23,23 +22,24 @@ SHAPES = Stage(
 @method(
     "discover",
     returns="equivalence class",
-    summary="Neighbourhoods from CLN-MB, a search over node orders within them, then arrows by root peeling.",
+    summary="Neighbourhoods from CLN-MB, a search over orders within them, root peeling, and a grade for each arrow.",
     assumes="no hidden common causes; no cycles; independent rows",
     source="ours, from CLN-MB, BOSS and AF",
 )
-def discover(run: Run) -> None:
-    order, weighed, tests = best_graph(run)
-    draw_class(run, Graph(run.names, order.arrows), weighed)
-    signs = signs_of_hidden_causes(run, tests, weighed)
-    orient_by_shapes(run, order.scores.score)
-    doubt(run, signs)
+def discover(run: Run, penalty: float = 1.0, hidden: bool = False) -> None:
+    """`penalty` multiplies the price of an edge: above 1 the graph is sparser, and below 1 denser.
 
-
-def orient_by_shapes(run: Run, score: LocalScore) -> None:
-    """AF, without forced choices. Between categories it can tell nothing, so a table of them is left as it is."""
-    if run.graph.undirected and isinstance(score, ShapedScore):
+    With `hidden`, columns may share causes that are not in the table, and the graph is a PAG.
+    """
+    found = best_graph(run, penalty)
+    if hidden:
+        return allow_hidden_causes(run, found.dag, run.tests(ALPHA, found.model.test))
+    draw_class(run, found.dag, found.weighed)
+    judge = ShapeJudge(found.model)
+    if any(not run.table[end].categorical for edge in run.graph.undirected for end in edge):
         with run.stage(SHAPES):
-            #: peel the roots, with an arrow only where the likelihood clearly leads  # af
-            peel(run, run.tests(ALPHA, score.test), ShapeJudge(run, score))
+            #: peel the roots, with an arrow only where the likelihood leads  # af
+            peel(run, run.tests(ALPHA, found.model.test), judge)
             #: find the arrows that follow from those  # meek
             meek(run)
+    return grade_arrows(run, found, judge)

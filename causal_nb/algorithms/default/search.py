@@ -1,21 +1,19 @@
 """The default method's search: neighbourhoods from CLN-MB, and the best order of the nodes within them."""
 
-from collections.abc import Mapping
+from typing import NamedTuple
 
+from causal_nb.algorithms.blocked_edges import by_score, find_blocked_edges
 from causal_nb.algorithms.constraint import cln_mb
-from causal_nb.algorithms.default.label_models import search_with_gaps, try_sums
-from causal_nb.algorithms.default.model_selection import check_model
-from causal_nb.algorithms.score.best_dag import weigh
-from causal_nb.algorithms.score.boss import search
+from causal_nb.algorithms.score.best_dag import RUB_OUT, weigh
+from causal_nb.algorithms.score.boss import restart, search
 from causal_nb.algorithms.score.order import Order
 from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair
-from causal_nb.run import CITests, Run
+from causal_nb.run import Run
+from causal_nb.run.gains import Gains
 from causal_nb.run.information import Information
-from causal_nb.run.scores import Scores
-
-ALPHA = 0.01
-NEAREST, PARTNERS = 16, 8
+from causal_nb.run.models import Model
+from causal_nb.thresholds import ALPHA, DENSE, NEAREST, PARTNERS
 
 NEIGHBOURHOODS = Stage(
     "neighbourhoods",
@@ -28,23 +26,39 @@ REFINE = Stage(
 )
 CANDIDATES = Reason("candidates", "The candidate parents of {a}: {nodes}.")
 OWN_TEST = Reason("notice", "Your test chose the candidates for each column's parents. A score decided the edges.")
+REDRAWN = Reason("redrawn", "Draw each missing label again, from its chances under this graph and the rest of its row.")
+UNNEEDED = Reason(
+    "unneeded",
+    "Remove {a} – {b}: {a} seemed to help only while {b} was fitted by least squares. "
+    "By its real likelihood, the score{given} is {cost} higher without the edge.",
+)
 NEAR_MISS = Reason(
     "cost",
     "A near miss: {a} would add {cost} to the fit of {b}{given}, but the best order left it out.",
     role=Role.WEIGHT,
 )
+HIDDEN_FACTORS = (
+    "A few hidden factors behind many columns can be the cause, and most edges are then not direct effects."
+)
+IS_DENSE = Reason("notice", f"This graph is dense, with {{degree}} edges at each column on average. {HIDDEN_FACTORS}")
+TOO_DENSE = Reason("notice", f"This graph is so dense that the search did not try every move. {HIDDEN_FACTORS}")
 
 
-def best_graph(run: Run) -> tuple[Order, dict[Pair, int], CITests]:
-    """The best order found, the steps at which its edges and gaps were weighed, and the first skeleton's tests."""
-    labels = run.table.kind == "categorical"
+class Found(NamedTuple):
+    dag: Graph
+    order: Order  # from which the DAG came
+    model: Model
+    weighed: dict[Pair, int]  # the step at which each edge, and each gap in a collider, was weighed
+
+
+def best_graph(run: Run, penalty: float = 1.0) -> Found:
+    """The best DAG that the search finds. The run's graph is left as its skeleton."""
     with run.stage(NEIGHBOURHOODS):
-        scores = Scores(run)
-        #: choose a score that suits the columns  # first-model
-        run.record(Kind.NOTE, Reason("notice" if labels else "first-model", scores.says), source=scores.name)
+        #: replace numbers by their ranks, and treat odd cells as missing
+        model = Model.by_rank(run, penalty)
         if run.test_choice is not None:
             run.record(Kind.NOTE, OWN_TEST)
-        tests = run.tests(ALPHA, scores.score.test)
+        tests = run.tests(ALPHA, model.test)
         information = Information(tests)
         #: learn a first skeleton by CLN-MB, with sets of one column at most
         cln_mb.skeleton(run, tests, information, max_order=1, radius=2)
@@ -53,18 +67,26 @@ def best_graph(run: Run) -> tuple[Order, dict[Pair, int], CITests]:
         for node in run.names:
             run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=near[node])
     with run.stage(REFINE):
-        #: put first the nodes that tell most about their candidates
-        order = Order(scores, first_order(run, information, near))
-        #: if labels are missing, search the orders while filling them in  # gaps
-        if labels and not run.table.complete:
-            order = search_with_gaps(run, order, information, near)
-        #: otherwise just search the orders for the best graph  # search
-        else:
-            order.offer(near)
-            search(run, order)
-        #: check the model against that graph, and search again if another fits better  # model
-        order = try_sums(run, order) if labels else check_model(run, order)
-        return order, weigh(run, order.gains, Graph(run.names, order.arrows), NEAR_MISS), tests
+        #: search the orders for the best graph on ranks  # search
+        order = Order(model, model.first_order())
+        order.offer(near)
+        search(run, order)
+        model = model.chosen(order.parent_sets)
+        #: choose each column's model in the light of that graph  # model
+        model.describe()
+        #: search again with those models
+        if model is not order.model:
+            order = search_again(run, order, model)
+        #: if labels are missing from tables of counts, draw them again and search once more  # redrawn
+        if redrawn := model.redrawn(order.parent_sets):
+            run.record(Kind.NOTE, REDRAWN)
+            order, model = search_again(run, order, redrawn), redrawn
+        #: restart where the graph is tangled  # restarts
+        restart(run, order)
+        dag = with_blocked_edges(run, model, without_unneeded(run, model, Graph(run.names, order.arrows)))
+        if (degree := 2 * len(dag.edges) / len(run.names)) > DENSE or order.exhausted:
+            run.record(Kind.NOTE, TOO_DENSE if order.exhausted else IS_DENSE, degree=round(degree))
+        return Found(dag, order, model, weigh(run, Gains(model), dag, NEAR_MISS))
 
 
 def candidates(run: Run, information: Information, node: str) -> list[str]:
@@ -74,13 +96,39 @@ def candidates(run: Run, information: Information, node: str) -> list[str]:
     return list(dict.fromkeys(near[:NEAREST] + information.partners(node, PARTNERS) + required))
 
 
-def first_order(run: Run, information: Information, near: Mapping[str, list[str]]) -> list[str]:
-    """The nodes that tell most about their candidates come first, as far as the knowledge lets them."""
-    required, tier_of = Graph(run.names, run.knowledge.required), run.knowledge.tier_of
+def search_again(run: Run, order: Order, model: Model) -> Order:
+    """From the same order, and among the same candidates."""
+    new = Order(model, order.nodes)
+    new.offer(order.candidates)
+    search(run, new)
+    return new
 
-    def rank(node: str) -> tuple[int, int, float]:
-        earlier = required.ancestors(node)
-        told = sum(information.between(node, other) for other in near[node])
-        return max(tier_of.get(each, 0) for each in (node, *earlier)), len(earlier), -told
 
-    return sorted(run.names, key=rank)
+def without_unneeded(run: Run, model: Model, dag: Graph) -> Graph:
+    #: remove each parent that does not pay its cost by the real likelihood  # unneeded
+    for node in run.names:
+        while parents := dag.parents(node):
+            margins = model.margins(node, frozenset(parents))
+            losing = [(margin, x) for x, margin in margins.items() if margin < 0 and x not in model.required[node]]
+            if not losing:
+                break
+            margin, parent = min(losing)
+            dag.remove(parent, node)
+            run.remove(parent, node, UNNEEDED, (), dag.parents(node), cost=-margin)
+    return dag
+
+
+def with_blocked_edges(run: Run, model: Model, dag: Graph) -> Graph:
+    """The order keeps to the tiers, so knowledge can block only a forbidden arrow, or a curve that fits one way."""
+    if not run.knowledge:
+        return dag
+    suspects = {node: model.curves_of(node) for node in run.names}
+    for cause, effect in sorted(run.knowledge.forbidden):
+        if cause in suspects and effect in suspects and cause not in suspects[effect]:
+            suspects[effect].append(cause)
+    #: look for edges that your knowledge blocked  # blocked
+    dag = find_blocked_edges(run, dag, by_score(model, suspects))
+    #: rub out the arrows which that drew  # rub-out
+    for a, b in sorted(run.graph.directed):
+        run.unorient(a, b, RUB_OUT)
+    return dag

@@ -25,9 +25,13 @@ GAIN = Reason(
     role=Role.WEIGHT,
 )
 COST = Reason(
-    "cost", "{a} adds too little about {b}{given}: an edge would lower the score by {cost}.", role=Role.WEIGHT
+    "cost",
+    "{a} adds too little about {b}{given}: an edge would lower the score by {cost}. "
+    "A small effect is not ruled out, up to a strength (partial correlation) of about {bound}.",
+    role=Role.WEIGHT,
 )
 TOO_THIN = Reason("cost", "There are too few rows to weigh {a} as one more parent of {b}{given}.", role=Role.WEIGHT)
+NEVER_TOGETHER = Reason("cost", "This pair could not be judged: no row has both {a} and {b}.", role=Role.WEIGHT)
 PASSED_OVER = Reason(
     "cost", "{a} → {b} would now raise the score by {cost}, but the search had finished adding edges.", role=Role.WEIGHT
 )
@@ -63,7 +67,17 @@ def weigh(run: Run, gains: Gains, dag: Graph, passed_over: Reason = PASSED_OVER)
         #: weigh each edge: what the score would lose without it  # gain
         for parent in sorted(parents):
             if (gain := scores(child, parents) - scores(child, rest := parents - {parent})) >= 0:
-                step = run.record(Kind.SCORE, GAIN, parent, child, sorted(rest), (), scores.name, gain=gain)
+                step = run.record(
+                    Kind.SCORE,
+                    GAIN,
+                    parent,
+                    child,
+                    sorted(rest),
+                    (),
+                    scores.name,
+                    gain=gain,
+                    curved=scores.curved(parent, child),
+                )
                 steps[pair(parent, child)] = step
         wanted = earlier
         if run.knowledge:
@@ -74,7 +88,7 @@ def weigh(run: Run, gains: Gains, dag: Graph, passed_over: Reason = PASSED_OVER)
                 run.record(Kind.NOTE, CYCLIC, x, child)
                 wanted.remove(x)
         #: weigh each gap: what an edge there would cost  # cost
-        gaps = gains.record(child, parents, wanted, (COST, TOO_THIN, passed_over))
+        gaps = gains.record(child, parents, wanted, (COST, TOO_THIN, passed_over, NEVER_TOGETHER))
         steps |= {pair(x, child): gaps[x] for z in dag.children(child) for x in dag.parents(z) if x in gaps}
         earlier.add(child)
     return steps

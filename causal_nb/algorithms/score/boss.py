@@ -4,69 +4,46 @@ from collections import deque
 from collections.abc import Iterable
 from random import Random
 
-from causal_nb.algorithms.score.order import Candidates, Order
+from causal_nb.algorithms.score.order import Order
 from causal_nb.algorithms.score.order_moves import improve
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, pair
 from causal_nb.run import Run
-from causal_nb.run.scores import TIE, LocalScore, Scores
+from causal_nb.run.scores import TIE
+from causal_nb.thresholds import RESTARTS
 
 SEARCH = Stage(
     "search",
     "Search the orders",
     "Put the columns in a row, causes first. Each takes the parents that score best among the candidates before it.",
 )
+RESTARTS_STAGE = Stage(
+    "restarts", "Restart", "A wrong order needs extra edges to fit the data, and those show as tangles of triangles."
+)
 LINE_UP = Reason("line-up", "Each node took its best parents in the order {nodes}.", aside=True)
 RESTART = Reason("restart", "Shuffling {nodes} and searching again raised the score by {rise}.", aside=True)
-FIRST_KEPT = Reason("first-kept", "The search from the reverse order did no better, so the graph before it returns.")
 CHOSEN = Reason("chosen", "Add {a} – {b}: in the order then being tried, {a} is among the best parents for {b}.")
 DROPPED = Reason("dropped", "Remove {a} – {b}: in the order then being tried, {b} scores better without {a}.")
-TOO_DENSE = Reason(
-    "notice",
-    "The graph is so dense that the search did not try every move. A hidden cause of many columns can make it so.",
-)
 
 
 def search(run: Run, order: Order) -> None:
-    """Improve the order as far as it will go. The run's graph follows its skeleton."""
+    """Improve the order until no move gains. The run's graph follows its skeleton."""
     with run.stage(SEARCH):
         #: line the nodes up; each takes its best parents among earlier candidates  # line-up
         step = run.record(Kind.NOTE, LINE_UP, nodes=order.nodes)
-        redraw(run, order, run.names, step)
-        follow(run, order, run.names)
-        if order.exhausted:
-            run.record(Kind.NOTE, TOO_DENSE)
-        random = Random(run.seed)
-        #: shuffle each tangle of triangles, search again, and keep that if it gains  # restart
-        for tangle in tangles(run.graph):
+        redraw(run, order, order.nodes, step)
+        follow(run, order, order.nodes.copy())
+
+
+def restart(run: Run, order: Order) -> None:
+    """Look for a better order than any that the moves can reach from this one."""
+    random = Random(run.seed)
+    with run.stage(RESTARTS_STAGE):
+        #: for each tangle of triangles, until a shuffle has failed twice in a row:
+        for tangle in tangles(run.graph, order):
             failures = 0
-            while failures < order.scores.score.restarts and not order.exhausted:
-                failures = 0 if restart(run, order, tangle, random) else failures + 1
-
-
-def search_again(run: Run, order: Order, score: LocalScore, candidates: Candidates | None = None) -> Order:
-    """Carry on under another score, by default among the same candidates."""
-    new = Order(Scores(run, score), order.nodes, order.parents)
-    new.offer(candidates or {node: order.search[node].candidates for node in run.names})
-    search(run, new)
-    return new
-
-
-def second_start(run: Run, order: Order) -> Order:
-    """Search afresh from the reverse order, and keep the better of the two ends."""
-    if order.exhausted:
-        return order
-    other = Order(order.scores, order.nodes)
-    other.rearrange(order.nodes[::-1], order.scores.required)
-    other.offer({node: order.search[node].candidates for node in run.names})
-    #: search once more, from the reverse order
-    search(run, other)
-    rise = sum(order.scores.worth(n, other.parents[n]) - order.scores.worth(n, order.parents[n]) for n in run.names)
-    if rise > TIE:
-        return other
-    #: go back to the first graph unless the second scores better  # first-kept
-    redraw(run, order, run.names, run.record(Kind.NOTE, FIRST_KEPT))
-    return order
+            while failures < RESTARTS and not order.exhausted:
+                failures = 0 if shuffle(run, order, tangle, random) else failures + 1
 
 
 def follow(run: Run, order: Order, nodes: list[str]) -> None:
@@ -79,39 +56,43 @@ def follow(run: Run, order: Order, nodes: list[str]) -> None:
         redraw(run, order, move.changed, step)
 
 
-def tangles(graph: Graph) -> list[list[str]]:
-    """Each cluster of triangles, with its neighbours. A wrong order shows as these: it needs extra edges to fit."""
+def tangles(graph: Graph, order: Order) -> list[list[str]]:
+    """Each cluster of triangles, with its neighbours."""
     shielded = Graph(undirected=[(a, b) for a, b in graph.edges if set(graph.neighbours(a)) & set(graph.neighbours(b))])
     clusters, left = [], set(shielded.nodes)
-    for node in shielded.nodes:
+    for node in order.in_turn(left):
         if node in left:
             clusters.append(cluster := {node, *shielded.distances(node)})
             left -= cluster
-    return [sorted(cluster.union(*map(graph.neighbours, cluster))) for cluster in clusters if len(cluster) > 3]
+    return [order.in_turn(cluster.union(*map(graph.neighbours, cluster))) for cluster in clusters if len(cluster) > 3]
 
 
-def restart(run: Run, order: Order, tangle: list[str], random: Random) -> bool:
-    """Shuffle these nodes among their places and search from there. Go back unless that gains."""
-    total, nodes, parents = order.total, order.nodes.copy(), order.parents.copy()
+def shuffle(run: Run, order: Order, tangle: list[str], random: Random) -> bool:
+    """Whether a search from a shuffle of these nodes gains. If not, the order is put back."""
+    total, nodes, families = order.total, order.nodes.copy(), order.families.copy()
+    #: shuffle its nodes among their places, and make moves until none gains
     instead = dict(zip(tangle, random.sample(tangle, len(tangle))))
     shuffled = [instead.get(node, node) for node in nodes]
     deque(improve(order, order.around(order.rearrange(shuffled)), widening=False), maxlen=0)
+    #: go back unless the score is now higher
     if order.total <= total + TIE:
-        order.rearrange(nodes, parents)
+        order.rearrange(nodes, families)
         return False
-    changed = [node for node in run.names if order.parents[node] != parents[node]]
-    redraw(run, order, changed, run.record(Kind.NOTE, RESTART, nodes=tangle, rise=order.total - total))
+    changed = [node for node in nodes if order.families[node] is not families[node]]
+    #: otherwise keep the new order  # restart
+    step = run.record(Kind.NOTE, RESTART, nodes=tangle, rise=order.total - total)
+    redraw(run, order, changed, step)
     follow(run, order, changed)
     return True
 
 
 def redraw(run: Run, order: Order, nodes: Iterable[str], because: int) -> None:
     """Bring the edges of these nodes in line with the order. They get no arrows yet: many orders score alike."""
-    near = {pair(node, other) for node in nodes for other in (*order.parents[node], *run.graph.neighbours(node))}
+    near = {pair(node, other) for node in nodes for other in (*order.parents(node), *run.graph.neighbours(node))}
     #: redraw the edges: add those to new parents, and remove those to old ones  # chosen dropped
     for ends in sorted(near):
         a, b = sorted(ends, key=order.place.__getitem__)
-        if a in order.parents[b] and not run.graph.adjacent(a, b):
+        if a in order.parents(b) and not run.graph.adjacent(a, b):
             run.add(a, b, CHOSEN, because)
-        elif a not in order.parents[b] and run.graph.adjacent(a, b):
+        elif a not in order.parents(b) and run.graph.adjacent(a, b):
             run.remove(a, b, DROPPED, because)

@@ -7,10 +7,7 @@ from typing import NamedTuple
 from causal_nb.algorithms.score.order import Order, Passing
 from causal_nb.events import Reason
 from causal_nb.run.scores import TIE
-
-FALL = 2  # a slide ends at a step that loses more than this: it is a turn's job to cross a dip
-TURN_ADDS = 2  # edges at most: one that needs more seldom pays
-WIDEN_BY = 3
+from causal_nb.thresholds import FALL, TURN_ADDS, WIDEN_BY
 
 SLIDE = Reason("slide", "Sliding {a} past {b} in the order raised the score by {rise}.", aside=True)
 TURN = Reason("turn", "Putting {a} before {b}, and letting others follow, raised the score by {rise}.", aside=True)
@@ -46,7 +43,7 @@ def improve(order: Order, nodes: Iterable[str], widening: bool = True) -> Iterat
                 wider += move.changed
                 yield move
             unturned = set(wider)
-        waiting = sorted(set(wider))
+        waiting = order.in_turn(set(wider))
 
 
 def slides(order: Order, nodes: Iterable[str]) -> Iterator[Move]:
@@ -56,7 +53,7 @@ def slides(order: Order, nodes: Iterable[str]) -> Iterator[Move]:
         node, best, bar = waiting.popleft(), list[Passing](), TIE
         for forward in False, True:
             passed, last = [], 0.0
-            for passing in order.slide(node, forward):
+            for passing in order.slide(node, forward, order.room(node, forward)):
                 if passing.gain < last - FALL:
                     break
                 passed.append(passing)
@@ -71,35 +68,57 @@ def slides(order: Order, nodes: Iterable[str]) -> Iterator[Move]:
 
 def widen(order: Order) -> Iterator[Move]:
     """Offer each node the outsiders that add most to its parents."""
-    for node in sorted(order.nodes):
-        ranked, total = sorted(order.gains(node, order.parents[node]), key=lambda offer: -offer[1]), order.total
-        if best := [other for other, _ in ranked if other not in order.search[node].candidates][:WIDEN_BY]:
-            changed = order.offer({node: best})
-            yield Move(WIDEN, node, None, order.total - total, changed, best)
+    for node in order.families:
+        if len(candidates := order.candidates[node]) + 1 < len(order.nodes):
+            total, better = order.total, order.model.family(node, order.parents(node), order.nodes).better
+            if best := [other for other in better if other not in candidates][:WIDEN_BY]:
+                changed = order.offer({node: best})
+                yield Move(WIDEN, node, None, order.total - total, changed, best)
 
 
 def turns(order: Order, nodes: set[str]) -> Iterator[Move]:
     """Try each edge of these nodes the other way round, and take that back unless the slides after it gain."""
     for parent, child in order.arrows:
-        if nodes.isdisjoint((parent, child)) or parent not in order.parents[child] or order.exhausted:
+        if nodes.isdisjoint((parent, child)) or parent not in order.parents(child) or order.exhausted:
             continue
         total, edges, order.history = order.total, order.edges, []
         changed = tuck(order, parent, child)
-        if order.edges <= edges + TURN_ADDS:
-            others = set(changed).union(*(order.parents[node] for node in changed)) - {parent, child}
-            for move in slides(order, [*sorted(others), parent, child]):
-                changed += move.changed
+        if changed and order.edges <= edges + TURN_ADDS:
+            changed += settle(order, changed, parent, child)
         if order.total > total + TIE:
             yield Move(TURN, child, parent, order.total - total, order.around(changed))
         else:
             order.undo()
 
 
+def cost_of_reversal(order: Order, parent: str, child: str) -> float | None:
+    """What the score loses if an edge is turned, and held so while its neighbours slide. None if it cannot be."""
+    total, earlier, order.history = order.total, order.earlier, []
+    if not (changed := tuck(order, parent, child)):
+        return None
+    order.earlier = {**earlier, parent: {child, *earlier.get(parent, ())}}
+    if not order.exhausted:
+        settle(order, changed, parent, child)
+    cost, order.earlier = total - order.total, earlier
+    order.undo()
+    return max(cost, 0)
+
+
+def settle(order: Order, changed: list[str], parent: str, child: str) -> list[str]:
+    """Slide the nodes that a tuck disturbed, the edge's own ends last. Returns those with new parents."""
+    others = set(changed).union(*map(order.parents, changed)) - {parent, child}
+    return [node for move in slides(order, [*order.in_turn(others), parent, child]) for node in move.changed]
+
+
 def tuck(order: Order, parent: str, child: str) -> list[str]:
-    """Put the child just before its parent, and with it its ancestors in between (Lam et al., UAI 2022)."""
-    moving = [child]
+    """Put the child just before its parent, and with it its ancestors in between (Lam et al., UAI 2022).
+
+    Returns the nodes with new parents: none, if the knowledge forbids the move.
+    """
+    moving, place = [child], order.place
     for node in moving:
-        moving += [x for x in order.parents[node] if order.place[x] > order.place[parent] and x not in moving]
-    if any(parent in order.scores.required[node] for node in moving):
-        return []
-    return [each for node in sorted(moving, key=order.place.__getitem__) for each in order.put_before(node, parent)]
+        due = order.earlier.get(node, set())
+        if parent in due:
+            return []
+        moving += [x for x in order.parents(node) | due if place[x] > place[parent] and x not in moving]
+    return [each for node in sorted(moving, key=place.__getitem__) for each in order.put(node, place[parent])]

@@ -1,16 +1,18 @@
 """Each column as a few features (numbers, splines or indicators), and one Gram matrix of them all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from causal_nb.stats.arrays import groups
+from causal_nb.stats.arrays import blocks, groups
 from causal_nb.stats.samples import shares_below
 from causal_nb.table import Column
 
 RIDGE = 1e-10  # on the diagonal, so that collinear features can still be factorised
 CHUNK = 1 << 22  # feature values held at once
+Tick = Callable[[], None]  # called between pieces of work, so that a run can be stopped
 PILOT = 20_000  # values that are enough to put a column's features on one scale
 
 
@@ -63,25 +65,22 @@ def spline_features(values: np.ndarray, knots: np.ndarray, natural: bool, deriva
 
 
 class Basis:
-    """One column's `width` standardised features: the `linear` ones (its numbers, or indicators), then splines."""
+    """One column's `width` uncorrelated features: the `linear` ones (its numbers, or contrasts), then splines."""
 
     def __init__(self, column: Column, splines: int = 0, natural: bool = True):
         self.column, self.natural, seen = column, natural, column.seen
         self.knots: np.ndarray = np.empty(0)
         if column.categorical:
-            shares = np.bincount(seen, minlength=1) / max(len(seen), 1)
-            self.levels = np.flatnonzero(shares) if len(seen) else np.zeros(1, int)
-            self.linear = max(len(self.levels) - 1, 1)
-            self.centre = shares[self.levels[-self.linear :], None]
-            self.scale = np.sqrt(self.centre * (1 - self.centre) + (self.centre % 1 == 0))
-        else:
-            self.linear, self.centre = 1, seen.sum() / max(len(seen), 1)
-            self.scale = np.sqrt((centred := seen - self.centre) @ centred / max(len(seen), 1)) or 1.0
-        self.width = self.linear
-        if splines and len(seen) and not column.categorical:
+            self.contrasts = _contrasts(column.counts)
+            self.width = self.linear = len(self.contrasts)
+            return
+        self.width = self.linear = 1
+        self.centre = seen.sum() / max(len(seen), 1)
+        self.scale = np.sqrt((centred := seen - self.centre) @ centred / max(len(seen), 1)) or 1.0
+        if splines and len(seen):
             standard = np.sort(centred / self.scale)
             self.knots = place_knots(standard, splines, natural)
-            pilot = self._curves(standard[None, :: len(seen) // PILOT + 1])
+            pilot = self._curves(standard[:: len(seen) // PILOT + 1])
             self.width, self.means = len(pilot), pilot.mean(axis=1, keepdims=True)
             covariance = (pilot - self.means) @ (pilot - self.means).T / pilot.shape[1]
             self.whiten = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(RIDGE * (1 + covariance.diagonal()))))
@@ -92,55 +91,83 @@ class Basis:
 
     def at(self, values: np.ndarray) -> np.ndarray:
         """The features of any values or codes."""
-        lines = (
-            (indicators(values, self.levels) if self.column.categorical else values[None]) - self.centre
-        ) / self.scale
-        return self.whiten @ (self._curves(lines) - self.means) if len(self.knots) else lines
+        if self.column.categorical:
+            return self.contrasts.take(values, axis=1)
+        line = (values - self.centre) / self.scale
+        return self.whiten @ (self._curves(line) - self.means) if len(self.knots) else line[None]
 
     def _curves(self, line: np.ndarray) -> np.ndarray:
-        return np.concatenate([line, spline_features(line[0], self.knots, self.natural)])
+        return np.concatenate([line[None], spline_features(line, self.knots, self.natural)])
 
 
-def gram_matrix(bases: Sequence[Basis], ridge: float = RIDGE) -> np.ndarray:
+def _contrasts(counts: np.ndarray) -> np.ndarray:
+    """[feature, level]: each level that occurs against those that are more common. A last column is NaN, for gaps."""
+    order = (-counts).argsort(kind="stable")[: np.count_nonzero(counts)]
+    shares, found = counts[order] / max(counts.sum(), 1), np.zeros((max(len(order) - 1, 1), len(counts) + 1))
+    before = shares.cumsum()[:-1]
+    weights = np.tri(len(before), len(order)) / -before[:, None] + np.eye(len(before), len(order), 1) / shares[1:, None]
+    if len(order) == 2 and order[1] < order[0]:  # of two levels the later is higher, so that a sign means something
+        weights *= -1
+    found[: len(before), order] = weights / np.sqrt(1 / before + 1 / shares[1:])[:, None]
+    found[:, -1] = np.nan
+    return found
+
+
+def gram_matrix(bases: Sequence[Basis], ridge: float = RIDGE, tick: Tick = lambda: None) -> np.ndarray:
     """The covariances of all features. With missing cells it is the EM estimate, so every parent set sees all rows."""
-    rows, width = len(bases[0].column.values), sum(basis.width for basis in bases)
-    step = max(CHUNK // width, 256)
-
-    def chunks() -> Iterator[np.ndarray]:
-        for start in range(0, rows, step):
-            yield np.concatenate([basis(slice(start, start + step)) for basis in bases])
-
-    gaps = not all(basis.column.complete for basis in bases)
-    means, gram = np.zeros(width), np.zeros((width, width))
-    precision: np.ndarray = np.eye(width if gaps else 0)
-    for _ in range(20 if gaps else 1):
-        before, gram, shift = gram, np.zeros((width, width)), np.zeros(width)
-        for features in chunks():
-            features -= means[:, None]
-            if gaps:
-                _fill(features, precision, gram)
-            gram += features @ features.T
-            shift += features.sum(axis=1) / rows
-        gram /= rows
-        gram -= np.outer(shift, shift)
+    rows, widths = len(bases[0].column.values), [basis.width for basis in bases]
+    width, gappy = sum(widths), [basis.column.present for basis in bases if not basis.column.complete]
+    sums, products, incomplete = np.zeros(width), np.zeros((width, width)), list[_Gaps]()
+    for block in blocks(rows, max(CHUNK // width, 256)):
+        tick()
+        features = np.concatenate([basis(block) for basis in bases])
+        if gappy and not (whole := np.logical_and.reduce([present[block] for present in gappy])).all():
+            incomplete += _by_gaps(features.T[~whole])
+            features = features.compress(whole, axis=1)
+        products += features @ features.T
+        sums += features.sum(axis=1)
+    means, gram = np.zeros(width), np.eye(width)
+    for _ in range(20 if incomplete else 1):
+        before, total, gram = gram, sums.copy(), products.copy()
+        if incomplete:
+            precision = np.linalg.inv(before + np.eye(width) * (1e-7 + min(1, 0.1 * (width / rows) ** 2)))
+            for some in incomplete:
+                tick()
+                total += _fill(some, means, precision, gram)
+        means = total / rows
+        gram = gram / rows - np.outer(means, means)
         gram.flat[:: width + 1] += ridge
-        means += shift
-        if not gaps or np.abs(gram - before).max() < 0.01 / np.sqrt(rows):
+        if incomplete and np.abs(gram - before).max() < 0.02 / np.sqrt(rows):
             break
-        precision = np.linalg.inv(gram + np.eye(width) * (1e-7 + min(1, 0.1 * (width / rows) ** 2)))
     return gram
 
 
-def _fill(features: np.ndarray, precision: np.ndarray, gram: np.ndarray) -> None:
-    """EM's E step: put its expected value in each gap, and add the uncertainty that is left to `gram`."""
+class _Gaps(NamedTuple):
+    """Rows that miss equally many features."""
+
+    features: np.ndarray  # [row, feature]
+    patterns: np.ndarray  # [pattern, the features that it misses]
+    pattern: np.ndarray  # of each row
+
+
+def _by_gaps(features: np.ndarray) -> Iterator[_Gaps]:
     gaps = np.isnan(features)
-    features[gaps] = 0
-    pulls, counts = precision @ features, gaps.sum(axis=0)
+    counts, keys = gaps.sum(axis=1), gaps @ np.random.default_rng(0).integers(1 << 30, size=gaps.shape[1]).astype(float)
     for group in groups(counts):
-        if count := int(counts[group[0]]):
-            for rows in np.array_split(group, min(len(group), len(group) * count**2 // CHUNK + 1)):
-                missing = gaps[:, rows].T.nonzero()[1].reshape(len(rows), count)
-                cells = missing[:, :, None] * len(gram) + missing[:, None]
-                left = np.linalg.inv(precision.take(cells))
-                features[missing, rows[:, None]] = -np.einsum("rij,rj->ri", left, pulls[missing, rows[:, None]])
-                np.add.at(gram.reshape(-1), cells.ravel(), left.ravel())
+        count = counts.item(group[0])
+        for rows in np.array_split(group, min(len(group), len(group) * count**2 // CHUNK + 1)):
+            _, first, pattern = np.unique(keys[rows], return_index=True, return_inverse=True)
+            yield _Gaps(features[rows], gaps[rows[first]].nonzero()[1].reshape(-1, count), pattern)
+
+
+def _fill(gaps: _Gaps, means: np.ndarray, precision: np.ndarray, products: np.ndarray) -> np.ndarray:
+    """EM's E step: put its expected value in each gap. Adds the rows' products to `products`, and returns their sum."""
+    features, patterns, pattern = gaps
+    at = np.arange(len(features))[:, None], patterns[pattern]
+    features[at] = means[at[1]]
+    cells = patterns[:, :, None] * len(means) + patterns[:, None]
+    left = np.linalg.inv(precision.take(cells))  # the covariance of the gaps, given the rest of their row
+    features[at] -= np.einsum("rij,rj->ri", left[pattern], ((features - means) @ precision)[at])
+    products += features.T @ features
+    np.add.at(products.reshape(-1), cells.ravel(), (left * np.bincount(pattern)[:, None, None]).ravel())
+    return features.sum(axis=0)

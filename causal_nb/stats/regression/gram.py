@@ -1,20 +1,19 @@
 """Least squares among the columns of a table, read from the covariances of their features."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtrs
+from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
 from causal_nb.stats.arrays import blocks, groups, spread
-from causal_nb.stats.regression.basis import RIDGE, Basis, gram_matrix
+from causal_nb.stats.regression.basis import RIDGE, Basis, Tick, gram_matrix
 from causal_nb.table import Table
 
 NO_VARIANCE = 1e-10  # of a standardised feature: what is left is rounding
 CACHED_CELLS = 1 << 16  # what the processor's cache holds
-Tick = Callable[[], None]  # called between pieces of work, so that a run can be stopped
 
 
 class Gains(NamedTuple):
@@ -36,7 +35,7 @@ class Gram:
         self.linear = np.ones(len(matrix), int) if linear is None else linear
         self.widths = self.linear if widths is None else widths
         self.matrix, self.first = matrix, self.widths.cumsum() - self.widths
-        self._variances, self._even = matrix.diagonal().copy(), self.widths.min() == self.widths.max()
+        self._variances = matrix.diagonal().copy()
         self._features = [list(range(at, at + width)) for at, width in zip(self.first.tolist(), self.widths.tolist())]
         self._targets = [features[:count] for features, count in zip(self._features, self.linear.tolist())]
 
@@ -49,24 +48,35 @@ class Gram:
         kept = np.concatenate(self._targets)
         return Gram(self.matrix[kept[:, None], kept], self.linear)
 
-    def _factor(self, child: int, parents: Sequence[int]) -> tuple[np.ndarray, np.ndarray, float]:
-        picked = np.array([at for parent in parents for at in self._features[parent]] + self._targets[child])
-        factor = dpotrf(self.matrix[picked[:, None], picked], lower=True)[0]
-        pivots = factor.diagonal()[-len(self._targets[child]) :].tolist()
-        return picked, factor, 2 * sum(log(max(pivot, RIDGE**0.5)) for pivot in pivots)
+    def features(self, columns: Sequence[int], widths: np.ndarray | None = None) -> list[int]:
+        """The places in the matrix of these columns' features or, given `widths`, of that many of each."""
+        count = (self.widths if widths is None else widths).item
+        return [at for column in columns for at in self._features[column][: count(column)]]
 
-    def log_variance(self, child: int, parents: Sequence[int]) -> float:
+    def _factor(self, child: int, features: list[int]) -> tuple[np.ndarray, np.ndarray, float]:
+        """The matrix's rows for the features and the child, their Cholesky factor, and the child's log variance."""
+        picked, own = np.array(features + self._targets[child]), len(self._targets[child])
+        factor = dpotrf(self.matrix.take(picked[:, None] * len(self.matrix) + picked), lower=True)[0]
+        return picked, factor, 2 * sum(log(max(pivot, RIDGE**0.5)) for pivot in factor.diagonal()[-own:].tolist())
+
+    def log_variance(self, child: int, parents: Sequence[int], widths: np.ndarray | None = None) -> float:
         """The log of the variance that the child has left, given these parents."""
-        return self._factor(child, parents)[2]
+        return self._factor(child, self.features(parents, widths))[2]
 
-    def grown(self, child: int, parents: Sequence[int], extras: np.ndarray) -> np.ndarray:
+    def grown(
+        self, child: int, parents: Sequence[int], extras: np.ndarray, widths: np.ndarray | None = None
+    ) -> np.ndarray:
         """As `log_variance`, with each of `extras` as one more parent. The others are factorised only once."""
         if not len(extras):
             return np.empty(0)
-        (picked, factor, left), own = self._factor(child, parents), len(self._targets[child])
-        rows, shares = self.matrix.take(picked, 0), np.empty(len(extras))
-        for at in [slice(None)] if self._even else groups(self.widths[extras]):
-            firsts, width = self.first[extras[at]], self.widths[extras[at][0]]
+        (picked, factor, left), own = self._factor(child, self.features(parents, widths)), len(self._targets[child])
+        rows, shares, sizes = (
+            self.matrix.take(picked, 0),
+            np.empty(len(extras)),
+            self.widths if widths is None else widths,
+        )
+        for at in [slice(None)] if len(self.matrix) == len(sizes) else groups(sizes[extras]):
+            firsts, width = self.first[extras[at]], sizes[extras[at][0]]
             if width == 1:
                 cross = dtrtrs(factor, rows.take(firsts, 1), lower=True)[0] ** 2
                 unknown = np.maximum(self._variances[firsts] - cross[:-own].sum(axis=0), RIDGE)
@@ -79,6 +89,15 @@ class Gram:
             told = new.transpose(0, 2, 1) @ np.linalg.solve(unknown, new)
             shares[at] = 1 - told[:, 0, 0] if own == 1 else np.linalg.det(np.eye(own) - told)
         return left + np.log(np.maximum(shares, RIDGE ** min(own, 30)))
+
+    def toggles(self, child: int, features: list[int]) -> tuple[float, np.ndarray]:
+        """The log variance that these features leave, and how far each feature of the matrix does or would lower it."""
+        (picked, factor, left), used = self._factor(child, features), len(features)
+        whiten = dtrtri(factor, lower=True)[0]
+        cross, weights = np.square(whiten @ self.matrix.take(picked, 0)), np.square(whiten)
+        shares = np.add.reduce(cross[used:]) / np.maximum(self._variances - np.add.reduce(cross[:used]), RIDGE)
+        shares[picked] = np.add.reduce(weights[used:]) / np.add.reduce(weights)
+        return left, -np.log(np.maximum(1 - shares, RIDGE))
 
     def eliminate_backwards(self, child: int, parents: Sequence[int], fixed: np.ndarray, least: float) -> np.ndarray:
         """Drop the weakest parent that is not `fixed`, until each lowers the log variance by over `least`.
@@ -127,7 +146,7 @@ class Gram:
                 tick()
 
     def _by_shape(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
-        if self._even and self.widths[0] == 1:
+        if self.widths.max() == 1:
             yield np.arange(columns.shape[1]), columns, 1, 1
             return
         widths = np.vstack([self.widths[columns[:-1]], self.linear[columns[-1]]])

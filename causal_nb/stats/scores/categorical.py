@@ -100,18 +100,17 @@ class BDeu(CountScore):
 
 
 class Dirichlet(CountScore):
-    """The marginal likelihood averaged over seven Dirichlet priors, less ln(columns) for each parent."""
+    """The marginal likelihood averaged over seven Dirichlet priors, less a `cost` for each parent: ln(columns)."""
 
     name = "dirichlet"
-    restarts = 1
     says = (
         "Every column is categorical, so each is modelled as a table of probabilities by its parents. The score "
         "is the log chance of the data, allowing for strong effects and weak ones, less a cost for each parent."
     )
 
-    def __init__(self, table: Table):
+    def __init__(self, table: Table, cost: float | None = None):
         super().__init__(table)
-        self.cost = log(len(table.names))
+        self.cost = log(len(table.names)) if cost is None else cost
         self._terms = lru_cache((1 << 20) // min(table.rows, 2 * TABULATED))(self._tabulate)
         self._prior_costs = cache(self._tabulate_costs)
 

@@ -1,10 +1,11 @@
 """What every score offers."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
-from causal_nb.stats.independence.answers import Test
+from causal_nb.stats.regression.gram import Gram
 from causal_nb.table import Table
 from causal_nb.table.kinds import require_kinds
 
@@ -18,9 +19,6 @@ class LocalScore:
     name = ""
     says = ""  # what it assumes and why it was chosen, in a sentence for the trace
     takes: tuple[str, ...] = ("categorical", "continuous")
-    restarts = 2  # how many may fail in a row before a search gives up: fewer for a slow score
-    effort = 1  # what a batch counts for in a search's budget
-    test: Test | None = None  # one that sees the same kinds of dependence, if the default test does not
 
     def __init__(self, table: Table):
         require_kinds(table, self.takes, f"The score {self.name!r}", "Leave the score to its default")
@@ -34,6 +32,18 @@ class LocalScore:
         """The child's score with each of `extras` added to `parents` in turn: the batch that searches ask for most."""
         return self(child, [tuple(sorted((*parents, extra))) for extra in extras])
 
-    def shape(self, child: int, parents: tuple[int, ...]) -> float:
-        """What the shape of the child's noise adds to its score. It ranks orders, but does not pick parents."""
-        return 0.0
+    @cached_property
+    def gram(self) -> Gram:
+        return Gram.of(self.table)
+
+    def curved(self, child: int, parents: np.ndarray | int) -> np.ndarray:
+        """Whether each of these parents is fitted by a curve."""
+        return np.zeros(np.shape(parents), bool)
+
+    def undetected(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        """The upper 95% limit of each extra's partial correlation with the child; NaN if no row has both."""
+        gram = self.gram
+        rows = self.table.count_complete(np.column_stack([extras, np.full(len(extras), child)])).astype(float)
+        drops = gram.log_variance(child, parents, gram.linear) - gram.grown(child, parents, extras, gram.linear)
+        beyond_chance = np.maximum(rows * drops - gram.linear[child] * gram.linear[extras] + 1, 0)
+        return np.sqrt(-np.expm1(-((np.sqrt(beyond_chance) + 1.96) ** 2) / np.where(rows > 0, rows, np.nan)))

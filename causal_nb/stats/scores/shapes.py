@@ -1,116 +1,95 @@
-"""A column given its parents, fitted on the rows themselves: by lines or curves, on the values or on their ranks."""
+"""A column given its parents, fitted on the rows themselves, so that its noise can have its real shape."""
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.stats.regression.basis import Basis, ranked
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.regression.noise import Noise, discriminant, heteroscedastic, likeliest, refined
-from causal_nb.stats.samples import shuffled
-from causal_nb.table import Column, Table
+from causal_nb.stats.scores.features import Features
+from causal_nb.stats.scores.logistic import logistic
 
-MOST_ROWS = 10_000
-FEWEST_ROWS = 20
-Rows = np.ndarray | slice
+FEWEST_ROWS = 20  # beyond two for each coefficient
+Curved = Mapping[int, bool]  # each parent, and whether its effect may be a curve
 
 
 class Fits(NamedTuple):
-    """One family's log likelihoods, each less the costs of its parents."""
+    """The log likelihoods of one family."""
 
     gaussian: float  # as the Gram matrix sees it
-    straight: Noise  # lines, and noise of any shape but constant spread
-    best: Noise  # also curves and varying spread, if those were tried
+    even: Noise  # with noise of any shape
+    best: Noise  # and of varying spread, if that was tried
 
 
 class Shapes:
-    """Works on a fair sample of the rows, in an order that depends only on the ranks of their values."""
+    """Works on the sample's rows that have the child, its parents and any columns named `also`."""
 
-    def __init__(self, table: Table, splines: int, costs: Sequence[np.ndarray]):
-        """`costs` holds a matrix [child, parent] for lines and one for curves."""
-        columns = list(table.columns.values())
-        rows = shuffled([np.unique(column.values, return_inverse=True)[1] for column in columns])[:MOST_ROWS]
-        self.columns = [
-            Column(column.values[rows], column.levels)
-            if column.categorical
-            else Column(_blurred(_unitless(column.values[rows]), seed=at))
-            for at, column in enumerate(columns)
-        ]
-        self.rows, self.splines, self.costs = len(rows), splines, costs
-        self._lines, self._curves = cache(self._features), lru_cache(128)(self._features)
+    def __init__(self, features: Features, raw: np.ndarray):
+        self.features, self.raw = features, raw.tolist()
+        self.target = cache(self._untied)
 
-    def complete(self, columns: Sequence[int]) -> tuple[Rows, int]:
-        """The rows with a value in each of these columns, and their number: 0 if they are too few to show a shape."""
-        gappy = [self.columns[at].present for at in columns if not self.columns[at].complete]
-        rows = np.flatnonzero(np.logical_and.reduce(gappy)) if gappy else slice(None)
-        count = self.rows if isinstance(rows, slice) else len(rows)
-        coefficients = sum(len(self.columns[at].levels) or 1 for at in columns)
-        return rows, count if count >= FEWEST_ROWS + 2 * coefficients else 0
+    def inputs(self, parents: Curved, rows: np.ndarray | slice) -> list[np.ndarray]:
+        return [self.features.sampled(at, self.raw[at], curved)[:, rows] for at, curved in parents.items()]
 
     def fits(
-        self, child: int, parents: Sequence[int], rows: Rows, ranks: bool, flexible: bool, careful: bool = True
-    ) -> Fits:
-        """Fit a family on these rows. A `careful` fit refines the coefficients of least squares."""
-        gaussians, found, column = [], [], self.columns[child]
-        labels = [at for at in parents if self.columns[at].categorical] if column.categorical else []
-        parents = [at for at in parents if at not in labels]  # a table already accounts for a category's labels
-        for curved in (False, True) if flexible and parents else (False,):
-            features = self._stacked(parents, rows, ranks, curved)
-            if curved and 4 * len(features) > features.shape[1]:
-                break
-            if column.categorical:
-                held = self._stacked(labels, rows, ranks, False)
-                noises = [plain := discriminant(column.values[rows], features, held, self._strata(labels)[rows])]
-            else:
-                fit = Fit(self._lines(child, ranks, 0)[0, rows], [features])
-                plain = Noise.of(fit.residual)
-                noises = [refined(fit, plain) if careful else plain]
-                noises += [heteroscedastic(fit, noises[0])] if flexible and parents else []
-            cost = sum(map(self.costs[curved][child].item, parents))
-            gaussians.append(plain.likelihood - plain.shape - cost)
-            found += [noise._replace(likelihood=noise.likelihood - cost, curved=curved) for noise in noises]
-        return Fits(max(gaussians), found[0], likeliest(*found))
+        self, child: int, parents: Curved, spread: bool = False, careful: bool = False, also: tuple[int, ...] = ()
+    ) -> Fits | None:
+        """Of a number; None if the rows are too few. A `careful` fit refines the coefficients of least squares."""
+        rows = self.features.complete((child, *parents, *also))
+        target, inputs = self.target(child)[rows], self.inputs(parents, rows)
+        if len(target) < FEWEST_ROWS + 2 * sum(map(len, inputs)):
+            return None
+        plain = Noise.of((fit := Fit(target, inputs)).residual)
+        even = best = refined(fit, plain) if careful else plain
+        if spread and parents:  # it may grow towards one end of a parent's range, or towards both
+            lines = self.inputs(dict.fromkeys(parents, False), rows)
+            sizes = [np.abs(line) for at, line in zip(parents, lines) if self.features.smooth[at]]
+            best = likeliest(even, heteroscedastic(Fit(target, lines + sizes), even))
+        return Fits(plain.likelihood - plain.shape, even, best)
 
-    def rescaling(self, column: int, rows: Rows) -> float:
-        """Add this to a log likelihood of the column's ranks to make it one of its values."""
-        if self.columns[column].categorical:
+    def beyond_gaussian(self, child: int, parents: Curved, spread: bool, careful: bool) -> float:
+        """What a number's real noise adds to its Gaussian log likelihood, for all the table's rows."""
+        fits = self.fits(child, parents, spread, careful)
+        return (fits.best.likelihood - fits.gaussian) * self.features.rows / len(fits.best.values) if fits else 0.0
+
+    def of_category(self, child: int, parents: Curved) -> float:
+        """The same for a category: what its numeric parents really tell about it, less what least squares says."""
+        features, rows = self.features, self.features.complete((child, *parents))
+        labels = {at: False for at in parents if features.labelled[at]}
+        held, numbers = (
+            self.inputs(labels, rows),
+            self.inputs({x: parents[x] for x in parents if x not in labels}, rows),
+        )
+        column, target = features.readings[child].values, features.sampled(child, False, False)[:, rows]
+        if (size := target.shape[1]) < FEWEST_ROWS + 2 * sum(map(len, held + numbers)):
             return 0.0
-        values, ranks = (Noise.of(self._lines(column, ranks, 0)[0, rows]) for ranks in (False, True))
-        return values.likelihood - ranks.likelihood
+        strata = np.zeros(size, int)
+        for each in (features.readings[at].values for at in labels):
+            strata = strata * len(each.levels) + each.values[features.sample[rows]]
+            strata = np.unique(strata, return_inverse=True)[1] if strata.max() > size else strata
+        of_numbers, of_labels = (np.concatenate([np.empty((0, size)), *blocks]) for blocks in (numbers, held))
+        found = discriminant(column.values[features.sample[rows]], of_numbers, of_labels, strata)
+        gain = found.shape
+        if spare := np.count_nonzero(column.counts) - 1 - len(target):  # ordered levels, which paid for one slope
+            fitted = np.log(Fit(target[0], held).residual.var() / Fit(target[0], held + numbers).residual.var())
+            gain = found.likelihood - size / 2 * fitted - 1.5 * spare * len(numbers)
+        return gain * features.rows / size
 
-    def _stacked(self, columns: Sequence[int], rows: Rows, ranks: bool, curved: bool) -> np.ndarray:
-        blocks = [self._curves(at, ranks, self.splines) if curved else self._lines(at, ranks, 0) for at in columns]
-        return np.concatenate([np.empty((0, self.rows)), *blocks])[:, rows]
+    def logistic(self, child: int, parents: Curved, also: tuple[int, ...]) -> float:
+        """The log likelihood of a category whose parents add up on the log odds, for all the table's rows."""
+        column, rows = self.features.readings[child].values, self.features.complete((child, *parents, *also))
+        counts = np.eye(len(column.levels))[column.values[self.features.sample[rows]]]
+        design = np.concatenate([np.ones((1, len(counts))), *self.inputs(parents, rows)]).T
+        return logistic(counts, 3 * design).likelihood * self.features.rows / max(len(counts), 1)
 
-    def _strata(self, labels: Sequence[int]) -> np.ndarray:
-        strata = np.zeros(self.rows, int)
-        for column in map(self.columns.__getitem__, labels):
-            strata = strata * (len(column.levels) + 1) + column.values + 1
-            if strata.max() > self.rows:
-                strata = np.unique(strata, return_inverse=True)[1]
-        return strata
-
-    def _features(self, at: int, ranks: bool, splines: int) -> np.ndarray:
-        return Basis(ranked(self.columns[at]) if ranks else self.columns[at], splines)()
-
-
-def _unitless(values: np.ndarray) -> np.ndarray:
-    """Distances from the median, in typical distances. They are rounded, so that what a sum left over is a tie."""
-    seen = values[~np.isnan(values)]
-    if len(np.unique(seen)) < 2:
+    def _untied(self, at: int) -> np.ndarray:
+        """A column with its tied values spread over the step that they were rounded to, or its density would spike."""
+        values, present = self.features.sampled(at, self.raw[at], False)[0].copy(), self.features.present[at]
+        levels, level, counts = np.unique(values[present].round(9), return_inverse=True, return_counts=True)
+        if 1 < len(levels) < len(level):
+            gaps, rng = np.diff(levels), np.random.default_rng(int(counts @ np.arange(len(counts), dtype=float)))
+            steps = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1])) * (counts > 1)
+            values[present] += steps[level] * rng.normal(0, 0.5, len(level))
         return values
-    distances = np.abs(seen - np.median(seen))
-    return ((values - np.median(seen)) / np.median(distances[distances > 0])).round(9)
-
-
-def _blurred(values: np.ndarray, seed: int) -> np.ndarray:
-    """Spread tied values over the step that they were rounded to. A tie would have an infinite density."""
-    present = ~np.isnan(values)
-    levels, level, counts = np.unique(values[present], return_inverse=True, return_counts=True)
-    if 1 < len(levels) < len(level):
-        gaps = np.diff(levels)
-        steps = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1])) * (counts > 1)
-        values[present] += steps[level] * np.random.default_rng(seed).normal(0, 0.5, len(level))
-    return values

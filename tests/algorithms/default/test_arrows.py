@@ -21,7 +21,7 @@ def discover(table, **options):
 
 
 def model_of(result):
-    return next(note.form.source for note in result.trace.find(cnb.Kind.NOTE, key="notice") if "ranks" in note.numbers)
+    return next(note for note in result.notes if note.startswith("How the columns were modelled"))
 
 
 def base_table(rows=2000):
@@ -42,12 +42,12 @@ def test_the_base_table_comes_out_exactly(change):
     assert str(discover(change(base_table())).graph) == "a -> c\nb -> c\nc -> d"
 
 
-@pytest.mark.parametrize(("kind", "model"), [("non-gaussian", "lines"), ("additive", "curves")])
+@pytest.mark.parametrize(("kind", "model"), [("non-gaussian", "noise of any shape"), ("additive", "curved effects")])
 def test_identifiable_models_are_recovered(kind, model):
     networks = [simulate(random_dag(10, seed=seed), kind, seed=seed) for seed in range(5)]
     results = [discover(network.sample(1500)) for network in networks]
-    assert sum(cnb.compare(result, network).shd for result, network in zip(results, networks)) <= 2
-    assert {model_of(result) for result in results} == {model}
+    assert sum(cnb.compare(result.best_guess, network).shd for result, network in zip(results, networks)) <= 2
+    assert all(model in model_of(result) for result in results)
 
 
 @pytest.mark.parametrize("lens", LENSES)
@@ -61,19 +61,14 @@ def test_gaussian_pairs_get_no_arrow_however_they_are_measured(lens):
     assert arrows <= 2
 
 
-@pytest.mark.parametrize(("lens", "model"), [("as it is", "lines"), ("exp", "ranked-lines"), ("cube", "ranked-lines")])
+@pytest.mark.parametrize(
+    ("lens", "model"), [("as it is", "with Gaussian noise"), ("exp", "10 by rank"), ("cube", "10 by rank")]
+)
 def test_a_gaussian_model_gives_its_equivalence_class(lens, model):
     network = simulate(random_dag(10, seed=1), seed=1)
     result = discover(LENSES[lens](network.sample(2000)))
     assert network.graph != result.graph == equivalence_class(network.graph)
-    assert model_of(result) == model
-
-
-def test_heavy_tails_that_whole_rows_share_add_no_edge_and_no_arrow():
-    network = simulate(random_dag(10, seed=1), seed=1)
-    result = discover(network.sample(2000) / np.sqrt(np.random.default_rng(0).chisquare(3, (2000, 1))))
-    assert result.graph == equivalence_class(network.graph)
-    assert "a scale of its own" in result.notes[-1]
+    assert model in model_of(result)
 
 
 def test_each_edge_is_decided_on_its_own():
@@ -101,10 +96,10 @@ def test_a_short_lead_is_reported_with_its_figures():
     (verdict,) = result.trace.find(cnb.Kind.SCORE, key="direction")
     assert result.graph.undirected == {("x", "y")}
     assert 0 < verdict.numbers["score"] < verdict.numbers["needed"]
-    assert f"an arrow needs {verdict.numbers['needed']:.3g}" in str(result.why("x", "y"))
+    assert f"a firm arrow needs {verdict.numbers['needed']:.3g}" in str(result.why("x", "y"))
 
 
-def test_categories_and_possible_codes_get_no_arrow_and_why_says_so():
+def test_categories_get_no_arrow_and_why_says_so_but_whole_numbers_can():
     rng = np.random.default_rng(0)
     group, count = rng.integers(3, size=2000), rng.integers(20, size=2000)
     table = {
@@ -115,11 +110,9 @@ def test_categories_and_possible_codes_get_no_arrow_and_why_says_so():
         "z": count + rng.uniform(-8, 8, 2000),
     }
     result = discover(table)
-    assert str(result.graph) == "count -- z\nflag -- group\ngroup -- y"
+    assert str(result.graph) == "count -> z\nflag -- group\ngroup -- y"
     assert "one is a category" in str(result.why("group", "y"))
     assert "both are categories" in str(result.why("flag", "group"))
-    assert "may be codes" in str(result.why("count", "z"))
-    assert discover(table, continuous=["count"]).graph.directed == {("count", "z")}
 
 
 def test_one_number_does_not_spoil_a_table_of_categories(alarm, alarm_rows):

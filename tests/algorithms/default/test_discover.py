@@ -14,7 +14,7 @@ from causal_nb.algorithms.score.order import Order
 from causal_nb.algorithms.score.order_moves import improve
 from causal_nb.graph import equivalence_class
 from causal_nb.run import Run
-from causal_nb.run.scores import Scores
+from causal_nb.run.models import Model
 from causal_nb.table import read_table
 
 
@@ -37,19 +37,20 @@ def test_alarm_is_nearly_right_in_a_few_thousand_steps(found, alarm):
 def test_plenty_of_rows_give_the_exact_class(model):
     for seed in range(5):
         network = datasets.simulate(datasets.random_dag(10, 2, seed), model, seed=seed)
-        assert cnb.discover(network.sample(20_000)).graph == equivalence_class(network.graph)
+        assert cnb.discover(network.sample(20_000)).best_guess == equivalence_class(network.graph)
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_running_total_of_a_search_is_its_graphs_score(seed):
     network = datasets.simulate(datasets.random_dag(9, 4, seed), "categorical", seed=seed)
-    scores = Scores(Run(read_table(network.sample(500))))
-    order = Order(scores, nodes := scores.run.names)
+    model = Model.by_rank(Run(read_table(network.sample(500))), penalty=1)
+    order = Order(model, nodes := model.run.names)
+    empty = sum(family.worth for family in order.families.values())
     order.offer({nodes[0]: nodes[1:]})
     start = order.total
     rises = [move.rise for move in improve(order, nodes)]
     assert min(rises) >= 0 and start + sum(rises) == pytest.approx(order.total)
-    assert order.total == pytest.approx(sum(scores(node, order.parents[node]) - scores(node) for node in nodes))
+    assert order.total == pytest.approx(sum(family.worth for family in order.families.values()) - empty)
     assert all(order.nodes.index(parent) < order.nodes.index(child) for parent, child in order.arrows)
 
 
@@ -57,8 +58,8 @@ def test_the_search_reaches_the_truths_score_on_dense_graphs():
     reached = 0
     for seed in range(5):
         network = datasets.simulate(datasets.random_dag(12, 5, seed), seed=seed)
-        order, *_ = best_graph(Run(read_table(network.sample(2000))))
-        lead = sum(order.scores(n, order.parents[n]) - order.scores(n, network.graph.parents(n)) for n in order.nodes)
+        dag, _, model, _ = best_graph(Run(read_table(network.sample(2000))))
+        lead = sum(model(node, dag.parents(node)) - model(node, network.graph.parents(node)) for node in dag.nodes)
         reached += lead > -0.01
     assert reached >= 4
 
@@ -85,7 +86,7 @@ def test_a_stop_in_the_search_leaves_a_skeleton_and_no_guessed_arrow(alarm, alar
 def test_missing_labels_cost_few_edges(found, alarm, alarm_rows):
     result = cnb.discover(with_gaps(alarm_rows))
     assert cnb.compare(result, alarm).skeleton_errors <= cnb.compare(found, alarm).skeleton_errors + 3
-    assert any("missing label" in note for note in result.notes)
+    assert result.trace.find(key="redrawn")
 
 
 def test_labels_and_the_order_of_rows_change_nothing_even_with_gaps():
@@ -109,8 +110,8 @@ def test_effects_that_add_up_are_found_where_a_table_would_be_too_thin():
     columns = causes | {effect: (odds[effect] + rng.gumbel(size=(1500, 3))).argmax(axis=1) for effect in odds}
     truth = {(cause, effect) for cause in causes for effect in odds}
     result = cnb.discover(pd.DataFrame(columns), categorical=list(columns))
-    assert cnb.compare(result, truth).shd <= 1
-    assert any("adding up" in note for note in result.notes)
+    assert cnb.compare(result.best_guess, truth).shd <= 1
+    assert any("effects that add up" in note for note in result.notes)
 
 
 @pytest.mark.parametrize("levels", [2, 5])
@@ -119,16 +120,9 @@ def test_pure_noise_gives_few_edges(levels):
     assert len(cnb.discover(frame).graph.edges) < 200 / 5
 
 
-def test_a_hidden_cause_leaves_its_edge_without_an_arrow():
-    a, d, hidden, noise_b, noise_c = np.random.default_rng(0).normal(size=(5, 2000))
-    result = cnb.discover(pd.DataFrame({"a": a, "b": a + hidden + noise_b, "c": d + hidden + noise_c, "d": d}))
-    assert ("b", "c") in result.graph.undirected
-    assert "hidden cause" in str(result.why("b", "c"))
-
-
 def test_a_search_that_runs_out_of_work_says_so(alarm_rows, monkeypatch):
-    monkeypatch.setattr(orders, "BATCHES", 0)
-    monkeypatch.setattr(orders, "BATCHES_PER_NODE", 1)
+    monkeypatch.setattr(orders, "WORK", 0)
+    monkeypatch.setattr(orders, "WORK_PER_COLUMN", 1)
     result = cnb.discover(alarm_rows)
     assert any("did not try every move" in note for note in result.notes) and not result.trace.find(key="turn")
 
@@ -138,7 +132,7 @@ def test_the_search_itself_keeps_to_the_knowledge(seed):
     network = datasets.simulate(datasets.random_dag(8, 4, seed), "categorical", seed=seed)
     arrows = sorted(network.graph.directed)
     knowledge = cnb.Knowledge(required=[arrow[::-1] for arrow in arrows[:3]], forbidden=arrows[3:6])
-    order, *_ = best_graph(Run(read_table(network.sample(1000)), knowledge=knowledge))
+    order = best_graph(Run(read_table(network.sample(1000)), knowledge=knowledge)).order
     assert knowledge.required <= set(order.arrows) and all(knowledge.allows(*arrow) for arrow in order.arrows)
     assert all(order.place[parent] < order.place[child] for parent, child in order.arrows)
 

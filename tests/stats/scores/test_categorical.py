@@ -15,7 +15,6 @@ from causal_nb.run.scores import Scores
 from causal_nb.stats.scores import families, logistic
 from causal_nb.stats.scores.categorical import LEAN, STRENGTH, BDeu, Dirichlet, DiscreteBic
 from causal_nb.stats.scores.filling import Filling
-from causal_nb.stats.scores.logistic import TableOrSum
 from causal_nb.table import read_table
 
 
@@ -77,18 +76,8 @@ def test_a_sum_has_the_evidence_that_integration_gives():
     for cause, outcome in product((0, 1), (0, 1)):
         odds = logistic.SPREAD * (2 * 2**0.5 * level + (2 * cause - 1) * effect)
         height -= ((x == cause) & (y == outcome)).sum() * np.logaddexp(0, odds * (1 - 2 * outcome))
-    found = TableOrSum(tables).lead(1, (0,)) + tables(1, [(0,)])[0] + tables.cost
+    found = logistic.evidence_of_sum(tables.tally, 1, (0,))
     assert found == pytest.approx(logsumexp(height) + 2 * log(0.01), abs=0.05)
-
-
-def test_a_batch_of_sums_is_exact_where_a_parent_gains_and_close_elsewhere():
-    rng = np.random.default_rng(1)
-    causes = rng.integers(3, size=(7, 1500))
-    y = np.digitize(0.6 * causes[:4].sum(axis=0) + rng.logistic(size=1500), [1.5, 3])
-    score = TableOrSum(Dirichlet(labels(**dict(zip("abcdefg", causes)), y=y)))
-    batch, singly = score.grown(7, (0, 1, 2), [3, 4, 5, 6]), score(7, [(0, 1, 2, extra) for extra in (3, 4, 5, 6)])
-    assert batch[0] == pytest.approx(singly[0]) and batch[0] > score(7, [(0, 1, 2)])[0]
-    assert batch == pytest.approx(singly, abs=0.5)
 
 
 def test_filled_labels_follow_both_a_cause_and_an_effect():

@@ -9,10 +9,26 @@ from causal_nb.stats.entropy import negentropy
 from causal_nb.stats.regression.basis import Basis, gram_matrix
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.regression.noise import Noise, discriminant, refined
-from causal_nb.stats.scores.continuous import GaussianBic, ShapedScore, default_score
-from causal_nb.stats.scores.mixed import MixedScore
-from causal_nb.stats.scores.outlying_rows import fit_student
+from causal_nb.stats.scores.default import DefaultScore, Models, Tables
+from causal_nb.stats.scores.features import Features
+from causal_nb.stats.scores.gaussian import GaussianBic
+from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.table import Column, Table, read_table
+
+
+def default_score(table):
+    return DefaultScore(Pairs(Features(table)))
+
+
+def flexible_score(table, tabled=False):
+    """Every number on its own scale and as a curve."""
+    pairs = Pairs(features := Features(table))
+    smooth, tables = features.smooth, Tables(pairs, seed=0) if tabled else None
+    if tables:
+        tables.draw(dict.fromkeys(table.names, ()))
+    return DefaultScore(
+        pairs, Models(smooth, smooth, smooth, features.labelled & tabled, np.outer(smooth, smooth)), tables
+    )
 
 
 def mixed_frame(rows=400, gaps=0.0):
@@ -36,7 +52,7 @@ def test_gaussian_bic_is_the_textbook_formula(penalty):
 
 
 @pytest.mark.parametrize("gaps", [0, 0.05])
-@pytest.mark.parametrize("make", [GaussianBic, ShapedScore, MixedScore, lambda table: MixedScore(table, True, True)])
+@pytest.mark.parametrize("make", [GaussianBic, default_score, flexible_score])
 def test_growing_a_set_gives_the_score_of_the_grown_set(make, gaps):
     score = make(read_table(mixed_frame(gaps=gaps)))
     for child, parents in (4, ()), (4, (0, 6)), (1, (2,)), (6, ()), (6, (1,)), (5, (0, 1)):
@@ -45,10 +61,24 @@ def test_growing_a_set_gives_the_score_of_the_grown_set(make, gaps):
         assert score.grown(child, parents, extras) == pytest.approx(whole, abs=1e-5)
 
 
+@pytest.mark.parametrize("gaps", [0, 0.05])
+@pytest.mark.parametrize("tabled", [False, True])
+def test_toggles_are_exact_for_one_coefficient_and_point_to_each_clear_gain(tabled, gaps):
+    score = flexible_score(read_table(mixed_frame(gaps=gaps)), tabled)
+    for child, parents in (4, ()), (4, (0, 6)), (1, (2, 5)), (6, ()), (6, (5, 7)), (5, (0, 1)):
+        own, gains = score.toggles(child, parents, range(8))
+        assert own == pytest.approx(score(child, [parents])[0])
+        for other in set(range(8)) - {child}:
+            exact = score(child, [tuple(sorted({*parents} ^ {other}))])[0] - own
+            assert gains[other] > 0 or exact < 5
+            if score.widths[child, other] * score.gram.linear[child] == 1 and not score.models.tabled[child]:
+                assert gains[other] == pytest.approx(exact, abs=0.5)
+
+
 def test_collinear_columns_add_nothing_and_never_raise():
     x, y, noise = np.random.default_rng(0).normal(size=(3, 300))
     table = Table({"a": Column(x), "b": Column(y), "c": Column(x + y), "d": Column(x), "e": Column(x - y + noise)})
-    for score in GaussianBic(table), ShapedScore(table, flexible=True):
+    for score in GaussianBic(table), flexible_score(table):
         assert (score.grown(4, (0, 1), [2, 3]) < score(4, [(0, 1)])).all()
         assert np.isfinite(score(2, [(0, 1), (0, 1, 3)])).all()
     assert np.isfinite(score.test(np.array([0]), np.array([4]), np.array([[1, 2, 3]])).statistic).all()
@@ -72,7 +102,7 @@ def test_em_recovers_a_covariance_that_complete_rows_get_wrong():
 def test_the_screen_sees_an_effect_with_no_correlation():
     rng = np.random.default_rng(0)
     x, z, noise = rng.normal(size=(3, 1000))
-    test = default_score(read_table(pd.DataFrame({"x": x, "y": np.abs(x) + 0.3 * noise, "z": z}))).test
+    test = flexible_score(read_table(pd.DataFrame({"x": x, "y": np.abs(x) + 0.3 * noise, "z": z}))).test
     assert test.information()[0, 1] == pytest.approx(np.log((1 - 2 / np.pi + 0.09) / 0.09) / 2, abs=0.1)
     assert test.information()[0, 2] < 0.005
     assert (test(np.array([0, 0]), np.array([1, 2]), np.empty((2, 0), int)).p_value < 0.01).tolist() == [True, False]
@@ -83,7 +113,7 @@ def test_the_test_holds_its_level_and_counts_complete_rows():
     frame = pd.DataFrame(rng.normal(size=(500, 30))).rename(columns="x{:02}".format)
     frame = frame.mask(rng.random(frame.shape) < 0.05)
     x, y = np.triu_indices(29, 1)
-    answers = default_score(read_table(frame)).test(x, y, np.full((len(x), 1), 29))
+    answers = flexible_score(read_table(frame)).test(x, y, np.full((len(x), 1), 29))
     assert 0.01 < (answers.p_value < 0.05).mean() < 0.08
     assert answers.rows[0] == len(frame.iloc[:, [0, 1, 29]].dropna())
 
@@ -107,7 +137,7 @@ def test_refining_beats_least_squares_on_skewed_noise():
 
 def test_the_discriminant_matches_bayes_rule():
     rng = np.random.default_rng(0)
-    label = rng.integers(2, size=20_000)
+    label = rng.integers(2, size=20_000).astype(np.intp)
     chance = np.where(label, 0.8, 0.3)
     child = (rng.random(len(label)) < chance).astype(int)
     x = 1.5 * child - label + rng.normal(size=len(label))
@@ -116,10 +146,8 @@ def test_the_discriminant_matches_bayes_rule():
     assert discriminant(child, x[None], label[None], label).likelihood == pytest.approx(expected, abs=10)
 
 
-def test_the_student_fit_gains_what_the_true_density_gains():
-    student = stats.multivariate_t(np.zeros(6), np.eye(6) + 0.5, df=4, seed=0)
-    rows = student.rvs(3000)
-    gaussian = stats.multivariate_normal(rows.mean(axis=0), np.cov(rows.T, bias=True))
-    expected = (student.logpdf(rows) - gaussian.logpdf(rows)).sum()
-    assert fit_student(rows.T).gain == pytest.approx(expected, rel=0.03)
-    assert fit_student(gaussian.rvs(3000, random_state=0).T).gain < 3
+def test_the_bound_on_an_undetected_effect_is_fishers_upper_limit():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(800, 3)), columns=list("abc"))
+    r = abs(frame.corr().loc["a", ["b", "c"]].to_numpy())
+    found = GaussianBic(read_table(frame)).undetected(0, (), np.array([1, 2]))
+    assert found == pytest.approx(np.tanh(np.arctanh(r) + 1.96 / 797**0.5), abs=0.002)

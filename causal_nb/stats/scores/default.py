@@ -1,0 +1,167 @@
+"""The default method's score: each column is a sum of effects of its parents plus noise, or a table by their levels."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from causal_nb.stats.independence.gaussian import BasisRatio
+from causal_nb.stats.scores.categorical import Dirichlet
+from causal_nb.stats.scores.filling import Filling
+from causal_nb.stats.scores.gaussian import GramScore
+from causal_nb.stats.scores.logistic import MOST_WEIGHTS, evidence_of_sum
+from causal_nb.stats.scores.pairs import Pairs
+from causal_nb.stats.scores.shapes import Curved, Shapes
+from causal_nb.table import Column, Table
+from causal_nb.thresholds import TIES_PRIOR
+
+
+class Models(NamedTuple):
+    """How each column is modelled. The first search has only the curves that a line would miss."""
+
+    raw: np.ndarray  # taken on its own scale, and not by rank
+    shaped: np.ndarray  # its noise may have any shape
+    spread: np.ndarray  # and a spread that varies with its parents
+    tabled: np.ndarray  # it has a table of probabilities by its categorical parents
+    curved: np.ndarray  # [child, parent]
+
+
+class Tables:
+    """The Dirichlet score of the categorical columns, under their numbers in the whole table."""
+
+    def __init__(self, pairs: Pairs, seed: int):
+        features = pairs.features
+        self.place, labelled = (features.labelled.cumsum() - 1).tolist(), np.flatnonzero(features.labelled).tolist()
+        self.table = Table({features.table.names[at]: _used_levels(features.readings[at].values) for at in labelled})
+        self.cost = max(pairs.price - log(features.rows) / 2, 0)  # its priors already charge for the parameters
+        self.filling = None if self.table.complete else Filling(self.table, seed)
+
+    def draw(self, parents: Mapping[str, Sequence[str]]) -> None:
+        """Score from now on with the missing labels drawn under this graph."""
+        self.dirichlet = Dirichlet(self.filling.draw(parents) if self.filling else self.table, self.cost)
+        self.score = cache(lambda child, labels: self.dirichlet(self.place[child], [self._placed(labels)]).item())
+
+    def _placed(self, labels: Sequence[int]) -> tuple[int, ...]:
+        return tuple(map(self.place.__getitem__, labels))
+
+    def gain(self, child: int, labels: tuple[int, ...]) -> float:
+        return self.score(child, labels) - self.score(child, ())
+
+    def grown(self, child: int, labels: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
+        """What each of `extras` adds, as one more parent."""
+        found = self.dirichlet.grown(self.place[child], self._placed(labels), self._placed(extras))
+        return found - self.score(child, labels)
+
+    def gain_of_sum(self, child: int, labels: tuple[int, ...]) -> float:
+        """As `gain`, if the parents' effects add up on the log odds."""
+        evidence = evidence_of_sum(self.dirichlet.tally, self.place[child], self._placed(labels))
+        return evidence - self.cost * len(labels) - self.score(child, ())
+
+
+def _used_levels(column: Column) -> Column:
+    used = column.counts > 0
+    codes = np.append(used.cumsum() - 1, -1).astype(np.int16)[column.values]
+    return Column(codes, tuple(level for level, occurs in zip(column.levels, used) if occurs) or ("",))
+
+
+class DefaultScore(GramScore):
+    """Parents are picked by a Gaussian likelihood or by counts, which is fast. `shape` adds what those miss."""
+
+    name = "default"
+    says = "Each column is taken by rank, as a sum of the effects of its parents plus noise."
+
+    def __init__(self, pairs: Pairs, models: Models | None = None, tables: Tables | None = None):
+        features, none = pairs.features, np.zeros(pairs.features.count, bool)
+        self.pairs, self.models = pairs, models or Models(none, none, none, none, pairs.curved)
+        raw, shaped, _, tabled, curved = self.models
+        self.labelled, self.tables, self.shapes = features.labelled, tables, Shapes(features, raw)
+        gram = features.gram(raw, np.logical_or.reduce(curved)) if raw.any() or curved.any() else pairs.lines
+        # An edge that was fitted on the sample must pay as it would there.
+        sampled = shaped | curved.any(axis=1)
+        self.dearer = pairs.surcharge * np.where(sampled | sampled[:, None], features.rows / len(features.sample), 1)
+        costs = np.where(curved, pairs.curve_cost, pairs.line_cost) * self.dearer
+        super().__init__(features.table, gram, np.where(curved, gram.widths, gram.linear), costs)
+        self.dearer[np.outer(tabled, self.labelled) & (features.shared > 0)] = 1  # counts need no allowance
+        # Each coefficient uses up a row, and the next gains that much more by chance.
+        self.surcharge *= self.rows / np.maximum(self.rows - 2 - np.arange(len(self.surcharge)) / 2, 1)
+        # An effect inherits the ties of its causes, so an arrow into the less tied of two columns is the less likely.
+        self.prior = -pairs.price * np.clip(pairs.ties - pairs.ties[:, None], 0, TIES_PRIOR)
+
+    @cached_property
+    def test(self) -> BasisRatio | None:
+        """One that sees what this score sees. Where all columns have tables, the usual test of counts does."""
+        return None if self.models.tabled.all() else BasisRatio(self.table, self.gram.without_splines(), self.gram)
+
+    def _labels(self, parents: Sequence[int]) -> tuple[int, ...]:
+        return tuple(filter(self.labelled.item, parents))
+
+    def _curved(self, child: int, parents: Sequence[int]) -> Curved:
+        return {parent: self.models.curved.item(child, parent) for parent in parents}
+
+    def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
+        if not self.models.tabled[child]:
+            return super().__call__(child, parent_sets)
+        return np.array([self._tabled(child, parents) for parents in parent_sets])
+
+    def _tabled(self, child: int, parents: tuple[int, ...]) -> float:
+        """A table by the labels, and what the numbers add to a regression on those."""
+        assert self.tables
+        score = self.tables.gain(child, labels := self._labels(parents))
+        if labels == parents:
+            return score
+        whole, part = super().__call__(child, [parents, labels]).tolist()
+        return score + whole - part if whole > -np.inf else whole
+
+    def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
+        if not self.models.tabled[child]:
+            return super().grown(child, parents, extras)
+        score, gains = self.toggles(child, parents, extras)
+        return score + gains[list(extras)]
+
+    def toggles(self, child: int, parents: tuple[int, ...], pool: Sequence[int] = ()) -> tuple[float, np.ndarray]:
+        """Counts are slow, so a column with a table weighs only the labels in `pool`."""
+        if not (self.tables and self.models.tabled.item(child)):
+            return super().toggles(child, parents)
+        gains = np.full(len(self.labelled), -np.inf) if self.labelled.all() else super().toggles(child, parents)[1]
+        labels, score, gains[self.labelled] = self._labels(parents), self._tabled(child, parents), -np.inf
+        if score > -np.inf:
+            extras = [at for at in self._labels(pool) if at != child and at not in labels]
+            gains[extras] = self.tables.grown(child, labels, extras)
+            gains[self.costs[child] == np.inf] = -np.inf
+            for label in labels:
+                gains[label] = self.tables.score(child, _without(labels, label)) - self.tables.score(child, labels)
+        return score, gains
+
+    def shape(self, child: int, parents: tuple[int, ...], careful: bool = False) -> float:
+        """What the family's real likelihood has beyond its score. It ranks orders, but does not pick parents."""
+        _, shaped, spread, tabled, _ = self.models
+        if shaped.item(child):
+            return self.shapes.beyond_gaussian(child, self._curved(child, parents), spread.item(child), careful)
+        if self.labelled.item(child):
+            numbers = [parent for parent in parents if not self.labelled.item(parent)]
+            if numbers and (tabled.item(child) or any(map(shaped.item, numbers))):
+                return self.shapes.of_category(child, self._curved(child, parents))
+        return 0.0
+
+    def margins(self, child: int, parents: tuple[int, ...]) -> dict[int, float]:
+        """What each parent adds by the real likelihood, where the one that picked it may have flattered it."""
+        sets = [parents, *(_without(parents, parent) for parent in parents)]
+        scores, targets = self(child, sets), self.gram.linear.item(child)
+        if self.models.shaped[child]:
+            scores += [self.shape(child, each, careful=True) for each in sets]
+            return dict(zip(parents, (scores[0] - scores[1:]).tolist()))
+        summed = self.pairs.features.readings[child].scores.categorical and not self.models.tabled[child]
+        if not summed or targets * self.widths[child, parents].sum() > MOST_WEIGHTS:
+            return {}
+        # Least squares errs by a small share of a category's whole gain, so only a weak parent can owe it its place.
+        weak = {
+            x: each for x, each, rest in zip(parents, sets[1:], scores[1:]) if scores[0] - rest < rest**2 / self.rows
+        }
+        fit = cache(lambda each: self.shapes.logistic(child, self._curved(child, each), parents))
+        return {x: fit(parents) - fit(each) - self.costs.item(child, x) * 0.75 for x, each in weak.items()}
+
+
+def _without(parents: tuple[int, ...], parent: int) -> tuple[int, ...]:
+    return tuple(other for other in parents if other != parent)

@@ -1,0 +1,136 @@
+"""The columns as the default method reads them: by rank or on their own scale, and with no odd cells."""
+
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+
+import numpy as np
+from scipy.special import ndtri
+
+from causal_nb.stats.regression.basis import Basis, gram_matrix
+from causal_nb.stats.regression.gram import Gram, Tick
+from causal_nb.stats.samples import shuffled
+from causal_nb.table import Column, Table
+from causal_nb.thresholds import LARGEST_TIE, ODD_REACH, SAMPLE_ROWS, SPIKE
+
+
+class Reading:
+    """One column's `values`, with its `odd` cells as gaps, and the `scores` that stand for it in any unit.
+
+    Numbers and ordered levels get their normal scores, and labels stay labels. A column is `smooth` if it is measured
+    so finely that its values have a density. Where it is `skipped`, a blank is an answer and not a gap.
+    """
+
+    def __init__(self, column: Column, skipped: np.ndarray | None = None):
+        self.odd = _odd_cells(column)
+        if self.odd.any():
+            column = replace(column, values=np.where(self.odd, -1 if column.categorical else np.nan, column.values))
+        self.values = self.scores = column
+        self.smooth = False
+        if not column.categorical:
+            _, level, counts = np.unique(column.seen, return_inverse=True, return_counts=True)
+            beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
+            tied = counts.max(initial=0) > LARGEST_TIE * len(level) or (counts > SPIKE * (beside + 1)).any()
+            self.smooth = not tied and skipped is None and len(level) > 0
+            self.scores = _scored(column, normal_scores(counts)[level])
+        elif column.ordered and len(column.levels) > 2:
+            self.scores = _scored(column, normal_scores(column.counts)[column.seen])
+        if skipped is not None:
+            self.values, self.scores = _answered(self.values, skipped), _answered(self.scores, skipped)
+
+
+def normal_scores(counts: np.ndarray) -> np.ndarray:
+    """For levels in order, with these counts: the mean of a Gaussian over the stretch that each one's rows cover.
+
+    >>> normal_scores(np.array([1, 2, 1])).round(2).tolist()
+    [-1.27, 0.0, 1.27]
+    """
+    rows = max(counts.sum(), 1)
+    density = np.exp(-(ndtri(np.append(0, counts.cumsum()) / rows) ** 2) / 2) / (2 * np.pi) ** 0.5
+    return (density[:-1] - density[1:]) * rows / np.maximum(counts, 1)
+
+
+def _scored(column: Column, scores: np.ndarray) -> Column:
+    values = np.full(len(column.values), np.nan)
+    values[column.present] = scores
+    return Column(values)
+
+
+def _odd_cells(column: Column) -> np.ndarray:
+    """A level that one row has to itself, or a number that lies far beyond the rest."""
+    if column.categorical:
+        return np.append((column.counts == 1) & (np.count_nonzero(column.counts > 1) > 1), False)[column.values]
+    if (rows := len(column.seen)) < 30:
+        return np.zeros(len(column.values), bool)
+    low, middle, high = np.partition(column.seen, at := [5, rows // 2, rows - 6])[at]
+    return np.abs(column.values - middle) > (ODD_REACH * max(high - middle, middle - low) or np.inf)
+
+
+def _answered(column: Column, skipped: np.ndarray) -> Column:
+    """These blanks as a level of their own or, among numbers, as the mean, which has no say in any slope."""
+    if column.categorical:
+        return Column(np.where(skipped, len(column.levels), column.values), (*column.levels, ""))
+    return Column(np.where(skipped, column.seen.sum() / max(len(column.seen), 1), column.values))
+
+
+class Features:
+    """Columns are numbered in name order. Each is taken by its scores or, if `raw`, on its own scale."""
+
+    def __init__(self, table: Table, tick: Tick = lambda: None):
+        self.table, self.rows, self.count, self.tick = table, table.rows, len(table.names), tick
+        skipped = {name: np.isin(table[other].values, codes) for name, (other, codes) in table.skips.items()}
+        self.readings: list[Reading] = []
+        for name, column in table.columns.items():
+            tick()
+            self.readings.append(Reading(column, skipped.get(name)))
+        self.smooth = np.array([reading.smooth for reading in self.readings], bool)
+        self.labelled = np.array([column.categorical for column in table.columns.values()])
+        self.splines = min(round(self.rows**0.25), 8, max(4000 // self.count - 1, 2))  # a Gram matrix must hold them
+        self.basis, self.sampled = cache(self._basis), lru_cache(512)(self._sampled)
+
+    def _basis(self, at: int, raw: bool, curved: bool) -> Basis:
+        return Basis(self.readings[at].values if raw else self.readings[at].scores, self.splines * curved)
+
+    def _sampled(self, at: int, raw: bool, curved: bool) -> np.ndarray:
+        """A column's features on the sample, as [feature, row], and 0 where it is missing."""
+        found = self.basis(at, raw, curved)(self.sample)
+        found[:, ~self.present[at]] = 0
+        return found
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """A fair sample of the rows, in an order on which no name, unit, label or earlier order has a bearing."""
+        columns = (reading.scores for reading in self.readings)
+        keys = [np.append(each.counts, 0)[each.values] if each.categorical else each.values for each in columns]
+        return shuffled(keys)[:SAMPLE_ROWS]
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """[column, row of the sample]"""
+        return np.array([reading.values.present[self.sample] for reading in self.readings])
+
+    @cached_property
+    def shared(self) -> np.ndarray:
+        """[column, column]: the share of the rows that have both."""
+        present = self.present.astype(np.float32)
+        return (present @ present.T).astype(float) / present.shape[1]
+
+    def complete(self, columns: tuple[int, ...]) -> np.ndarray | slice:
+        """The rows of the sample that have all these columns."""
+        gappy = [at for at in columns if self.shared.item(at, at) < 1]
+        return np.flatnonzero(self.present[gappy].all(axis=0)) if gappy else slice(None)
+
+    def gram(self, raw: np.ndarray, curved: np.ndarray) -> Gram:
+        bases = [self.basis(at, *choice) for at, choice in enumerate(zip(raw.tolist(), curved.tolist()))]
+        return Gram(gram_matrix(bases, tick=self.tick), *np.array([(each.linear, each.width) for each in bases]).T)
+
+    def curvature(self, residuals: list[np.ndarray], raw: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        """[child, parent]: the log likelihood that the splines of each of `parents` add to the child's fit."""
+        shares, left = np.zeros((self.count, self.count)), np.concatenate(residuals)
+        left /= np.sqrt(np.einsum("ij,ij->i", left, left) + 1e-9)[:, None]
+        starts = np.cumsum([0, *map(len, residuals[:-1])])
+        for at in np.flatnonzero(parents).tolist():
+            self.tick()
+            shares[:, at] = np.add.reduceat(((left @ self.sampled(at, raw.item(at), True)[1:].T) ** 2).sum(1), starts)
+        np.fill_diagonal(shares, 0)
+        rows = np.maximum(self.shared * len(self.sample), 1)
+        return -rows / 2 * np.log1p(-np.minimum(shares * rows.diagonal()[:, None] / rows**2, 0.999))

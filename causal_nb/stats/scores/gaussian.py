@@ -1,0 +1,80 @@
+"""Scores that read their fits from a Gram matrix, so that their cost does not grow with the rows."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import log
+
+import numpy as np
+
+from causal_nb.stats.regression.gram import Gram
+from causal_nb.stats.scores.local import LocalScore
+from causal_nb.table import Table
+from causal_nb.thresholds import HOPE
+
+
+class GramScore(LocalScore):
+    """The Gaussian log likelihood that the parents add, less their costs.
+
+    `widths[child, parent]` of the parent's features are used, at `costs[child, parent]`. The costs are multiplied by
+    `surcharge[coefficients]`, which is infinite where the rows are too few.
+    """
+
+    def __init__(self, table: Table, gram: Gram, widths: np.ndarray, costs: np.ndarray):
+        super().__init__(table)
+        self.gram, self.widths, self.costs, self.rows = gram, widths, costs, table.rows
+        self.base = [self.rows / 2 * gram.log_variance(child, ()) for child in range(len(costs))]
+        self.surcharge = np.where(2 * np.arange(len(gram.matrix) + 1) < self.rows, 1, np.inf)
+        self._layout = lru_cache(512)(self._lay_out)
+
+    def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
+        fits = (self.gram.log_variance(child, parents, self.widths[child]) for parents in parent_sets)
+        return np.array([self._score(child, parents, left) for parents, left in zip(parent_sets, fits)])
+
+    def _score(self, child: int, parents: tuple[int, ...], left: float) -> float:
+        surcharge = self.surcharge.item(sum(map(self.widths[child].item, parents)))
+        return self.base[child] - self.rows / 2 * left - sum(map(self.costs[child].item, parents)) * surcharge
+
+    def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
+        widths, costs, others = self.widths[child], self.costs[child], np.array(extras, int)
+        cost = sum(map(costs.item, parents)) + costs[others]
+        cost *= self.surcharge[sum(map(widths.item, parents)) :][widths[others]]
+        return self.base[child] - self.rows / 2 * self.gram.grown(child, parents, others, widths) - cost
+
+    def curved(self, child: int, parents: np.ndarray | int) -> np.ndarray:
+        return self.widths[child, parents] > self.gram.linear[parents]
+
+    def toggles(self, child: int, parents: tuple[int, ...]) -> tuple[float, np.ndarray]:
+        """The score, and what each column would gain by joining or leaving the parents.
+
+        A gain with several coefficients is a hopeful estimate, so a search checks it before it takes the step.
+        """
+        features, costs = self.gram.features(parents, self.widths[child]), self.costs[child]
+        if (surcharge := self.surcharge.item(len(features))) == np.inf:
+            return -np.inf, np.full(len(costs), -np.inf)
+        (used, hope), (left, drops) = self._layout(child), self.gram.toggles(child, features)
+        if len(drops) > len(costs):
+            drops = np.add.reduceat(drops * used, self.gram.first)
+        gains = drops * hope - costs * surcharge
+        for parent in parents:
+            gains[parent] = costs.item(parent) * surcharge - drops.item(parent) * self.rows**2 / 4 / hope.item(parent)
+        return self._score(child, parents, left), gains
+
+    def _lay_out(self, child: int) -> tuple[np.ndarray, np.ndarray]:
+        """Which features this child uses, and what turns each column's drop in log variance into its gain."""
+        gram, widths = self.gram, self.widths[child]
+        used = np.arange(len(gram.matrix)) < (gram.first + widths).repeat(gram.widths)
+        return used.astype(float), self.rows / 2 * np.where(widths * gram.linear[child] > 1, HOPE, 1)
+
+
+class GaussianBic(GramScore):
+    """−(n/2)(1 + ln σ̂²) − (penalty/2)(|parents| + 1) ln n for a linear fit (Schwarz, Ann. Statist. 1978)."""
+
+    name = "gaussian-bic"
+    says = "Each column is taken as a weighted sum of its parents plus Gaussian noise."
+
+    def __init__(self, table: Table, penalty: float = 1):
+        lines, price = Gram.of(table), penalty / 2 * log(table.rows)
+        widths = np.broadcast_to(lines.widths, (len(table.names),) * 2)
+        super().__init__(table, lines, widths, price * lines.linear[:, None] * widths)
+        variances = [1 if column.categorical else column.seen.var() for column in table.columns.values()]
+        self.base = [-table.rows / 2 * (1 + log(variance or 1)) - price for variance in variances]

@@ -1,0 +1,42 @@
+"""The thresholds of the default method, each with its reason. Gains and costs are in nats: 3 is odds of 20 to 1."""
+
+# Reading the columns
+ODD_REACH = 3  # a number is odd this many times further out than the sixth furthest, as no normal tail ever is
+LARGEST_TIE = 0.1  # with more of the rows on one value, a column has no density to read a direction from
+SPIKE = 5  # nor has it with this many times more rows on one value than on the next, as at a floor
+SAMPLE_ROWS = 10_000  # curves and noise are fitted on this many; on more, a spline's own error would pass for edges
+
+# The price of an edge
+FALSE_SHARE = 0.05  # chance edges for each clear one, at most: this is what leaves a table of pure noise empty
+CURVE_FEE = 2  # for trying a curve as well as a line, so that chance gets no second go at each pair
+FEW_ROWS = 0.3  # a note says so if the rows cannot show a correlation of this size
+
+# Choosing each column's model
+POOLED, NEIGHBOURS = 10, 0.5  # a neighbour's evidence is capped and halved, so that a column's own clear case wins
+NOT_GAUSSIAN = 0.75  # the Anderson-Darling statistic that one Gaussian noise in twenty exceeds
+SHAPED = 1.2  # what the noises near a column must have beyond that in all, or chance shapes would steer the search
+SHARED_SCALE = 2  # standard errors by which a noise is large in the same rows as most others, before that counts
+NUMBERS_VOTE = 4  # against tables of probabilities, which have no place for a number
+
+# The search
+ALPHA = 0.01  # of the tests that pick candidates: a miss is mended later, and a false alarm costs time
+NEAREST, PARTNERS = 16, 8  # a column's first candidates: enough for most blankets, and the search adds to them
+WIDEN_BY = 3  # candidates added at a time, so that a hub is not offered all that it is linked to
+HOPE = 1.25  # the quick estimate of a gain with several coefficients can be this much too low
+FALL = 2  # a slide ends at a step that loses more: it is a turn's job to cross a dip
+TURN_ADDS = 2  # edges at most: a turn that needs more seldom pays
+RESTARTS = 2  # that may fail in a row; a third seldom gains
+WORK, WORK_PER_COLUMN = 20_000, 300  # parent sets in all: several times what any but the densest graph needs
+DENSE = 6  # edges at each column, on average: beyond this a note names hidden factors as a likely cause
+TIES_PRIOR = 0.8  # of an edge's price at most, so that it picks among close orders and cannot pay for another edge
+
+# Arrows from shapes
+LEANS, CLEAR = 2, 4  # leads in log likelihood: odds of 7 to 1, and of 50 to 1
+
+# Firm arrows
+STRONG_EDGE = 1  # an edge must gain its own price once more, since a doubtful edge has no firm arrow
+CLEAR_GAP = 0.4  # and a pair counts as independent only if its edge would earn under this share of its price
+CONTRAST = 10  # how much a dependence must appear or vanish given the middle column: more than chance ever does
+REVERSE_COSTS = 0.5  # of an edge's price: where the other direction loses less, the two are nearly tied
+BORDERLINE = 0.08  # of the pairs, neither strong edges nor clear gaps: about twice what a sparse graph leaves by chance
+TIES_FIRM, TIES_AGAINST = 1, -0.3  # leads in ties at which real tables bear an arrow out, and at which they do not
