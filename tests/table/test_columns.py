@@ -116,10 +116,11 @@ def test_the_spelling_of_a_category_changes_nothing(learn):
         codes.map([0, 5, 1_000_000_000].__getitem__),
         *(codes.astype(dtype) for dtype in ("uint8", "Int64", "float16", float, str)),
     ]
-    expected = learn(codes)
+    in_order, as_labels = learn(codes), learn(words)
     for table in spellings:
         result = learn(table)
-        assert result.graph == expected.graph
+        expected = in_order if result.table["a"].ordered else as_labels
+        assert result.graph == expected.graph and result.graph.edges == in_order.graph.edges
         np.testing.assert_allclose(result.trace.tests.p_value, expected.trace.tests.p_value, rtol=1e-6, atol=1e-300)
 
 
