@@ -18,7 +18,9 @@ from causal_nb.stats.independence.answers import Test
 from causal_nb.trace import WIDTH
 
 Given = tuple[str, ...]
-SEPARATED = Reason("separated", "Remove {a} – {b}: a direct link would have kept them dependent.")
+SEPARATED = Reason(
+    "separated", "Remove {a} – {b}: assuming faithfulness, a direct link would have kept them dependent."
+)
 USUAL_ORDER = 3
 
 

@@ -7,7 +7,7 @@ from time import monotonic
 
 import numpy as np
 
-from causal_nb.errors import Stop
+from causal_nb.errors import DataError, Stop, known
 from causal_nb.events import Event, Form, Kind, Reason, Stage
 from causal_nb.graph import MARKS, Graph, Pair
 from causal_nb.knowledge import Knowledge
@@ -21,6 +21,10 @@ REQUIRED = Reason("required", "Your knowledge requires an edge between {a} and {
 FORBIDDEN = Reason("forbidden", "Your knowledge rules out both {a} → {b} and {b} → {a}, so they have no edge.")
 OVERRULED = Reason("overruled", "The data point to {a} → {b}, but your knowledge rules that out.")
 KNOWN_END = Reason("overruled", "Your knowledge settles the mark at {b} on the edge between {a} and {b}, so it stays.")
+MISPLACED = (
+    "The reason is a sentence, and because= takes the step of the evidence, or a list of steps. "
+    'Write it like this: run.remove(a, b, "Why it goes.", because=answer.step).'
+)
 
 
 class Recorder:
@@ -52,6 +56,11 @@ class Recorder:
         if self.progress and self._stages:
             self.progress(self.trace, self._stages[-1][0])
 
+    def check_names(self, *names: str) -> None:
+        for name in names:
+            if not isinstance(name, str) or name not in self.trace.index_of:
+                known(name, self.names, "column")
+
     def _show(self, first: int) -> None:
         """Hand the events from `first` on to the hook. If it stops the run, the trace ends at that event."""
         if self.on_step:
@@ -75,13 +84,19 @@ class Recorder:
     ) -> int:
         """Record an event. To change the graph, call `add`, `remove`, `orient` or `unorient` instead."""
         words = Reason(kind, reason) if isinstance(reason, str) else reason
+        if not isinstance(words, Reason):
+            raise DataError(MISPLACED)
         return self.record_form(words.form(kind, tuple(numbers), source), a, b, nodes, because, numbers.values())
 
     def record_form(
         self, form: Form, a: str | None, b: str | None, nodes: Sequence[str], because: Because, numbers: Iterable[float]
     ) -> int:
         evidence = because if isinstance(because, (tuple, list)) else (because,)
-        step = self.trace.add(form, a, b, nodes, evidence, numbers)
+        try:
+            step = self.trace.add(form, a, b, nodes, evidence, numbers)
+        except (KeyError, TypeError):
+            self.check_names(*filter(None, (a, b)), *nodes)
+            raise DataError(MISPLACED) from None
         self._show(step)
         return step
 
@@ -137,6 +152,7 @@ class Recorder:
         **numbers: float,
     ) -> int:
         """Link two nodes that are not adjacent, unless the knowledge forbids it."""
+        self.check_names(a, b)
         if not self.knowledge.allows_edge(a, b):
             return self.record(Kind.NOTE, FORBIDDEN, a, b, because=because)
         self.graph.add(a, b)
@@ -152,6 +168,7 @@ class Recorder:
         **numbers: float,
     ) -> int:
         """Remove an edge, unless the knowledge requires it."""
+        self.check_names(a, b)
         if self.knowledge.requires_edge(a, b):
             return self.record(Kind.NOTE, REQUIRED, a, b, because=because)
         self.graph.remove(a, b)
@@ -167,6 +184,7 @@ class Recorder:
         **numbers: float,
     ) -> int:
         """Draw cause → effect in place of whatever joined them, unless the knowledge forbids it."""
+        self.check_names(cause, effect)
         if not self.knowledge.allows(cause, effect):
             return self.record(Kind.CONFLICT, OVERRULED, cause, effect, because=because)
         self.graph.orient(cause, effect)
@@ -175,6 +193,7 @@ class Recorder:
 
     def unorient(self, a: str, b: str, reason: Reason | str, because: Because = ()) -> int:
         """Keep the edge a → b but drop its arrow."""
+        self.check_names(a, b)
         self.graph.add(a, b)
         return self.record(Kind.UNORIENT, reason, a, b, because=because)
 
@@ -219,6 +238,7 @@ class Recorder:
         nodes: Sequence[str],
         numbers: dict[str, float],
     ) -> int:
+        self.check_names(a, b)
         if self.known_mark(a, b) not in (None, mark):
             return self.record(Kind.CONFLICT, KNOWN_END, a, b, because=because)
         (self.graph.lean if kind == Kind.LEAN else self.graph.set_mark)(a, b, mark)

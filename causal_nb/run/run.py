@@ -6,6 +6,7 @@ from functools import cache
 from math import inf
 from typing import Any
 
+from causal_nb.errors import DataError
 from causal_nb.graph import Pair
 from causal_nb.knowledge import Knowledge
 from causal_nb.run.cache import Answer
@@ -15,6 +16,11 @@ from causal_nb.run.subsets import Pools
 from causal_nb.stats.independence.answers import Test
 from causal_nb.stats.independence.choose import TestChoice, choose_test
 from causal_nb.table import Table
+
+HOW_TO_ASK = (
+    "run.ask takes a list of questions, each (x, y, [columns to condition on]), and returns a list of answers. "
+    'Write it like this: (answer,) = run.ask([("a", "b", [])]).'
+)
 
 
 class Run(Recorder):
@@ -44,9 +50,20 @@ class Run(Recorder):
         view.knowledge = Knowledge()
         return view
 
-    def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]]) -> list[Answer]:
+    def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]], *misplaced: object) -> list[Answer]:
         """Test each (x, y, given) at the level `alpha`, all in one batch."""
-        return self.tests(self.alpha).ask(questions)
+        asked = []
+        for question in questions:
+            if misplaced or not isinstance(question, tuple | list) or len(question) != 3:
+                raise DataError(HOW_TO_ASK)
+            x, y, given = question
+            if isinstance(given, str) or not isinstance(given, Iterable):
+                raise DataError(HOW_TO_ASK)
+            self.check_names(x, y, *(given := list(given)))
+            if len({x, y, *given}) < 2 + len(given):
+                raise DataError(f"A test needs different columns for x, y and each of given, but got {question!r}.")
+            asked.append((x, y, given))
+        return self.tests(self.alpha).ask(asked)
 
     def separate(self, pools: Pools, size: int) -> list[Pair]:
         """Remove each edge that a set of this size separates at the level `alpha`. Returns the dependent pairs."""

@@ -120,3 +120,23 @@ def test_marks_and_leans_keep_within_the_knowledge():
     run.mark("d", "c", "circle", "Something hidden may cause both.")
     assert (run.graph.mark("c", "a"), run.graph.mark("d", "c")) == ("circle", "tail")
     assert [event.kind for event in run.trace][1::2] == ["conflict", "lean", "conflict", "conflict"]
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda run: run.ask(("a", "b", [])), "a list of questions"),
+        (lambda run: run.ask("a", "b", []), "a list of questions"),
+        (lambda run: run.ask([("a", "b")]), "a list of questions"),
+        (lambda run: run.ask([("a", "b", "c")]), "a list of questions"),
+        (lambda run: run.ask([("a", "b", ["a"])]), "different columns"),
+        (lambda run: run.ask([("a", "b", ["cc"])]), "no column named 'cc'"),
+        (lambda run: run.orient("a", "B"), "no column named 'B'"),
+        (lambda run: run.add("a", "b", because=run.ask([("a", "b", [])])[0]), "because=answer.step"),
+        (lambda run: run.add("a", "b", because="they move together"), "because=answer.step"),
+        (lambda run: run.remove("a", "b", 0), "The reason is a sentence"),
+    ],
+)
+def test_a_slip_in_a_learners_algorithm_is_shown_the_right_form(slip, message):
+    with pytest.raises(cnb.DataError, match=message):
+        cnb.discover(COLLIDER, slip)

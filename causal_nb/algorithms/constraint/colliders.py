@@ -13,7 +13,7 @@ from causal_nb.run.ci_tests import Vote
 COLLIDERS = Stage(
     "colliders",
     "Colliders",
-    "Where X – Z – Y has no edge X – Y, Z is a common effect if X and Y are separated without it.",
+    "Where X – Z – Y has no edge X – Y, Z is a common effect (a v-structure) if X and Y are separated without it.",
 )
 COLLIDER = Reason(
     "collider",

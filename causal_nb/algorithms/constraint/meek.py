@@ -10,18 +10,19 @@ from causal_nb.run import Run
 MEEK = Stage(
     "meek",
     "Meek's rules",
-    "Some arrows follow from the others, because the reverse would make a cycle or a collider that was not found.",
+    "Some arrows follow from the others, because the reverse would make a cycle or a v-structure that was not found. "
+    "The result stands for a whole equivalence class of DAGs (a CPDAG).",
 )
 RULES = {
-    1: Reason("meek-1", "Point {a} → {b} (Meek's rule 1): the reverse would make a new collider {0} → {a} ← {b}."),
+    1: Reason("meek-1", "Point {a} → {b} (Meek's rule 1): the reverse would make a new v-structure {0} → {a} ← {b}."),
     2: Reason("meek-2", "Point {a} → {b} (Meek's rule 2): with {a} → {0} → {b}, the reverse would close a cycle."),
     3: Reason(
         "meek-3",
-        "Point {a} → {b} (Meek's rule 3): with {0} → {b} ← {1}, the reverse would force a cycle or a new collider.",
+        "Point {a} → {b} (Meek's rule 3): with {0} → {b} ← {1}, the reverse would force a cycle or a new v-structure.",
     ),
     4: Reason(
         "meek-4",
-        "Point {a} → {b} (Meek's rule 4): with {0} → {1} → {b}, the reverse would force a cycle or a new collider.",
+        "Point {a} → {b} (Meek's rule 4): with {0} → {1} → {b}, the reverse would force a cycle or a new v-structure.",
     ),
 }
 BOTH_WAYS = Reason(
@@ -32,7 +33,7 @@ BOTH_WAYS = Reason(
 CYCLE = Reason("cycle", "The evidence points to {a} → {b}, but that would close a cycle, so the edge gets no arrow.")
 EQUIVALENT = Reason(
     "undirected",
-    "No collider or rule gives this edge an arrow: a graph with it either way round implies the same independences.",
+    "No v-structure or rule gives this edge an arrow: a graph with it either way round implies the same independences.",
     role=Role.UNDIRECTED,
 )
 

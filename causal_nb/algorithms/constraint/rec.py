@@ -21,7 +21,7 @@ CONQUER = Stage("conquer", "Solve the groups", "Within a small group it is cheap
 COLLIDERS = Stage(
     "colliders",
     "Colliders",
-    "Where X – Z – Y has no edge X – Y, Z is a common effect if X and Y were parted without it.",
+    "Where X – Z – Y has no edge X – Y, Z is a common effect (a v-structure) if X and Y were parted without it.",
 )
 CUT = Reason("cut", "A group of {size} columns falls into two sides that are independent{given}.")
 ACROSS = Reason("across", "Remove {a} – {b}: their blankets put them on two sides that are independent{given}.")

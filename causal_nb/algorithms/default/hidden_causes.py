@@ -27,7 +27,7 @@ EXTRA = Stage(
 WEIGH = Stage(
     "triples",
     "Weigh the triples",
-    "Holding a common effect fixed makes its causes dependent. Holding any other middle node fixed parts them.",
+    "Conditioning on a common effect makes its causes dependent. Conditioning on any other middle node parts them.",
 )
 FIRM = Stage("firm-marks", "Firm marks", "These rest only on triples that the tests settle clearly.")
 GUESS = Stage("guessed-marks", "The best guess", "The other triples give more marks, but those only lean.")

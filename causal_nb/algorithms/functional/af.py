@@ -41,7 +41,7 @@ FORCED = Reason(
 )
 UNDECIDED = Reason("af-undecided", "{a} – {b} gets no arrow from the direction method.", aside=True)
 STALLED = Reason("af-stalled", "{a} – {b} gets no arrow: the verdict on it clashes with those on other pairs.")
-PEELED = Reason("peeled", "Peel {a} in round {round}: from now on it can be held fixed, so it confounds nothing.")
+PEELED = Reason("peeled", "Peel {a} in round {round}: from now on tests can condition on it, so it confounds nothing.")
 
 
 class Loss(NamedTuple):

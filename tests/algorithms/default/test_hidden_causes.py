@@ -19,7 +19,9 @@ def test_a_hidden_cause_between_two_colliders_is_found(model):
 
 def test_an_effect_of_a_collider_gets_its_tail_and_a_chain_gets_none():
     table = simulate(["ac", "bc", "cd"]).sample(2000)
-    assert cnb.discover(table, hidden=True).graph.marked == [("a", "o->", "c"), ("b", "o->", "c"), ("c", "->", "d")]
+    assert cnb.discover(table, hidden=True).graph == cnb.Graph(
+        marked=[("a", "o->", "c"), ("b", "o->", "c")], directed=["cd"]
+    )
     assert {link for _, link, _ in cnb.discover(table[list("acd")], hidden=True).graph.marked} == {"o-o"}
 
 
