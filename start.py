@@ -1,6 +1,6 @@
 """Set up causal_nb in .venv, then run it. Needs only Python 3.11 or newer.
 
-python start.py                     open the lessons in JupyterLab
+python start.py [--no-browser]      open the lessons in JupyterLab
 python start.py discover FILE ...   any other causal-nb command
 python start.py test [OPTIONS]      run the tests
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
+LESSONS = "causal-nb-lessons"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
@@ -36,6 +37,15 @@ def run(*arguments: str) -> None:
     sys.exit(subprocess.call([PYTHON, "-m", *arguments]))
 
 
+def with_defaults(arguments: list[str]) -> list[str]:
+    """The command is `lab` unless one is named. The lessons stay beside this file, unless this folder has a set."""
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
+        arguments = ["lab", *arguments]
+    if arguments[0] == "lab" and not Path(LESSONS).is_dir():
+        return ["lab", "--folder", str(ROOT / LESSONS), *arguments[1:]]  # a later --folder wins
+    return arguments
+
+
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("causal_nb needs Python 3.11 or newer.")
@@ -53,4 +63,4 @@ if __name__ == "__main__":
         )
     else:
         install("parquet")
-        run("causal_nb", *(sys.argv[1:] or ["lab"]))
+        run("causal_nb", *with_defaults(sys.argv[1:]))

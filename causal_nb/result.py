@@ -15,7 +15,7 @@ from causal_nb.analysis.check import Check, check
 from causal_nb.analysis.effect import Effect, effect
 from causal_nb.errors import DataError, known
 from causal_nb.events import Event, Kind
-from causal_nb.graph import ChosenDag, Graph
+from causal_nb.graph import ChosenDag, Graph, pair
 from causal_nb.graph.io import edge_line, on_one_line
 from causal_nb.graph.marks import Edge
 from causal_nb.knowledge import Knowledge
@@ -79,7 +79,13 @@ class Result:
     @property
     def assumes(self) -> str:
         """What must be true of the data for the method to be right; empty for a method of your own."""
-        return catalogue()[self.method].assumes if self.method in catalogue() else ""
+        if self.method not in catalogue():
+            return ""
+        lifted = {
+            "no hidden common causes": self.settings.get("hidden"),
+            "independent rows": self.table.groups is not None or self.table.times is not None,
+        }
+        return "; ".join(part for part in catalogue()[self.method].assumes.split("; ") if not lifted.get(part))
 
     @property
     def columns(self) -> pd.DataFrame:
@@ -97,8 +103,9 @@ class Result:
 
     @property
     def leans(self) -> list[Edge]:
-        """The edges that `best_guess` points further than `graph` does, as it has them."""
-        return sorted(set(self.best_guess.marked).difference(self.graph.marked))
+        """The edges whose arrow only leans, as `best_guess` has them: (likelier cause, link, effect)."""
+        edges = self.explainer.edges if self.best_guess != self.graph else []
+        return [(a, self.best_guess.link(a, b), b) for a, b, _, arrow in edges if arrow == "leans"]
 
     @cached_property
     @one_thread
@@ -234,7 +241,8 @@ class Result:
         return f"{self.method} on {size}: {found}{' (partial)' * self.partial}"
 
     def __repr__(self) -> str:
-        lines = [edge_line(a, link, b) + self._lean(a, b) for a, link, b in self.graph.marked]
+        towards = {pair(a, b): f"  (leans towards {on_one_line(b)})" for a, _, b in self.leans}
+        lines = [edge_line(a, link, b) + towards.get(pair(a, b), "") for a, link, b in self.graph.marked]
         if len(lines) > PRINTED_EDGES:
             lines[PRINTED_EDGES:] = [f"… and {len(lines) - PRINTED_EDGES} more, in .edges"]
         advice = [f"{LEANS} Give it as knowledge=Knowledge(tiers=[…]). The leans are in .best_guess."] * bool(
@@ -242,13 +250,6 @@ class Result:
         )
         notes = [f"Note: {note}" for note in self.notes]
         return "\n".join([self.summary, *(f"  {line}" for line in lines), *advice, *notes])
-
-    def _lean(self, a: str, b: str) -> str:
-        guess = self.best_guess.link(a, b)
-        if guess == self.graph.link(a, b):
-            return ""
-        towards = {"->": b, "<-": a}.get(guess)
-        return f"  (leans towards {on_one_line(towards)})" if towards else f"  (leans to {guess})"
 
 
 class BlanketResult(Result):

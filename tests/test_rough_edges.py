@@ -156,3 +156,9 @@ def test_copied_rows_are_noted_but_chance_repeats_are_not():
     table = np.random.default_rng(0).normal(size=(200, 5))
     assert noted(cnb.pc(np.vstack([table, table[:20]])), "20 rows repeat")
     assert not cnb.pc(table.round(1)).notes and not cnb.pc(table.round()).notes
+
+
+def test_a_result_does_not_claim_to_assume_what_it_allowed_for():
+    table = base(300).assign(firm=np.arange(300) // 5)
+    assert "hidden" not in cnb.discover(table, hidden=True).assumes
+    assert cnb.discover(table, groups="firm").assumes == "no hidden common causes; no cycles"

@@ -192,16 +192,22 @@ def sample(name: str, rows: int, seed: int) -> None:
 @click.option("--copy-only", is_flag=True, help="Copy the lessons, but do not start JupyterLab.")
 @click.argument("jupyter_options", nargs=-1, type=click.UNPROCESSED)
 def lab(folder: Path, copy_only: bool, jupyter_options: tuple[str, ...]) -> None:
-    """Copy the lessons to a folder, never over a file of yours, and open JupyterLab on the start page.
+    """Copy the lessons to a folder, never over a file of yours, and open JupyterLab where you left off.
 
     Other options, such as --no-browser, go to JupyterLab.
     """
-    if changed := copy_lessons(folder):
-        say(f"Kept your copies of {', '.join(path.name for path in changed)}. Delete one to get it afresh.", err=True)
-    say(f"The lessons are in {folder}", err=True)
+    changed, page = copy_lessons(folder), START_PAGE
+    say(f"The lessons are in {folder.resolve()}. Next time, run the same command to get back to them.", err=True)
+    if changed:
+        page = max(changed, key=lambda path: path.stat().st_mtime).name
+        say(
+            f"Your work there was kept. You last saved {page}: in it, choose Run → Run All Cells to bring its players "
+            "back. To get a fresh copy of a lesson, rename yours.",
+            err=True,
+        )
     if copy_only:
         return
-    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{START_PAGE}", *jupyter_options]
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{page}", *jupyter_options]
     os.chdir(folder)
     if os.name == "posix":  # in a container, root is often the only user, and JupyterLab would refuse to start
         os.execv(sys.executable, command + ["--allow-root"] * (os.geteuid() == 0))

@@ -1,3 +1,4 @@
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -115,3 +116,13 @@ def test_lab_copies_the_lessons_but_never_over_a_changed_one(command):
     assert start.exists()
     start.write_text("my work")
     assert start.name in command("lab --copy-only").stderr and start.read_text() == "my work"
+
+
+def test_the_start_script_finds_the_same_lessons_from_any_folder(command):
+    script = Path(__file__).resolve().parents[2] / "start.py"
+    with_defaults = runpy.run_path(str(script))["with_defaults"]
+    home = str(script.with_name("causal-nb-lessons"))
+    assert with_defaults(["--no-browser"]) == ["lab", "--folder", home, "--no-browser"]
+    assert with_defaults(["--help"]) == ["--help"] and with_defaults(["methods"]) == ["methods"]
+    command("lab --copy-only")
+    assert with_defaults([]) == ["lab"]
