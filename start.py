@@ -3,6 +3,7 @@
 python start.py [--no-browser]      open the lessons in JupyterLab
 python start.py discover FILE ...   any other causal-nb command
 python start.py test [OPTIONS]      run the tests
+python start.py site [OPTIONS]      build the website in build/site
 """
 
 import os
@@ -13,7 +14,8 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-ENVIRONMENT = ROOT / ".venv"
+# JupyterLite's extension would break an ordinary JupyterLab, so the site is built in an environment of its own.
+ENVIRONMENT = ROOT / (".venv-site" if sys.argv[1:2] == ["site"] else ".venv")
 LESSONS = "causal-nb-lessons"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
@@ -61,6 +63,9 @@ if __name__ == "__main__":
             "--dist=loadscope",
             *sys.argv[2:],
         )
+    elif sys.argv[1:2] == ["site"]:
+        install("site")
+        run("website", *sys.argv[2:])
     else:
         install("parquet")
         run("causal_nb", *with_defaults(sys.argv[1:]))

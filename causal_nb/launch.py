@@ -54,6 +54,11 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
         run = Run(table, knowledge=knowledge, progress=progress.steps if progress.visible else None, **shared)
         try:
             function(run, *(targets if method.blanket else ()), **own)
+            if method != catalogue().get(method.name) and run.graph != run.trace.replay():
+                raise DataError(
+                    "Your algorithm changed run.graph directly, so the trace missed it.",
+                    "Call run.remove, run.add or run.orient instead.",
+                )
             apply_knowledge(run)
         except (Stop, KeyboardInterrupt) as stop:
             cause = "it was interrupted" if isinstance(stop, KeyboardInterrupt) else str(stop) or "on_step stopped it"

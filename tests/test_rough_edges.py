@@ -74,6 +74,7 @@ def test_one_integer_or_none_may_stand_for_a_list_of_names():
         (lambda: cnb.direction([[1, 2], [3], 4, 5, 6], range(5)), "holds lists"),
         (lambda: cnb.Knowledge(EDGES, exogenous="c"), "'c' is exogenous"),
         (lambda: cnb.pc(base(), knowledge=cnb.Knowledge(exogenous="aa")), "perhaps 'a'"),
+        (lambda: cnb.discover(base(), lambda run: run.graph.add("a", "b")), "changed run.graph directly"),
         (lambda: cnb.plot_graph([]), "no nodes"),
         (lambda: cnb.datasets.network("asia").sample(5, seed=-1), "seed must be"),
         (lambda: cnb.pc(cnb.Oracle(cnb.Graph(directed=EDGES))).check(), "no rows"),

@@ -137,7 +137,7 @@ class DelimitedReader:
                 above, last = values[:-1][np.isfinite(values[:-1])], values[-1]
                 sums.append(np.count_nonzero(above) > 2 and abs(above.sum() - last) < 0.01 * abs(last))
                 beyond |= bool(sums[-1] and abs(last) > np.abs(above).max())
-        return beyond and 2 * sum(sums) > len(sums)
+        return beyond and 2 * int(sum(sums)) > len(sums)
 
 
 def _refuse_a_triangle(rows: list[list[str]]) -> None:
