@@ -23,6 +23,7 @@ DOUBTS = {
     "constant": "one of them does not vary",
     "exact": "one is an exact straight-line function of the other, with no noise to judge by",
     "tie": "the method found nothing to choose between the two directions",
+    "none": "it returned no number. If that was not meant, end it with `return score`, positive when x causes y",
     "independent": "they look independent, so neither seems to cause the other",
     "linear-gaussian": "a straight line with normal noise fits, and such a model fits equally well both ways round",
     "unsure": "the better direction leads by only {z} standard errors",
@@ -116,7 +117,7 @@ class Directions:
         verdict = self.method.function(question)
         verdict = verdict._replace(numbers={**verdict.numbers, "rows": rows})
         if not abs(verdict.score) > (1e-12 if built_in else 0):
-            return verdict, "tie"
+            return verdict, "tie" if built_in or verdict.score == 0 else "none"
         return verdict, self._doubt(question, verdict) if built_in else ""
 
     def _doubt(self, question: Question, verdict: Verdict) -> str:

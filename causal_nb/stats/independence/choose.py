@@ -1,6 +1,7 @@
 """From what a user passes as `test=` to a batched test."""
 
 from collections.abc import Callable
+from inspect import signature
 
 import numpy as np
 
@@ -39,6 +40,11 @@ class FunctionTest(Test):
     def __init__(self, table: Table, function: Callable):
         super().__init__(table)
         self.function, self.name = function, getattr(function, "__name__", type(function).__name__)
+        self.asked = self.answered = False  # a function that never answers may lack its `return`
+        try:
+            signature(function).bind(*range(3))
+        except TypeError:
+            raise DataError(f"The test {self.name!r} must take (x, y, given).") from None
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         found = [self._ask([self.table.names[at] for at in row]) for row in np.column_stack([x, y, given])]
@@ -50,6 +56,7 @@ class FunctionTest(Test):
         rows = self.table.complete_rows(names)
         x, y, *given = (self.table[name].values[rows].copy() for name in names)
         answer = self.function(x, y, np.column_stack(given) if given else np.empty((len(x), 0)))
+        self.asked, self.answered = True, self.answered or answer is not None
         statistic, p_value = answer[:2] if isinstance(answer, tuple) else (np.nan, answer)
         if p_value is not None and not _is_p_value(np.asarray(p_value)):
             raise DataError(

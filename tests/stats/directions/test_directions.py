@@ -109,6 +109,10 @@ def test_a_users_function_has_the_last_word(answer, forward):
     assert cnb.direction(x, y, lambda x, y, given: answer).forward is forward
 
 
+def test_a_forgotten_return_is_pointed_out():
+    assert "`return score`" in repr(cnb.direction(*draw("lingam"), lambda x, y: None))
+
+
 def test_a_users_function_sees_the_columns_as_they_were_passed():
     x, y = draw("lingam")
     first, second = pd.Series(x, name="zinc"), pd.Series(y, name="acid")

@@ -134,6 +134,11 @@ def test_a_function_that_returns_no_p_value_is_refused(answer):
         cnb.pc(cnb.datasets.sachs(), test=lambda x, y, given: answer)
 
 
+def test_a_function_with_the_wrong_arguments_is_refused():
+    with pytest.raises(cnb.DataError, match=r"must take \(x, y, given\)"):
+        cnb.pc(cnb.datasets.sachs(), test=lambda x, y: 0.5)
+
+
 def test_a_test_refuses_the_wrong_kind_of_column():
     with pytest.raises(cnb.DataError, match="'g2' needs categorical columns, but 'body_mass_g'"):
         cnb.ci_test(cnb.datasets.penguins(), "sex", "body_mass_g", test="g2")
