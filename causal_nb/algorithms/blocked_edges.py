@@ -35,9 +35,10 @@ def find_blocked_edges(run: Run, dag: Graph, best_parent: BestParent) -> Graph:
     if not run.knowledge:
         return dag
     free, found = dag.copy(), {}
+    past = {*run.table.lagged, *run.table.clocks}  # fitted to the present, it would give spurious regressions
     with run.stage(BLOCKED):
         #: for each node, while a column that is not its descendant would pay as one more parent:
-        for child in run.names:
+        for child in sorted(set(run.names) - past):
             barred = {child, *free.neighbours(child), *reachable(free, child, (), against_arrows=False)}
             pool = [other for other in run.names if other not in barred and run.knowledge.allows_edge(other, child)]
             # Exogenous columns have no edges among them, but may be dependent, so each is weighed beside the others.

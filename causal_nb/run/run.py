@@ -7,6 +7,7 @@ from math import inf
 from typing import Any
 
 from causal_nb.errors import DataError
+from causal_nb.events import Kind, Reason
 from causal_nb.graph import Pair
 from causal_nb.knowledge import Knowledge
 from causal_nb.run.cache import Answer
@@ -14,9 +15,13 @@ from causal_nb.run.ci_tests import CITests
 from causal_nb.run.recorder import Recorder
 from causal_nb.run.subsets import Pools
 from causal_nb.stats.independence.answers import Test
-from causal_nb.stats.independence.choose import TestChoice, choose_test
+from causal_nb.stats.independence.choose import FunctionTest, TestChoice, choose_test
 from causal_nb.table import Table
 
+SILENT = Reason(
+    "notice",
+    "Your test returned None for every question. Does it lack a `return`? It should end with `return p_value`.",
+)
 HOW_TO_ASK = (
     "run.ask takes a list of questions, each (x, y, [columns to condition on]), and returns a list of answers. "
     'Write it like this: (answer,) = run.ask([("a", "b", [])]).'
@@ -43,6 +48,12 @@ class Run(Recorder):
             self._tests[test, alpha] = CITests(self, test, alpha, self.max_tests)
         self.test_name = test.name
         return self._tests[test, alpha]
+
+    def note_silent_test(self) -> None:
+        """None means undecided, but a user's test that never returns anything else has probably lost its `return`."""
+        for test in {test for test, _ in self._tests}:
+            if isinstance(test, FunctionTest) and test.asked and not test.answered:
+                self.record(Kind.NOTE, SILENT)
 
     def without_knowledge(self) -> "Run":
         """A view of this run, for scoring what the knowledge forbids."""

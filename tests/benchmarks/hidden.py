@@ -1,13 +1,16 @@
 """Claims about ancestry when some causes are hidden, beside andrey's FCI and GFCI.
 
-python tests/benchmarks/hidden.py [CASE ...]
+python tests/benchmarks/hidden.py [CASE or FOLDER ...]
 
 An arrowhead claims "not an ancestor" and a tail "an ancestor". Both are judged against the true DAG.
+A FOLDER holds real tables, and a tiers.json with the order in time of their columns.
 """
 
 from timing import LIMIT, seconds  # isort: skip
 
+import json
 import sys
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -91,6 +94,22 @@ def race(make, count):
     return totals.join(groups[["precision", "recall", "seconds"]].mean()).round(3)
 
 
+def real_tables(folder):
+    """Of the edges between two tiers, how many of each kind point forward in time."""
+    counts = Counter()
+    for name, about in json.loads((folder / "tiers.json").read_text()).items():
+        tier_of = {column: place for place, tier in enumerate(about["tiers"]) for column in tier}
+        run = partial(cnb.discover, folder / f"{name}.csv.gz", independent_rows=True, progress=False)
+        graphs = {"hidden=True": (graph := run(hidden=True).graph), "its best guess": graph.best_guess}
+        for method, graph in (graphs | {"fci": run("fci").graph}).items():
+            for a, link, b in graph.marked:
+                counts[method, link, "edges"] += 1
+                if link in ("->", "o->") and {a, b} <= tier_of.keys() and tier_of[a] != tier_of[b]:
+                    counts[method, link, "forward" if tier_of[a] < tier_of[b] else "backward"] += 1
+    return pd.Series(counts).unstack(fill_value=0)
+
+
 if __name__ == "__main__":
     for case in sys.argv[1:] or CASES:
-        print(case, race(*CASES[case]).to_string(), sep="\n", flush=True)
+        found = race(*CASES[case]) if case in CASES else real_tables(Path(case))
+        print(case, found.to_string(), sep="\n", flush=True)
