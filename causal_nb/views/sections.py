@@ -38,8 +38,10 @@ def overview(result: Shown) -> dict[str, list[str]]:
     explainer, graph = result.explainer, result.graph
     counts = Counter(edge.arrow for edge in explainer.edges)
     words = TALLY if explainer.graded else TALLY | {"firm": "Arrows"}
+    words = words | {"firm": "Edges with an arrowhead"} if graph.allows_hidden_causes else words
     found = [f"{words[arrow]}: {counts[arrow]:,}" for arrow in words if counts[arrow]] or ["No edges were found."]
-    trust = [TRUST[explainer.graded]] * bool(result.table.rows and counts["firm"] + counts["leans"])
+    kind = "hidden" if graph.allows_hidden_causes else "graded" if explainer.graded else "ungraded"
+    trust = [TRUST[kind]] * bool(result.table.rows and counts["firm"] + counts["leans"])
     trust += ["If you know which columns come first in time, say so: that settles the edges between them."] * bool(
         counts["leans"] + counts["none"] and not graph.allows_hidden_causes
     )

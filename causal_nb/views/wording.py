@@ -29,11 +29,13 @@ PAG_MEANINGS = {
     "--": "{a} and {b} both affect which rows got into the table.",
     "o--": "{b} causes {a}, or affects which rows got into the table.",
 }
-TRUST = {  # by whether the method grades its arrows; docs/accuracy.md has the measurements
-    True: "On public tables whose time order is known, most firm arrows were possible ones. "
-    "Leans were right little more often than a coin.",
-    False: "This method does not grade its arrows. On public tables whose time order is known, "
-    "about 6 in 10 of such arrows are even possible, where a coin would get 5.",
+TRUST = {  # docs/accuracy.md has the measurements
+    "graded": "On public tables whose time order is known, about 85% of firm arrows ran forward in time, and about two "
+    "in three of the leans. A coin would get half, and an arrow that runs forward may still be wrong.",
+    "ungraded": "This method does not grade its arrows. On public tables whose time order is known, about 6 in 10 of "
+    "such arrows ran forward in time. A coin would get half.",
+    "hidden": "An arrowhead says only that its end does not cause the other. Marks rest on tests that one weak edge "
+    "can mislead, and on real tables many are wrong.",
 }
 
 
