@@ -59,6 +59,7 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
                     "Your algorithm changed run.graph directly, so the trace missed it.",
                     "Call run.remove, run.add or run.orient instead.",
                 )
+            run.note_silent_test()
             apply_knowledge(run)
         except (Stop, KeyboardInterrupt) as stop:
             cause = "it was interrupted" if isinstance(stop, KeyboardInterrupt) else str(stop) or "on_step stopped it"
