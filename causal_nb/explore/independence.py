@@ -53,7 +53,7 @@ def ci_test(
 def d_separation(
     graph: object, x: str | None = None, y: str | None = None, given: Iterable[str] | str = ()
 ) -> Explorer:
-    """Click the nodes of a DAG to hold them fixed, and see which paths between X and Y that opens or blocks.
+    """Click the nodes of a DAG to condition on them, and see which paths between X and Y that opens or blocks.
 
     >>> d_separation([("a", "c"), ("b", "c")], "a", "b", ["c"]).result.trace.tests["independent"].tolist()
     [False]

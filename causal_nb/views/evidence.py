@@ -38,14 +38,15 @@ def charts(table: Table, event: Event, include_rows: bool = False) -> list[Chart
         return []
     if part[x].categorical and part[y].categorical:
         return [_counts(part, x, y, given, 1 if include_rows else RARE)]
-    curved = bool(event.numbers.get("curved", event.form.source not in STRAIGHT))  # as the step's own model
+    flexible = event.form.source not in STRAIGHT  # as in the step's own model: the set may act through curves,
+    curved = bool(event.numbers.get("curved", flexible))  # and so may the pair, unless the step says otherwise
     if event.form.role == Role.DIRECTION and not (part[x].categorical or part[y].categorical):
         return _fits(part, event, given, curved, include_rows)
     x, y = (y, x) if part[y].categorical else (x, y)
     found = [_scatter("As measured", x, y, part[x], part[y].values, curved, include_rows)]
     if held := [part[name] for name in given]:
-        across = part[x] if part[x].categorical else Column(residual(part[x].values, held, curved))
-        up = residual(part[y].values, held, curved)
+        across = part[x] if part[x].categorical else Column(residual(part[x].values, held, flexible))
+        up = residual(part[y].values, held, flexible)
         found.append(_scatter(f"Given {listing(given, 3)}", x, y, across, up, curved, include_rows))
     return found
 

@@ -11,7 +11,7 @@ RARE = 0.2  # an edge outside the graph is drawn if this share of resamples had 
 MOST_DRAWN, MOST_LABELLED = 3000, 60  # edges drawn one by one, and nodes in a graph whose edges carry figures
 VERDICTS = {"determined": "independent"}  # a column that the set fixes is independent of everything
 KEY = {
-    "given": "held fixed",
+    "given": "conditioned on",
     "near": "1 step away",
     "far": "further, within the radius",
     "neighbour": "neighbour",

@@ -82,7 +82,7 @@ def pack(result: Shown, scenes: Scenes, layout: Layout, **more: Any) -> bytes:
         "partial": result.partial,
         "rows": result.table.rows,
         "names": trace.names,
-        "forms": [form._asdict() | {"curved": form.source not in STRAIGHT} for form in trace.forms],
+        "forms": [form._asdict() | {"flexible": form.source not in STRAIGHT} for form in trace.forms],
         "labels": layout.labels,
         "centres": layout.centres.tolist(),
         "sizes": layout.sizes.tolist(),

@@ -14,6 +14,7 @@ from causal_nb.views.evidence import charts
 from causal_nb.views.layout import lay_out
 from causal_nb.views.moments import About, Shown, find_step, nodes_of
 from causal_nb.views.payload import pack, script, source, styles, why_of
+from causal_nb.views.report import answers_ahead
 from causal_nb.views.scene import Scenes
 from causal_nb.views.stills import Still, plot_evidence, plot_result, plot_step
 
@@ -99,7 +100,8 @@ class Player(WithStill, anywidget.AnyWidget):
             return plot_result(self.result, truth=self.truth, like=self.like)
         return plot_step(self._scenes, table, self._asked, self._layout, self.include_rows, paths=self._paths or ())
 
-    def packed(self) -> bytes:
+    def packed(self, standalone: bool = False) -> bytes:
+        """`standalone` adds the answers that would otherwise be asked of the kernel, single rows included."""
         trace, start = self.result.trace, max(0, min(self.step, len(self.result.trace) - 1))
         ready = {step: self._charts(step) for step in self._scenes.basis[start : start + 1].tolist() if step >= 0}
         state = {
@@ -109,7 +111,8 @@ class Player(WithStill, anywidget.AnyWidget):
             "about": [trace.index_of[node] for node in self._about],
             "paths": None if self._paths is None else [path._asdict() for path in self._paths],
         }
-        return pack(self.result, self._scenes, self._layout, charts=ready, **state)
+        ahead = answers_ahead(self.result, self._scenes, True) if standalone else {"charts": {}}
+        return pack(self.result, self._scenes, self._layout, **state, **ahead | {"charts": ahead["charts"] | ready})
 
     def _charts(self, step: int) -> list:
         return charts(self.result.table, self.result.trace.event(step), True)

@@ -6,6 +6,7 @@ from html import escape
 from itertools import combinations, islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -78,14 +79,10 @@ def write_report(result: Shown, path: str | PathLike, include_rows: bool, truth:
 
 
 def report_html(result: Shown, include_rows: bool, truth: Graph | None, title: str) -> str:
-    trace, table, scenes = result.trace, result.table, Scenes(result.explainer, truth)
-    index = trace.index_of
-    whys = {index[a] * len(index) + index[b]: why_of(result.explainer, a, b) for a, b in _pairs(scenes)}
-    cited = [step for part in (2, 3) for why in whys.values() for _, step, *_ in why[part] if step is not None]
-    drawn = {step: charts(table, trace.event(step), include_rows) for step in _decisive(result, scenes, cited)}
+    table, scenes = result.table, Scenes(result.explainer, truth)
     rows = [_encoded(column) for column in table.columns.values()] if include_rows else None
     layout = lay_out(result.graph, truth, scenes.roomy)
-    run = pack(result, scenes, layout, whys=whys, charts=drawn, columns=rows)
+    run = pack(result, scenes, layout, columns=rows, **answers_ahead(result, scenes, include_rows))
     sections, code = report_sections(result, include_rows), script("page.js")
     return PAGE.format(
         title=as_html(title or f"What causes what among {len(table.names) - len(table.lagged)} columns"),
@@ -98,6 +95,15 @@ def report_html(result: Shown, include_rows: bool, truth: Graph | None, title: s
         script=code,
         digest=b64encode(sha256(code.encode()).digest()).decode(),
     )
+
+
+def answers_ahead(result: Shown, scenes: Scenes, include_rows: bool) -> dict[str, Any]:
+    """The explanations and charts that a player with no kernel carries with it."""
+    trace, index = result.trace, result.trace.index_of
+    whys = {index[a] * len(index) + index[b]: why_of(result.explainer, a, b) for a, b in _pairs(scenes)}
+    cited = [step for part in (2, 3) for why in whys.values() for _, step, *_ in why[part] if step is not None]
+    drawn = {step: charts(result.table, trace.event(step), include_rows) for step in _decisive(result, scenes, cited)}
+    return {"whys": whys, "charts": drawn}
 
 
 def _pairs(scenes: Scenes) -> list[Pair]:

@@ -24,12 +24,12 @@ COLUMNS = {  # of the edge table: a heading, and what it means. Those about the 
     "arrow": ("direction", "whether the arrow is known from your knowledge, is firm, or only leans"),
     "arrow_frequency": ("arrow found", "how often this direction came back, in runs on random halves of the rows"),
     "margin": ("arrow's lead", "by how much this direction beat its reverse"),
-    "strength": ("strength", "from 0 to 1, with the other causes held fixed"),
+    "strength": ("strength", "from 0 to 1, adjusted for the other causes"),
     "sign": ("sign", "whether the two rise together, where there is a clear trend"),
     "frequency": ("edge found", "how often those runs linked the two, in any direction"),
     "gain": ("edge's gain", "what the edge adds to the score; near 0, it is a close call"),
     "p_value": ("edge's p-value", "of the test that came nearest to separating the two. It says nothing of direction"),
-    "given": ("tested given", "the columns that this test held fixed"),
+    "given": ("tested given", "the conditioning set of this test"),
 }
 
 

@@ -218,7 +218,7 @@ def test_a_picture_uses_the_model_of_its_step():
         answer = cnb.ci_test(table, "x", "y", ["t"], test)
         assert charts(answer.table, answer.trace[answer.step])[1]["note"].startswith(note)
     result = cnb.discover(table)
-    assert charts(result.table, result.trace[result.why("x", "y").steps[0]])[1]["note"].startswith("R² = 0.0")
+    assert abs(float(charts(result.table, result.trace[result.why("x", "y").steps[0]])[1]["note"].split()[-1])) < 0.1
 
 
 def test_earlier_values_sit_with_their_column():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from causal_nb.errors import known
 from causal_nb.views.stills.paper import BLUE, FAINT, INK, ORANGE, PIXEL, PURPLE, SOFT, Still
 
 LOOKS = ((BLUE, "o"), (ORANGE, "^"), (PURPLE, "s"), (SOFT, "D"))
@@ -17,6 +18,8 @@ def scatter(table: pd.DataFrame, x: str, y: str, by: str | None = None, title: s
     >>> scatter(pd.DataFrame({"a": [1, 2, 3], "b": [2, 1, 4]}), "a", "b")
     <Picture: b against a>
     """
+    for name in filter(None, (x, y, by)):
+        known(name, list(map(str, table.columns)), "column")
     still, axes = _sheet(title or f"{y} against {x}" + (f", by {by}" if by else ""), x, y)
     table = table.dropna(subset=[x, y])
     groups = [(f"{by} = {level}", rows) for level, rows in table.groupby(by, observed=True)] if by else [("", table)]

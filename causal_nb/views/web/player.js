@@ -291,7 +291,9 @@ export class Player {
     this.graph.draw(scene, focus);
     const entries = keyTo(trace, scene, answering);
     const click =
-      trace.mode === "click" ? "Click a node to hold or free it." : "Click an edge, or two nodes, to ask why.";
+      trace.mode === "click"
+        ? "Click a node to condition on it, or to stop."
+        : "Click an edge, or two nodes, to ask why.";
     const hint = this.graph.crowded
       ? "With so many edges, only those of the lit nodes stand out."
       : !answering && click;

@@ -20,9 +20,9 @@ export function chartsFromRows({ columns, names }, event) {
   if (rows.length < 2) return [];
   if (one.levels && other.levels) return [countChart(one, other, given)];
   const [x, y] = other.levels ? [other, one] : [one, other];
-  const curved = Boolean(event.numbers.curved ?? event.curved);
+  const curved = Boolean(event.numbers.curved ?? event.flexible);
   if (!given.length) return [scatterChart("As measured", x, y, curved)];
-  const basis = orthogonal(given, curved);
+  const basis = orthogonal(given, event.flexible);
   const rest = (column) => (column.levels ? column : { ...column, values: basis.reduce(without, column.values) });
   const held = given.map(({ name }) => name);
   const title = `Given ${listing(held, 3).join("")}`;
