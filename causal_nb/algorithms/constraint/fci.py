@@ -2,7 +2,7 @@
 
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.constraint.colliders import COLLIDERS, claim_colliders, majority_votes
-from causal_nb.algorithms.constraint.pag import Judge, Verdict, draw_arrowheads, draw_circles, zhang
+from causal_nb.algorithms.constraint.pag import COLLIDER, Judge, Verdict, draw_arrowheads, draw_circles, zhang
 from causal_nb.algorithms.constraint.pc import skeleton
 from causal_nb.algorithms.constraint.sgs import remove_separated
 from causal_nb.events import Kind, Reason, Stage
@@ -101,7 +101,7 @@ def colliders(run: Run, tests: CITests, max_order: int | None) -> Judge:
             triple: sepset_vote(tests, *triple) for triple, vote in votes.items() if not vote.within + vote.without
         }
         claims = claim_colliders(run, votes)
-        draw_arrowheads(run, claims)
+        draw_arrowheads(run, {end: claim._replace(reason=COLLIDER) for end, claim in claims.items()})
 
     def judge(x: str, z: str, y: str) -> Verdict:
         without, within, *firsts = votes.get((x, z, y)) or sepset_vote(tests, x, z, y)

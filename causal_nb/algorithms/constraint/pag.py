@@ -104,9 +104,9 @@ def draw_circles(run: Run) -> None:
 def draw_arrowheads(run: Run, claims: Mapping[Pair, Arrow]) -> None:
     """Two claims never clash here: an edge may have an arrowhead at both ends."""
     #: put the arrowheads that are claimed: Z causes neither X nor Y  # collider
-    for (a, b), (_, because, nodes, numbers) in claims.items():
+    for (a, b), (reason, because, nodes, numbers) in claims.items():
         if run.graph.mark(a, b) == "circle":
-            run.mark(a, b, "arrow", COLLIDER, because, nodes, **numbers)
+            run.mark(a, b, "arrow", reason, because, nodes, **numbers)
 
 
 def zhang(run: Run, judge: Judge, selection_bias: bool = True) -> None:

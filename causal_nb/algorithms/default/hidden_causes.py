@@ -36,6 +36,7 @@ STAND_IN = Reason(
     "Remove {a} – {b}: they are dependent only given {0}, so {0} is a collider between them, "
     "and something hidden may cause both {0} and {b}.",
 )
+GUESSED = Reason("collider", "Put an arrowhead at {b} for now: the search makes it a collider between {a} and {0}.")
 LEANS = Reason("leans", "The mark at {b} only leans, so a circle takes its place: the tests under it are not clear.")
 
 
@@ -49,11 +50,11 @@ def allow_hidden_causes(run: Run, dag: Graph, tests: CITests) -> None:
     draw_circles(run)
     with run.stage(FIRM):
         #: take the triples where one of the two tests finds far more dependence than the other
-        draw_marks(run, triples.firm_verdict)
+        draw_marks(run, triples.firm_verdict, COLLIDER)
     still_open = [(a, b) for a in run.names for b in run.graph.neighbours(a) if run.graph.mark(a, b) == "circle"]
     with run.stage(GUESS):
         #: take all the triples, as the DAG has them
-        draw_marks(run, triples.verdict)
+        draw_marks(run, triples.verdict, GUESSED)
         #: keep the new marks for the best guess, and put their circles back  # leans
         for a, b in still_open:
             if run.graph.mark(a, b) != "circle":
@@ -127,13 +128,13 @@ class Triples:
         return verdict if firm else Verdict(None)
 
 
-def draw_marks(run: Run, judge: Judge) -> None:
+def draw_marks(run: Run, judge: Judge, reason: Reason) -> None:
     claims: dict[Pair, Arrow] = {}
     #: where the set that separates X and Y lacks Z, claim X *→ Z ←* Y
     for x, z, y in unshielded(run.graph):
         if (verdict := judge(x, z, y)).collider:
             for end, other in (x, y), (y, x):
-                claims.setdefault((end, z), Arrow(COLLIDER, verdict.because, (other,)))
+                claims.setdefault((end, z), Arrow(reason, verdict.because, (other,)))
     draw_arrowheads(run, claims)
     #: apply Zhang's rules, but not those for selection bias  # zhang
     zhang(run, judge, selection_bias=False)
