@@ -191,13 +191,17 @@ def sweep(page, result, truth=None):
         assert sorted(lit) == sorted(light.look for light in scene.edges.values()), event
 
 
-def test_every_step_of_every_method_matches_python(page, show):
+def test_every_kind_of_step_of_every_method_matches_python(page, show):
+    """The views know an event only by its kind and role, so a method with no new ones is passed over."""
+    seen = set()
     tables = {"continuous": "non-gaussian", "categorical": "categorical"}
     for name, method in catalogue().items():
         table = cnb.datasets.simulate(DAG, tables[next(kind for kind in tables if kind in method.tables)]).sample(120)
         result = cnb.discover(table, name, time_limit=0.2)
-        show(result, include_rows=True)
-        sweep(page, result)
+        if new := {(form.kind, form.role) for form in result.trace.forms} - seen:
+            seen |= new
+            show(result, include_rows=True)
+            sweep(page, result)
 
 
 def test_unusual_runs_play(page, show):

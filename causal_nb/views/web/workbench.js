@@ -4,7 +4,8 @@ import { button, div, html, range, refill, span } from "./dom.js";
 
 const PIECE = 2 ** 22; // bytes
 const FILES = { "report.html": "Report", "run.cnb": "Saved run", "analysis.py": "Python" };
-const FORM_STYLE = `.cnb-form { display: grid; gap: 6px; margin: 4px 0; font-size: 13px; color: var(--jp-ui-font-color1) }
+const FORM_STYLE = `.cnb-form { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; margin: 4px 0;
+  font-size: 13px; color: var(--jp-ui-font-color1) }
 .cnb-form .row { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 8px; overflow-wrap: anywhere }
 .cnb-form :is(button, select) { max-width: 16em; padding: 3px 9px; font: inherit; color: inherit; cursor: pointer;
   border: 1px solid var(--jp-border-color1, #bbb); border-radius: 5px; background: var(--jp-layout-color1, none) }
