@@ -31,8 +31,10 @@ class Term:
 
 def formulas(columns: Mapping[str, Column]) -> dict[str, str]:
     """The columns to set aside so that none is a formula of others, each with its reason."""
+    if all(column.categorical for column in columns.values()):
+        return {}
     names = sorted(name for name, column in columns.items() if column.numeric and len(column.levels) != 2)
-    if not 2 <= len(names) <= MOST_COLUMNS or all(columns[name].categorical for name in names):
+    if not 2 <= len(names) <= MOST_COLUMNS:
         return {}
 
     def spread_rows(count: int) -> np.ndarray:
