@@ -181,8 +181,11 @@ class CompleteCases(Gram):
 
     def _covariances(self, columns: np.ndarray, at: np.ndarray, picked: np.ndarray) -> np.ndarray:
         picked = np.vstack([picked, np.full(len(at), len(self.values) - 1)])  # the ones give the sums and the count
-        values = self.values.take(picked.T, axis=0)
-        values *= self.present[columns[:, at]].all(axis=0).astype(float)[:, None]
+        values, usable = self.values.take(picked.T, axis=0), self.present[columns[:, at]].all(axis=0)
+        if len(at) == 1:  # a question that is large enough to come alone is quicker without the other rows
+            values = values.take(usable[0].nonzero()[0], axis=2)
+        else:
+            values *= usable.astype(float)[:, None]
         sums = super()._covariances(columns, at, picked) + (values @ values.mT).T
         means = sums / np.maximum(sums[-1, -1], 1)
         return means[:-1, :-1] - means[:-1, -1:] * means[-1, :-1]
