@@ -1,11 +1,14 @@
-"""The course's predictions and exercises. Each lesson's are in a TOML file in `lessons/`."""
+"""The course's predictions, exercises and homework. Each lesson's questions are in a TOML file in `lessons/`."""
 
 import tomllib
 from pathlib import Path
 
 from causal_nb.errors import known
 from causal_nb.exercises.cards import Feedback, Prediction
+from causal_nb.exercises.homework import Homework
 from causal_nb.exercises.marking import mistake_in
+
+__all__ = ["Homework", "Lesson"]
 
 FOLDER = Path(__file__).parent / "lessons"
 
