@@ -8,8 +8,11 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 
+from causal_nb.exercises import Lesson
+
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 LESSONS = {int(path.name[:2]): path for path in sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))}
+EXERCISES = [(number, name) for number in LESSONS for name in Lesson(number).exercises]
 
 
 def cells(number, kind=None):

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import wraps
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from causal_nb import api, datasets, questions
-from causal_nb.errors import Stop
+from causal_nb.errors import DataError, Stop, known
 from causal_nb.events import Kind
 from causal_nb.knowledge import Knowledge
 from causal_nb.metrics import compare
@@ -16,6 +17,7 @@ from causal_nb.stats.independence.oracle import Oracle
 
 Judge = Callable[[Any], str | None]
 JUDGES: dict[str, Judge] = {}
+TRIALS = 20  # enough that a coin toss does not pass
 
 
 class Unanswered(Exception):
@@ -38,7 +40,7 @@ def tries_a_function(judge: Judge) -> Judge:
 
         try:
             return judge(answering)
-        except Unanswered:
+        except (Unanswered, DataError):
             raise
         except Exception as error:
             return f"Trying your function raised `{type(error).__name__}`: {error}"
@@ -47,35 +49,53 @@ def tries_a_function(judge: Judge) -> Judge:
     return guarded
 
 
+def must_return(function: Callable, what: str) -> Callable:
+    """The package takes None for "cannot tell". In an exercise it is a forgotten `return`."""
+
+    @wraps(function)
+    def returning(*arguments: Any) -> Any:
+        if (returned := function(*arguments)) is None:
+            raise DataError(f"Your function returned nothing. Its last line should be like `return {what}`.")
+        return returned
+
+    return returning
+
+
 @tries_a_function
 def spread_test(test: Callable) -> str | None:
-    def alarms(growth: float) -> int:
-        found = 0
-        for x, noise in np.random.default_rng(0).normal(size=(20, 2, 400)):
-            table = pd.DataFrame({"x": x, "y": noise * (1 + growth * np.abs(x))})
-            found += questions.ci_test(table, "x", "y", test=test).independent is False
-        return found
+    """Each pair is tried as it is and with y shuffled, so no look at one column alone can tell the two apart."""
+    rng, test = np.random.default_rng(0), must_return(test, "p_value")
 
-    if (false := alarms(0)) > 4:
-        return f"It called {false} of 20 independent pairs dependent. Return the p-value, and not the correlation."
-    if (true := alarms(2)) < 16:
-        return f"It noticed only {true} of 20 pairs whose spread is linked. Their signs are unrelated: compare sizes."
+    def alarm(x: np.ndarray, y: np.ndarray) -> bool:
+        return questions.ci_test(pd.DataFrame({"x": x, "y": y}), "x", "y", test=test).independent is False
+
+    pairs = [(x, noise * (1 + 2 * np.abs(x))) for x, noise in rng.normal(size=(TRIALS, 2, 400))]
+    if (false := sum(alarm(x, rng.permutation(y)) for x, y in pairs)) > TRIALS / 5:
+        return (
+            f"It called {false} of {TRIALS} independent pairs dependent. In those, y has a wider spread than x, but "
+            "its size in a row has nothing to do with x in that row. Return the p-value of a test of that link."
+        )
+    if (true := sum(alarm(x, y) for x, y in pairs)) < TRIALS * 4 / 5:
+        return f"It noticed only {true} of {TRIALS} pairs whose sizes are linked. Compare the sizes, row by row."
     return None
 
 
 @tries_a_function
 def unit_free_direction(method: Callable) -> str | None:
-    x, noise = np.random.default_rng(0).uniform(-1, 1, (2, 2000))
-    for units, story in (
-        (1, "in the same units"),
-        (1000, "with y in units 1000 times smaller"),
-        (0.001, "with y tiny"),
-    ):
-        y = units * (x + noise)
-        if not questions.direction(x, y, method).forward:
-            return f"On y = x + uniform noise, {story}, it did not say x → y. The score must be positive then."
-        if questions.direction(y, x, method).forward is not False:
-            return "It gives the same answer when x and y change places. Return one direction's cost less the other's."
+    rng, method = np.random.default_rng(0), must_return(method, "score")
+    for units, story in (1, "in like units"), (1000, "with y multiplied by 1000"), (0.001, "with y divided by 1000"):
+        right = 0
+        for x, noise in rng.uniform(-1, 1, (TRIALS, 2, 2000)):
+            y = units * (rng.choice([-1, 1]) * x + noise)
+            forward, backward = (questions.direction(*pair, method).forward for pair in ((x, y), (y, x)))
+            if forward == backward:
+                return "It gives the same answer when x and y change places. The score should change its sign."
+            right += forward is True
+        if right < TRIALS * 9 / 10:
+            return (
+                f"On y = ±x + uniform noise, {story}, it said x → y in only {right} of {TRIALS} samples. "
+                "The score should be positive when its first argument is the cause."
+            )
     return None
 
 
@@ -95,30 +115,29 @@ def stop_at_third_removal(hook: Callable) -> str | None:
 
 @tries_a_function
 def skeleton_without_spouses(algorithm: Callable) -> str | None:
-    truth = datasets.network("earthquake").graph
-    wrong = compare(api.discover(Oracle(truth), algorithm), truth)
-    if wrong.missing:
-        return "On the burglar alarm it lost the true edge {} – {}. Remove only the independent.".format(
-            *wrong.missing[0]
-        )
-    if wrong.extra:
-        return "On the burglar alarm it kept {} – {}. Test with the empty set, `[]`.".format(*wrong.extra[0])
+    for name in "earthquake", "cancer":
+        truth = datasets.network(name).graph
+        wrong = compare(api.discover(Oracle(truth), algorithm), truth)
+        if wrong.missing:
+            return "On the {} network it lost the true edge {} – {}. Remove only independent pairs.".format(
+                name, *wrong.missing[0]
+            )
+        if wrong.extra:
+            return "On the {} network it kept {} – {}. Test each edge given `[]`.".format(name, *wrong.extra[0])
     return None
 
 
 def _time_order(knowledge: object) -> str | None:
     if not isinstance(knowledge, Knowledge):
         return "The answer should be a `cnb.Knowledge(...)`."
-    for early in ("age", "smoking"):
-        for late in ("tar", "cough"):
-            if knowledge.allows(late, early):
-                return f"It still allows {late} → {early}. Earlier things go in earlier tiers."
-    for cause, effect in (("smoking", "age"), ("cough", "tar")):
-        if knowledge.allows(cause, effect):
-            return f"It still allows {cause} → {effect}. Within one tier, arrows may point either way."
-    for cause, effect in (("age", "smoking"), ("age", "cough"), ("smoking", "tar"), ("tar", "cough")):
-        if not knowledge.allows(cause, effect):
-            return f"It rules out {cause} → {effect}, which could be true."
+    order = ("age", "smoking", "tar", "cough")
+    for name in [*knowledge.tier_of, *knowledge.exogenous, *chain(*knowledge.required, *knowledge.forbidden)]:
+        known(name, order, "column")
+    for early, late in combinations(order, 2):
+        if not knowledge.allows(early, late):
+            return f"It rules out {early} → {late}, which could be true. Put the earliest first."
+        if knowledge.allows(late, early):
+            return f"It still allows {late} → {early}. Give each column a tier of its own, with the earliest first."
     return "It requires an arrow. Leave it to the data to say which edges exist." if knowledge.required else None
 
 

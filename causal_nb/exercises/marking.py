@@ -1,65 +1,75 @@
 """Find what is wrong with an answer. An exercise's `answer` is a number, a word or a list, or it names a `judge`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from math import isfinite
 from numbers import Real
 from types import EllipsisType
 from typing import Any
 
-import numpy as np
-
+from causal_nb.errors import DataError, known
 from causal_nb.exercises.judges import JUDGES, Unanswered
 
 
 def mistake_in(answer: Any, exercise: dict[str, Any]) -> str | EllipsisType | None:
     """Words about the mistake, None if there is none, or `...` for a function that is still to be written."""
-    if "judge" in exercise:
-        try:
+    try:
+        if "judge" in exercise:
             return JUDGES[exercise["judge"]](answer)
-        except Unanswered:
-            return ...
-    expected, within = exercise["answer"], exercise.get("within", 0)
-    given = _plain(answer, expected)
-    if given is None:
-        return f"The answer should be {_shape(expected)}."
+        given, expected = _plain(answer, exercise), _plain(exercise["answer"], exercise)
+    except Unanswered:
+        return ...
+    except DataError as error:
+        return str(error)
 
-    def equals(other: object) -> bool:
-        other = _plain(other, expected)
+    def equals(other: Any, within: float) -> bool:
         return abs(given - other) <= within if isinstance(given, float) else given == other
 
-    if equals(expected):
+    def describes(wrong: dict[str, Any]) -> bool:
+        """A known wrong answer may have several conditions, and all of them must hold."""
+        return (
+            ("is" not in wrong or equals(_plain(wrong["is"], exercise), wrong.get("within", within)))
+            and ("above" not in wrong or given > wrong["above"])
+            and ("has" not in wrong or _item(wrong["has"], exercise) in given)
+            and ("lacks" not in wrong or _item(wrong["lacks"], exercise) not in given)
+        )
+
+    if equals(expected, within := exercise.get("within", 0)):
         return None
-    for wrong in exercise.get("wrong", []):
-        if (
-            ("is" in wrong and equals(wrong["is"]))
-            or ("has" in wrong and _item(wrong["has"]) in given)
-            or ("lacks" in wrong and _item(wrong["lacks"]) not in given)
-        ):
-            return wrong["says"]
-    return f"{_distance(given, _plain(expected, expected))} {exercise['otherwise']}".strip()
+    for wrong in filter(describes, exercise.get("wrong", [])):
+        return wrong["says"]
+    return f"{_distance(given, expected)} {exercise['otherwise']}".strip()
 
 
-def _plain(value: Any, expected: object) -> Any:
-    """A float, a word or a set, whichever is expected; None if the value is no such thing."""
-    if isinstance(expected, list):
-        listed = [value] if isinstance(value, str) else value
-        items = list(listed) if isinstance(listed, Iterable) else None
-        if items is None or any(isinstance(each, str) != isinstance(expected[0], str) for each in items):
-            return None
-        return {_item(each) for each in items}
+def _plain(value: Any, exercise: dict[str, Any]) -> Any:
+    """A float, a word or a set, whichever the exercise expects."""
+    expected = exercise["answer"]
     if isinstance(expected, str):
-        return value.strip().casefold() if isinstance(value, str) else None
-    return float(value) if isinstance(value, Real) and np.isfinite(float(value)) else None
-
-
-def _item(value: object) -> str:
-    return " → ".join(map(_item, value)) if isinstance(value, list | tuple) else str(value)
-
-
-def _shape(expected: object) -> str:
+        if isinstance(value, str):
+            return value.strip().casefold()
+        raise DataError("The answer should be a word in quotes.")
     if not isinstance(expected, list):
-        return "a word in quotes" if isinstance(expected, str) else "one number"
-    pairs = isinstance(expected[0], list)
-    return 'a list of arrows, such as `[("cause", "effect")]`' if pairs else 'a list of names, such as `["a", "b"]`'
+        if isinstance(value, Real) and not isinstance(value, bool) and isfinite(value):
+            return float(value)
+        raise DataError("The answer should be one number.")
+    items = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
+    of_names = isinstance(expected[0], str)
+    if all(isinstance(each, str) if of_names else _is_arrow(each) for each in items):
+        return {_item(each, exercise) for each in items}
+    shape = 'names, such as `["a", "b"]`' if of_names else 'arrows, such as `[("cause", "effect")]`'
+    raise DataError(f"The answer should be a list of {shape}.")
+
+
+def _is_arrow(value: object) -> bool:
+    return isinstance(value, list | tuple) and len(value) == 2 and all(isinstance(end, str) for end in value)
+
+
+def _item(value: str | Sequence[str], exercise: dict[str, Any]) -> str:
+    """A name or an arrow in the exercise's own spelling, whatever its capitals. `names` lists all that may be used."""
+    if not isinstance(value, str):
+        return " → ".join(_item(end, exercise) for end in value)
+    usable = exercise.get("names", [name for name in exercise["answer"] if isinstance(name, str)])
+    name = {name.casefold(): name for name in usable}.get(value.strip().casefold(), value)
+    return known(name, usable, "choice") if "names" in exercise else name
 
 
 def _distance(given: Any, expected: Any) -> str:

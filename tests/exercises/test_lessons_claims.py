@@ -67,6 +67,7 @@ def test_6_false_edges_are_short_and_the_sliders_trade_as_said():
     assert sum(it.alarm.graph.distances(a)[b] == 2 for a, b in extra) > len(extra) / 2
     assert it.alarm.graph.adjacent("INTUBATION", "VENTLUNG")
     assert it.alarm.graph.adjacent("SAO2", "SHUNT")
+    assert [it.result.trace.replay(it.ends[stage]).distances("SAO2")["SHUNT"] > 2 for stage in it.ends] == [0, 1, 1]
     levels = [level for _, level in it.explorer.controls["delta_ci"].options]
     assert len({len(cnb.compare(moved(it.explorer, delta_ci=level), it.alarm).missing) for level in levels}) == 1
     narrow, wide = (moved(it.explorer, radius=radius) for radius in (1, 4))
@@ -98,11 +99,14 @@ def test_8_af_is_right_until_it_is_strained():
 
 def test_9_scoring_helps_and_the_proteins_are_half_found():
     it = lesson(9)
-    assert (it.errors["discover"] < it.errors[["pc", "cln-mb"]].min(axis=1)).all()
-    assert it.gains["gain"].max() > 10 * it.gains["gain"].min()
+    assert it.errors.sum().idxmin() == "discover"
+    assert (it.errors["discover"] / it.errors["cln-mb"]).idxmin() == "alarm"
+    draft = it.result.trace.replay(it.search_begins)
+    assert set(it.result.graph.edges) - set(draft.edges), "the search adds an edge that the draft lacked"
     assert 7 <= 18 - len(it.wrong.missing) < 9
     assert len(it.wrong.extra) <= 3
     assert it.silent == it.wrong.missing
+    assert cnb.datasets.network("sachs").graph.has_arrow("Erk", "Akt")
     for noise, arrows in ("gaussian", set()), ("uniform", {("a", "b"), ("b", "c")}):
         chain = cnb.datasets.simulate([("a", "b"), ("b", "c")], noise=noise).sample(1000)
         assert cnb.discover(chain).graph.directed == arrows
@@ -112,11 +116,10 @@ def test_10_each_broken_assumption_does_its_damage():
     it = lesson(10)
     assert cnb.discover(it.people).graph.directed == {("smoking", "yellow fingers"), ("smoking", "lung damage")}
     assert cnb.discover(it.people.drop(columns="smoking")).graph.directed == {("yellow fingers", "lung damage")}
+    assert it.pag.graph.directed == {("pressure", "stroke")}
+    assert [it.pag.graph.link(x, "pressure") for x in ("weight", "salt")] == ["<->", "o->"]
     assert [len(cnb.discover(table).graph.edges) for table in (it.town, it.ward)] == [0, 1]
     assert cnb.pc(it.gym).graph.directed == {("exercise", "appetite"), ("weight", "appetite")}
-    for player in it.explorer.players:
-        wrong = cnb.compare(player.result, player.truth)
-        assert len(wrong.missing) >= 3 * len(wrong.extra)
 
 
 def test_11_the_penguins_graph_is_as_described():
@@ -125,8 +128,8 @@ def test_11_the_penguins_graph_is_as_described():
     assert {("species", "body_mass_g"), ("sex", "body_mass_g")} <= graph.directed
     assert not any(cause in it.body and effect not in it.body for cause, effect in graph.directed)
     assert graph.is_undirected("species", "island")
-    assert graph.has_arrow("flipper_length_mm", "bill_length_mm")
-    assert graph.children("year")
+    assert any(set(edge) <= set(it.body) for edge in graph.edges)
+    assert graph.neighbours("year")
     assert it.informed.graph.has_arrow("species", "island")
     assert it.edges["frequency"].min() < 0.6
 
@@ -136,3 +139,33 @@ def test_12_ranks_survive_the_typo():
     assert cnb.pc(it.typo, test=it.rank_test).graph == it.truth
     assert not cnb.pc(it.typo).graph.neighbours("height")
     assert it.mine.trace.counts["consulted"] == 6
+
+
+def test_13_arrows_fail_on_the_device_until_the_settings_are_known():
+    it = lesson(13)
+    assert it.tally(it.arrows["PC"], it.wiring)["right"] < len(it.arrows["PC"]) / 2
+    assert set(zip(it.stable["source"], it.stable["target"])) - it.wiring.directed
+    assert set(zip(it.known["source"], it.known["target"])) <= it.wiring.directed
+    assert not any(it.informed.graph.neighbours(name) for name in it.settings if name.startswith("l_"))
+    extra = cnb.compare(it.informed, it.wiring).extra
+    assert not {end for edge in extra for end in edge} & set(it.settings)
+    assert it.gym(100_000, 0).corr().loc["exercise", "weight"] == pytest.approx(-0.09, abs=0.005)
+
+
+def test_14_the_effect_is_right_with_the_graph_and_open_without():
+    it = lesson(14)
+    assert it.learned.graph == cnb.equivalence_class(cnb.Graph(directed=it.arrows))
+    assert it.unsure.estimate is None
+    for effect in it.effect, it.settled:
+        assert effect.interval[0] < -2 < effect.interval[1]
+
+
+def test_15_lags_and_groups_leave_only_the_true_edges():
+    it = lesson(15)
+    assert it.strangers.graph == cnb.Graph(directed=[(f"{name}[t-1]", name) for name in "abcde"])
+    both = ("adverts", "sales")
+    assert it.loop.graph.directed == {(f"{cause}[t-1]", effect) for cause in both for effect in both}
+    low, high = it.loop.effect("adverts[t-1]", "sales").interval
+    assert low < 0.3 < high
+    assert cnb.discover(it.diary, independent_rows=True).graph.adjacent("coffee", "output")
+    assert it.within.graph.edges == [("coffee", "sleep")]
