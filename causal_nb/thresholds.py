@@ -13,6 +13,7 @@ FEW_ROWS = 0.3  # a note says so if the rows cannot show a correlation of this s
 
 # Choosing each column's model
 POOLED, NEIGHBOURS = 10, 0.5  # a neighbour's evidence is capped and halved, so that a column's own clear case wins
+POOLED_BY_ROW = 0.05  # the cap grows with the rows, since close neighbours on different scales misfit in every row
 NOT_GAUSSIAN = 0.75  # the Anderson-Darling statistic that one Gaussian noise in twenty exceeds
 SHAPED = 1.2  # what the noises near a column must have beyond that in all, or chance shapes would steer the search
 SHARED_SCALE = 2  # standard errors by which a noise is large in the same rows as most others, before that counts
@@ -37,6 +38,6 @@ LEANS, CLEAR = 2, 4  # leads in log likelihood: odds of 7 to 1, and of 50 to 1
 STRONG_EDGE = 1  # an edge must gain its own price once more, since a doubtful edge has no firm arrow
 CLEAR_GAP = 0.4  # and a pair counts as independent only if its edge would earn under this share of its price
 CONTRAST = 10  # how much a dependence must appear or vanish given the middle column: more than chance ever does
-REVERSE_COSTS = 0.5  # of an edge's price: where the other direction loses less, the two are nearly tied
+FAR_NEARER = 20  # a gap that is not quite clear will do if the contrast is this many times what it lacks
 BORDERLINE = 0.08  # of the pairs, neither strong edges nor clear gaps: about twice what a sparse graph leaves by chance
 TIES_FIRM, TIES_AGAINST = 1, -0.3  # leads in ties at which real tables bear an arrow out, and at which they do not

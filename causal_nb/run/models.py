@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from math import exp, inf
+from itertools import chain
+from math import comb, exp, inf
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from causal_nb.stats.scores.default import DefaultScore, Tables
 from causal_nb.stats.scores.features import Features
 from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.stats.scores.selection import Selection
-from causal_nb.thresholds import CLEAR_GAP, FEW_ROWS, STRONG_EDGE
+from causal_nb.thresholds import BORDERLINE, FEW_ROWS, STRONG_EDGE, TIES_PRIOR
 
 FEW = Reason(
     "notice",
@@ -29,6 +30,12 @@ MODELS = {  # each with its words for the summary, and for the step that names i
         "Give {nodes} a table of probabilities by the parents.",
     ),
 }
+CROWDED = Reason(
+    "crowded",
+    "{borderline} of the {pairs} pairs are close to the line between an edge and none, so a missing edge may be a weak "
+    "one. An effect inherits the ties of its causes, so here arrows should run to the more closely tied column.",
+)
+EVENED = Reason("notice", "Some rows are far out in all of {nodes} at once, so each was divided by a scale of its own.")
 CURVES = Reason("model", "Let some effects on {nodes} be curves: those fit clearly better than lines.", aside=True)
 
 
@@ -44,13 +51,15 @@ class Family:
 
     @property
     def worth(self) -> float:
-        """What it counts for in a choice of order: its score, what its real noise adds, and the prior of its arrows."""
+        """What it counts for in a choice of order: its score, what its real noise adds, and any prior of its arrows."""
         if self._worth is None:
-            score, child = self._model.score, self._model.index_of[self.child]
-            parents = self._model.numbered(self.parents)
-            self._worth = (
-                max(self.score, -1e9) + score.shape(child, parents) + sum(map(score.prior[child].item, parents))
+            model = self._model
+            self._worth = max(self.score, -1e9) + model.score.shape(
+                model.index_of[self.child], model.numbered(self.parents)
             )
+            if model.by_ties:
+                against = (model.ties[parent] - model.ties[self.child] for parent in self.parents)
+                self._worth -= model.price * sum(min(lead, TIES_PRIOR) for lead in against if lead > 0)
         return self._worth
 
 
@@ -63,6 +72,8 @@ class Model(Scores):
         super().__init__(run, score)
         self.price, self.test, self.work = score.pairs.price, score.test, 0
         self._families: dict[str, dict[Parents, Family]] = {node: {} for node in run.names}
+        self.ties = dict(zip(run.names, score.pairs.ties.tolist()))  # how closely each is tied to all the others
+        self.by_ties = False
         self._barred = cache(self._may_not_toggle)
 
     @staticmethod
@@ -110,11 +121,16 @@ class Model(Scores):
     def chosen(self, parents: Mapping[str, Parents]) -> "Model":
         """Each column's own model, in the light of this graph. It is this very one if nothing needs to change."""
         first, names, tables = self.score, self.run.names, None
+        selection = Selection(first, numbered := [self.numbered(parents[node]) for node in names])
+        if (scaled := selection.sharing_a_scale()).any():
+            self.run.record(Kind.NOTE, EVENED, nodes=np.array(names, object)[scaled].tolist())
+            first = DefaultScore(Pairs(first.pairs.features.evened(scaled), first.pairs.penalty))
+            selection = Selection(first, numbered)
         if first.labelled.sum() > 1:
             tables = Tables(first.pairs, self.run.seed)
             tables.draw({child: self._labels(child, parents[child])[:2] for child in names})
-        models = Selection(first, [self.numbered(parents[node]) for node in names]).models(tables)
-        same = all(map(np.array_equal, models, first.models))
+        models = selection.models(tables)
+        same = first is self.score and all(map(np.array_equal, models, first.models))
         return self if same else Model(self.run, DefaultScore(first.pairs, models, tables))
 
     def redrawn(self, parents: Mapping[str, Parents]) -> "Model | None":
@@ -124,7 +140,9 @@ class Model(Scores):
             return None
         kept = {node: None if models.tabled[at] else 2 for node, at in self.index_of.items()}
         tables.draw({child: self._labels(child, parents[child])[: kept[child]] for child in kept})
-        return Model(self.run, DefaultScore(pairs, models, tables))
+        found = Model(self.run, DefaultScore(pairs, models, tables))
+        found.by_ties = self.by_ties
+        return found
 
     def _labels(self, child: str, parents: Parents) -> list[str]:
         """The categorical ones, strongest first."""
@@ -160,21 +178,37 @@ class Model(Scores):
         within, without = self.score(at, [self.numbered(others | {parent}), self.numbered(others)]).tolist()
         return (within - without) / self.score.dearer.item(at, self.index_of[parent]) if within > -inf else np.nan
 
-    def borderline(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int:
-        """The pairs that are neither a strong edge nor a clear gap, each weighed as an arrow along this order."""
-        count, places = 0, [self.index_of[node] for node in order]
-        for place, (child, at) in enumerate(zip(order, places)):
-            self.run.tick()
-            gains = self.score.toggles(at, own := self.numbered(parents[child]), places[:place])[1] / self.price
-            gains[list(own)] *= -1
-            gains = gains[places[:place]] / np.minimum(self.score.dearer[at, places[:place]], 1e9)
-            allowed = ~np.isin(places[:place], self._barred(child))
-            count += int(np.count_nonzero(allowed & (gains > CLEAR_GAP - 1) & (gains < STRONG_EDGE)))
-        return count
+    def above_clear_gap(self, parent: str, child: str, given: Iterable[str]) -> float:
+        """The same gain, from the level below which the two are clearly independent."""
+        return self.gain(parent, child, given) - self.score.clear_gap.item(self.index_of[child], self.index_of[parent])
 
-    def ties(self, node: str) -> float:
-        """How closely a column is tied to all the others."""
-        return self.score.pairs.ties.item(self.index_of[node])
+    def prefer_ties(self) -> None:
+        """From now on, an arrow into the less closely tied of two columns counts against an order."""
+        self.by_ties = True
+        for family in chain.from_iterable(map(dict.values, self._families.values())):
+            family._worth = None
+
+    def crowded(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int | None:
+        """If many pairs are borderline, the step that says so."""
+        count, pairs = self._borderline(order, parents), comb(len(order), 2)
+        return (
+            self.run.record(Kind.NOTE, CROWDED, borderline=count, pairs=pairs)
+            if count > 1 + BORDERLINE * pairs
+            else None
+        )
+
+    def _borderline(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int:
+        """The pairs that are neither a strong edge nor a clear gap, each weighed as an arrow along this order."""
+        count, score, earlier = 0, self.score, np.zeros(len(order), bool)
+        for child, at in zip(order, map(self.index_of.__getitem__, order)):
+            self.run.tick()
+            pool, own = earlier.copy(), self.numbered(parents[child])
+            pool[self._barred(child)], earlier[at] = False, True
+            gains = score.toggles(at, own, np.flatnonzero(pool).tolist())[1]
+            gains[list(own)] *= -1
+            gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
+            count += int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * self.price)))
+        return count
 
     def curves_of(self, child: str) -> list[str]:
         """The columns that tell about this one through a curve."""

@@ -4,7 +4,6 @@ A score draws an arrow whenever one weak edge fails to pay its way, and real tab
 arrow is firm only on positive evidence, and in a table that is crowded with borderline pairs it needs a second kind.
 """
 
-from math import comb
 from typing import NamedTuple
 
 from causal_nb.algorithms.default.search import Found
@@ -12,12 +11,11 @@ from causal_nb.algorithms.score.order_moves import cost_of_reversal
 from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.run import Run
+from causal_nb.run.scores import TIE
 from causal_nb.run.shapes import ShapeJudge
 from causal_nb.thresholds import (
-    BORDERLINE,
-    CLEAR_GAP,
     CONTRAST,
-    REVERSE_COSTS,
+    FAR_NEARER,
     STRONG_EDGE,
     TIES_AGAINST,
     TIES_FIRM,
@@ -27,11 +25,7 @@ GRADE = Stage(
     "grade",
     "Step 4: firm arrows",
     "The best graph has more arrows than the data can bear out. Keep those with clear evidence; the others only lean.",
-)
-CROWDED = Reason(
-    "crowded",
-    "{borderline} of the {pairs} pairs are close to the line between an edge and none, so a missing edge may be a "
-    "weak one. An effect inherits the ties of its causes, so here an arrow must also run to the more closely tied end.",
+    role=Role.FIRM,
 )
 FIRM = {
     "collider": "{a} and {0} look independent, but given {b} they depend on each other, by {contrast} in log "
@@ -45,7 +39,7 @@ FIRM = {
 }
 LEANS = {
     "weak": "the edge itself is too weak to rest an arrow on.",
-    "close": "the other direction fits almost as well.",
+    "close": "the other direction fits as well.",
     "against": "the shapes of the data favour the reverse.",
     "faint": "it rests on {a} and {0} having no edge, and an edge too weak to show would undo it.",
     "follows": "it has no clear evidence of its own, and comes from other arrows or from a slight lead in shape.",
@@ -71,14 +65,12 @@ def grade_arrows(run: Run, found: Found, judge: ShapeJudge) -> None:
     guess, settled, grades = run.graph.copy(), Graph(run.names), dict[Pair, str]()
     depth, (_, order, model, _) = {node: len(guess.ancestors(node)) for node in run.names}, found
     with run.stage(GRADE):
-        borderline, pairs = model.borderline(order.nodes, order.parent_sets), comb(len(run.names), 2)
-        crowded: tuple[int, ...] = ()
         #: see whether the table is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
-        if borderline > 1 + BORDERLINE * pairs:
-            crowded = (run.record(Kind.NOTE, CROWDED, borderline=borderline, pairs=pairs),)
+        step = model.crowded(order.nodes, order.parent_sets)
+        crowded = () if step is None else (step,)
         #: for each arrow A → B that your knowledge does not fix, causes first:
         for a, b in sorted(guess.directed, key=lambda arrow: (depth[arrow[1]], -depth[arrow[0]], arrow)):
-            grade, lead = Grade("known"), model.ties(b) - model.ties(a)
+            grade, lead = Grade("known"), model.ties[b] - model.ties[a]
             if run.knowledge.allows(b, a):
                 #: see what the score would lose if it were turned round
                 margin = cost_of_reversal(order, a, b) if a in order.parents(b) else None
@@ -113,8 +105,8 @@ def evidence(found: Found, judge: ShapeJudge, grades: dict[Pair, str], a: str, b
         given = [x for x in {*dag.parents(a), *dag.parents(b)} - {a, b} if cause not in dag.ancestors(x)]
         if (verdict := judge.verdict(a, b, given)).clear:
             return Grade("shape" if verdict.cause == a else "against", because=(judge.record(verdict, given, True),))
-    #: it only leans if the reverse scores almost as well
-    if cause != a or (margin is not None and margin < REVERSE_COSTS * model.price):
+    #: it only leans if the reverse scores as well
+    if cause != a or (margin is not None and margin < TIE):
         return Grade("close")
     #: it is firm if A and another parent of B are independent, and clearly dependent given B
     rivals = [y for y in dag.parents(b) if y != a and not dag.adjacent(a, y)]
@@ -137,14 +129,14 @@ def contrast(found: Found, x: str, y: str, middle: str) -> float:
     """
     dag, order, model, _ = found
     x, y = sorted((x, y), key=order.place.__getitem__)
-    before = model.gain(x, y, dag.parents(y))
-    rise = model.gain(x, y, {*dag.parents(y)} ^ {middle}) - before
-    return rise if rise > 0 and before + model.price < max(CLEAR_GAP * model.price, rise / CONTRAST) else 0.0
+    before = model.above_clear_gap(x, y, dag.parents(y))
+    rise = model.above_clear_gap(x, y, {*dag.parents(y)} ^ {middle}) - before
+    return rise if rise > max(0, FAR_NEARER * before) else 0.0
 
 
 def record(run: Run, a: str, b: str, grade: Grade, margin: float | None) -> None:
     cost, numbers = ("", {}) if margin is None else (COST, {"margin": margin})
-    numbers["contrast"] = grade.contrast
+    numbers |= {"contrast": grade.contrast} if grade.contrast else {}
     #: otherwise keep a firm arrow  # firm
     if grade.key in FIRM:
         reason = Reason("firm", f"{{a}} → {{b}} is firm: {FIRM[grade.key]}{cost}", role=Role.FIRM)

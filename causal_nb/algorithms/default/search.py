@@ -71,11 +71,15 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
         order = Order(model, model.first_order())
         order.offer(near)
         search(run, order)
+        #: see whether it is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
+        crowded = model.crowded(order.nodes, order.parent_sets) is not None
         model = model.chosen(order.parent_sets)
         #: choose each column's model in the light of that graph  # model
         model.describe()
-        #: search again with those models
-        if model is not order.model:
+        #: search again with those models; if it was crowded, prefer arrows into closely tied columns
+        if crowded:
+            model.prefer_ties()
+        if crowded or model is not order.model:
             order = search_again(run, order, model)
         #: if labels are missing from tables of counts, draw them again and search once more  # redrawn
         if redrawn := model.redrawn(order.parent_sets):
@@ -83,6 +87,7 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
             order, model = search_again(run, order, redrawn), redrawn
         #: restart where the graph is tangled  # restarts
         restart(run, order)
+        order.tidy()
         dag = with_blocked_edges(run, model, without_unneeded(run, model, Graph(run.names, order.arrows)))
         if (degree := 2 * len(dag.edges) / len(run.names)) > DENSE or order.exhausted:
             run.record(Kind.NOTE, TOO_DENSE if order.exhausted else IS_DENSE, degree=round(degree))

@@ -15,7 +15,7 @@ from causal_nb.stats.scores.logistic import MOST_WEIGHTS, evidence_of_sum
 from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.stats.scores.shapes import Curved, Shapes
 from causal_nb.table import Column, Table
-from causal_nb.thresholds import TIES_PRIOR
+from causal_nb.thresholds import CLEAR_GAP
 
 
 class Models(NamedTuple):
@@ -83,11 +83,13 @@ class DefaultScore(GramScore):
         self.dearer = pairs.surcharge * np.where(sampled | sampled[:, None], features.rows / len(features.sample), 1)
         costs = np.where(curved, pairs.curve_cost, pairs.line_cost) * self.dearer
         super().__init__(features.table, gram, np.where(curved, gram.widths, gram.linear), costs)
-        self.dearer[np.outer(tabled, self.labelled) & (features.shared > 0)] = 1  # counts need no allowance
+        # Below this gain a gap is clear. Counts need no allowance, and their own odds say when they favour a gap.
+        self.clear_gap = np.full(costs.shape, (CLEAR_GAP - 1) * pairs.price)
+        if tables:
+            counted = np.outer(tabled, self.labelled) & (features.shared > 0)
+            self.dearer[counted], self.clear_gap[counted] = 1, -tables.cost
         # Each coefficient uses up a row, and the next gains that much more by chance.
         self.surcharge *= self.rows / np.maximum(self.rows - 2 - np.arange(len(self.surcharge)) / 2, 1)
-        # An effect inherits the ties of its causes, so an arrow into the less tied of two columns is the less likely.
-        self.prior = -pairs.price * np.clip(pairs.ties - pairs.ties[:, None], 0, TIES_PRIOR)
 
     @cached_property
     def test(self) -> BasisRatio | None:

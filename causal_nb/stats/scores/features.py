@@ -87,6 +87,20 @@ class Features:
         self.splines = min(round(self.rows**0.25), 8, max(4000 // self.count - 1, 2))  # a Gram matrix must hold them
         self.basis, self.sampled = cache(self._basis), lru_cache(512)(self._sampled)
 
+    def evened(self, chosen: np.ndarray) -> "Features":
+        """With each row of these columns divided by a scale of its own, as a multivariate t would weigh it."""
+        places = np.flatnonzero(chosen).tolist()
+        values = np.array([self.table[self.table.names[at]].values for at in places])
+        values = values - np.nanmedian(values, axis=1, keepdims=True)
+        known, weights = np.nan_to_num(values / np.nanmean(np.abs(values), axis=1, keepdims=True)), np.ones(self.rows)
+        for _ in range(5):
+            precision = np.linalg.pinv(known * weights @ known.T / weights.sum(), hermitian=True)
+            weights = (3 + len(known)) / (3 + np.einsum("ij,ij->j", precision @ known, known))
+        columns = {self.table.names[at]: Column(row) for at, row in zip(places, values * np.sqrt(weights))}
+        found = Features(Table(self.table.columns | columns), self.tick)
+        found.smooth[places] = False  # what shape is left is the division's doing
+        return found
+
     def _basis(self, at: int, raw: bool, curved: bool) -> Basis:
         return Basis(self.readings[at].values if raw else self.readings[at].scores, self.splines * curved)
 

@@ -29,6 +29,7 @@ class Pairs:
         self.inflation, self.surcharge = inflation, np.where(features.shared > 0, inflation / shared, np.inf)
         self.strength = np.maximum(self.gain * (1 - 2.5 / max(rows, 3)) - (df - 1) / 2, 0) / np.sqrt(df) / inflation
 
+        self.penalty = penalty
         self.price = penalty * max(log(rows) / 2 + log(count), self._price_of_noise())
         self.line_cost, self.curve_cost = self._costs(lines.linear), self._costs(self.wide) + CURVE_FEE
         # On ranks a curve is allowed only where a line misses most of the effect: a floor alone can bend a line.

@@ -1,6 +1,7 @@
 """Choosing each column's model, from the graph that the first search found on ranks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -9,7 +10,7 @@ from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.samples import anderson_darling, looks_normal, standardise
 from causal_nb.stats.scores.default import DefaultScore, Models, Tables
 from causal_nb.stats.scores.shapes import Shapes
-from causal_nb.thresholds import NEIGHBOURS, NOT_GAUSSIAN, NUMBERS_VOTE, POOLED, SHAPED, SHARED_SCALE
+from causal_nb.thresholds import NEIGHBOURS, NOT_GAUSSIAN, NUMBERS_VOTE, POOLED, POOLED_BY_ROW, SHAPED, SHARED_SCALE
 
 
 class Selection:
@@ -22,22 +23,25 @@ class Selection:
         for ends in self.edges:
             self.adjacent[ends] = self.adjacent[ends[::-1]] = 1
         self.near = (self.adjacent + self.adjacent @ self.adjacent > 0) & ~np.eye(len(parents), dtype=bool)
-        self.shapes = Shapes(self.features, self.features.smooth)
+        smooth = self.features.smooth
+        self.shapes, self.by_rank = Shapes(self.features, smooth), Shapes(self.features, np.zeros_like(smooth))
+        self.normal = smooth.copy()
+        self.normal[smooth] = [
+            looks_normal(self.shapes.target(x)[self.features.present[x]]) for x in smooth.nonzero()[0]
+        ]
+        self.group = connected_components(self.adjacent + (self.pairs.strength > self.pairs.price))[1]
+
+    def _elected(self, votes: np.ndarray) -> np.ndarray:
+        """The columns of each linked group whose votes add up to more than nothing."""
+        return np.bincount(self.group, votes)[self.group] > 0
 
     def models(self, tables: Tables | None) -> Models:
         features, pairs, smooth = self.features, self.pairs, self.features.smooth
-        normal = smooth.copy()
-        normal[smooth] = [looks_normal(self.shapes.target(at)[features.present[at]]) for at in np.flatnonzero(smooth)]
-        by_scale, by_spread = self._gains_over_ranks(normal)
+        by_scale, by_spread = self._gains_over_ranks()
         # Ranks can only blur a column that looks Gaussian as it is.
-        raw = smooth & self.adjacent.any(axis=1) & (normal | (self._pooled(by_scale) > 0))
-        noises = self._noises(raw)
-        scaled = self._shares_a_scale(noises, smooth & ~normal)
-        if (raw & scaled).any():
-            raw &= ~scaled
-            noises = self._noises(raw)
-        bendable = smooth & ~scaled
-        curvature = features.curvature(list(noises[:, None]), raw, bendable) * bendable[:, None]
+        raw = smooth & self.adjacent.any(axis=1) & (self.normal | (self._pooled(by_scale) > 0))
+        noises = self._noises(raw, np.flatnonzero(smooth))
+        curvature = features.curvature(list(noises[:, None]), raw, smooth) * smooth[:, None]
         curved = pairs.curved | pairs.worth_a_curve(curvature, self.adjacent > 0)
         unusual = 2.0 * pairs.worth_a_curve(curvature).any(axis=1) * raw
         for at in np.flatnonzero(raw).tolist():
@@ -49,52 +53,62 @@ class Selection:
         return Models(raw, shaped, shaped & (self._pooled(by_spread) > 0), tabled, curved)
 
     def _pooled(self, evidence: np.ndarray) -> np.ndarray:
-        return evidence + NEIGHBOURS * (self.near @ evidence.clip(-POOLED, POOLED))
+        most = max(POOLED, POOLED_BY_ROW * len(self.features.sample))
+        return evidence + NEIGHBOURS * (self.near @ evidence.clip(-most, most))
 
-    def _gains_over_ranks(self, normal: np.ndarray) -> np.ndarray:
-        """How much better each column's edges fit on its own scale, and how much of that a varying spread gives."""
-        gains, smooth = np.zeros((2, len(normal))), self.features.smooth
-        for x, y in self.edges:
+    def _gains_over_ranks(self) -> np.ndarray:
+        """How much better each column fits on its own scale, and how much of that a varying spread gives.
+
+        The first graph's arrows may be wrong, so each edge is tried both ways, as well as each family as it stands.
+        """
+        gains, smooth = np.zeros((2, self.features.count)), self.features.smooth
+        families = [[(parents, child)] for child, parents in enumerate(self.parents) if len(parents) > 1]
+        for ways in families + [[((x,), y), ((y,), x)] for x, y in self.edges]:
             self.features.tick()
-            if (smooth[x] or smooth[y]) and not (normal[x] and normal[y]):
-                ways = [self._fit_pair(cause, effect) for cause, effect in ((x, y), (y, x)) if smooth[effect]]
-                ranks, even, best = np.max(ways, axis=0)
-                gains[:, [x, y]] += [[best - ranks], [best - even]]
+            members = [*ways[0][0], ways[0][1]]
+            if smooth[members].any() and not self.normal[members].all():
+                fits = [self._fit(parents, child) for parents, child in ways if smooth[child]]
+                ranks, even, best = np.max([(0, 0, 0), *chain(*fits)], axis=0)
+                gains[:, members] += [[best - ranks], [best - even]]
         return gains
 
-    def _fit_pair(self, cause: int, effect: int) -> tuple[float, float, float]:
-        """What a line or a curve of the cause tells: on ranks, on its own scale, and with a varying spread."""
-        features, pairs, rows = self.features, self.pairs, self.features.complete((cause, effect))
-        alone, found = self.shapes.fits(effect, {}, also=(cause,)), [(0.0, 0.0, 0.0)]
-        for curved in (False, True) if pairs.wide[cause] > pairs.lines.linear[cause] else (False,):
-            if alone and (fits := self.shapes.fits(effect, {cause: curved}, spread=True)):
-                scores, inputs = features.sampled(effect, False, False)[0, rows], features.sampled(cause, False, curved)
-                ranks = len(scores) / 2 * np.log(scores.var() / (Fit(scores, [inputs[:, rows]]).residual.var() + 1e-10))
-                cost = curved * (pairs.curve_cost[effect, cause] - pairs.line_cost[effect, cause])
+    def _fit(self, parents: tuple[int, ...], child: int) -> Iterator[tuple[float, float, float]]:
+        """What lines, and then curves, of the parents tell: on ranks, on its own scale, and with a varying spread."""
+        features, pairs, rows = self.features, self.pairs, self.features.complete((child, *parents))
+        alone, scores = self.shapes.fits(child, {}, also=parents), features.sampled(child, False, False)[0, rows]
+        bendable = [parent for parent in parents if pairs.wide[parent] > pairs.lines.linear[parent]]
+        for bent in [[], bendable] if bendable else [[]]:
+            curved = {parent: parent in bent for parent in parents}
+            if alone and (fits := self.shapes.fits(child, curved, spread=True)):
+                left = Fit(scores, self.by_rank.inputs(curved, rows)).residual
+                ranks = len(scores) / 2 * np.log((scores.var() + 1e-10) / (left.var() + 1e-10))
+                cost = (pairs.curve_cost[child, bent] - pairs.line_cost[child, bent]).sum()
                 even, best = (noise.likelihood - alone.even.likelihood for noise in (fits.even, fits.best))
-                found.append((ranks - cost, even - cost, best - cost))
-        return tuple(np.max(found, axis=0))
+                yield ranks - cost, even - cost, best - cost
 
-    def _noises(self, raw: np.ndarray) -> np.ndarray:
-        """[column, row]: what straight lines in its parents leave of each smooth column, and 0 elsewhere."""
+    def _noises(self, raw: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """[column, row]: what straight lines in its parents leave of each of these columns, and 0 elsewhere."""
         features, shapes = self.features, Shapes(self.features, raw)
         found = np.zeros((len(raw), len(features.sample)))
-        for at in np.flatnonzero(features.smooth).tolist():
+        for at in columns.tolist():
             rows = features.complete((at, *self.parents[at]))
             if len(target := (self.shapes.target(at) if raw[at] else features.sampled(at, False, False)[0])[rows]):
                 found[at, rows] = Fit(target, shapes.inputs(dict.fromkeys(self.parents[at], False), rows)).residual
         return found
 
-    def _shares_a_scale(self, noises: np.ndarray, unusual: np.ndarray) -> np.ndarray:
-        """Heavy tails that belong to whole rows say nothing of what causes what, and ranks take most of them out."""
-        squares = noises * noises
-        heavy = np.flatnonzero(unusual & ((squares * squares).mean(axis=1) > 3.5 * squares.mean(axis=1) ** 2))
-        sizes, votes = np.abs(noises[heavy]), np.zeros(len(noises))
+    def sharing_a_scale(self) -> np.ndarray:
+        """The columns whose heavy tails belong to whole rows: their noises are all large in the same ones."""
+        smooth = self.features.smooth
+        lines = np.array([self.features.sampled(x, True, False)[0] for x in (smooth & ~self.normal).nonzero()[0]])
+        if len(lines) < 4:  # fewer say too little about a row's scale
+            return np.zeros_like(smooth)
+        heavy = (smooth & ~self.normal).nonzero()[0][np.square(np.square(lines)).mean(axis=1) > 3.5]
+        sizes, votes = np.abs(self._noises(smooth, heavy)[heavy]), -1.0 * (smooth & ~self.normal)
         sizes = standardise(np.minimum(sizes, 4 * sizes.mean(axis=1, keepdims=True)))
-        for at, together in zip(heavy.tolist(), sizes @ sizes.T / noises.shape[1] ** 0.5):
+        for at, together in zip(heavy.tolist(), sizes @ sizes.T / sizes.shape[1] ** 0.5):
             apart = np.sort(together[(self.adjacent[at, heavy] == 0) & (heavy != at)])
             votes[at] = 1 if len(apart) > 1 and apart[len(apart) // 4] > SHARED_SCALE else -1
-        return self._pooled(votes) > 0
+        return smooth & self._elected(votes)
 
     def _tabled(self, tables: Tables) -> np.ndarray:
         """Linked categories vote together for tables or sums: the two err differently, so a mixture bends arrows."""
@@ -111,8 +125,7 @@ class Selection:
                 # A sum is read from least squares, where ordered levels need only one slope each.
                 by_sum = min(tables.gain_of_sum(child, labels) + 2 * spared, self.first(child, [labels]).item() + 3)
                 votes[child] += np.clip(self._best_table(tables, child, labels) - by_sum, -POOLED, POOLED)
-        group = connected_components(self.adjacent + (self.pairs.strength > self.pairs.price))[1]
-        return labelled & (np.bincount(group, votes)[group] > 0)
+        return labelled & self._elected(votes)
 
     def _best_table(self, tables: Tables, child: int, labels: tuple[int, ...]) -> float:
         """A table may do better with fewer of the parents."""

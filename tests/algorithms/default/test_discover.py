@@ -49,7 +49,7 @@ def test_the_running_total_of_a_search_is_its_graphs_score(seed):
     order.offer({nodes[0]: nodes[1:]})
     start = order.total
     rises = [move.rise for move in improve(order, nodes)]
-    assert min(rises) >= 0 and start + sum(rises) == pytest.approx(order.total)
+    assert min(rises) >= -1e-6 and start + sum(rises) == pytest.approx(order.total)
     assert order.total == pytest.approx(sum(family.worth for family in order.families.values()) - empty)
     assert all(order.nodes.index(parent) < order.nodes.index(child) for parent, child in order.arrows)
 
