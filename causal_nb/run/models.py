@@ -95,7 +95,7 @@ class Model(Scores):
             tabled = self.score.models.tabled.item(at := self.index_of[child])
             family.score, gains = self.score.toggles(at, self.numbered(parents), self.numbered(pool) if tabled else ())
             gains[self._barred(child)] = -inf
-            better = sorted((gains > TIE).nonzero()[0].tolist(), key=gains.item, reverse=True)
+            better = sorted((gains > TIE).nonzero()[0].tolist(), key=lambda x: -round(gains.item(x), 5))
             family.better, family.pool = [self.run.names[x] for x in better], len(pool if tabled else gains)
             self.work += 1 + tabled  # counts are slower
         return family
