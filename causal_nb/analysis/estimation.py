@@ -22,7 +22,7 @@ from causal_nb.stats.regression.fit import Fit
 from causal_nb.table import Column, Table
 from causal_nb.table.model import RARE
 
-MOST_SPLINES, ROWS_A_FEATURE = 10, 10
+MOST_SPLINES, CAUSE_SPLINES, ROWS_A_FEATURE = 10, 7, 10
 MOST_PRODUCTS = 60  # features in one block of products
 FEWEST_GROUPS = 10  # with fewer, the spread between groups is itself too uncertain to use
 POOR_OVERLAP = 0.75  # the share of rows that have a counterpart at the other level; a fair trial has about 0.97
@@ -133,7 +133,9 @@ class Model:
                 built[key] = block, basis.linear
             return built[key]
 
-        self.cause = Basis(replace(asked.cause, values=asked.cause.values[self.rows]), curved * min(splines, 4))
+        self.cause = Basis(
+            replace(asked.cause, values=asked.cause.values[self.rows]), curved * min(splines, CAUSE_SPLINES)
+        )
         curves = [features(name, splines) for name in held]
         own, lines = self.cause(), [block[:linear] for block, linear in curves]
         self.confounders = [block for block, _ in curves] + [features(name, 0)[0] for name in spare]

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from causal_nb.errors import DataError, known
 from causal_nb.graph import io
@@ -21,6 +21,14 @@ Triple = tuple[str, str, str]  # (x, middle, y), with x before y by name
 def pair(a: str, b: str) -> Pair:
     """The one spelling of an unordered pair: name order."""
     return (a, b) if a < b else (b, a)
+
+
+class _ByNode(dict[str, set[str]]):
+    """A set for each node. A misspelt name gets a message, at no cost to the right ones."""
+
+    def __missing__(self, name: str) -> NoReturn:
+        known(name, self, "node")
+        raise DataError(f"Nodes are named by text. Write {str(name)!r}.")
 
 
 class Graph:
@@ -52,8 +60,8 @@ class Graph:
         ends = (node for edge in (*arrows, *links, *others) for node in (edge[0], edge[-1]))
         self.nodes = sorted({*nodes, *ends, *self.hidden, *self.exposures, *self.outcomes})
         self.is_pag = is_pag  # True from its first circle on: its arrows then speak of ancestors, not of direct causes
-        self._adjacent: dict[str, set[str]] = {node: set() for node in self.nodes}
-        self._parents: dict[str, set[str]] = {node: set() for node in self.nodes}
+        self._adjacent = _ByNode({node: set() for node in self.nodes})
+        self._parents = _ByNode({node: set() for node in self.nodes})
         self._marks: dict[Pair, str] = {}  # both ends of each edge that is neither – nor →, so most graphs pay nothing
         self._leans: dict[Pair, tuple[str, str]] = {}  # a pair's firm link, and the link that it leans to
         for a, b in links:

@@ -1,5 +1,6 @@
 """Marks, copies, separation, and the ways from one kind of graph to another."""
 
+from functools import partial
 from itertools import combinations, product
 
 import networkx as nx
@@ -40,6 +41,14 @@ def test_a_mark_needs_an_edge_and_counts_in_equality():
         Graph("ab").set_mark("a", "b", "arrow")
     assert Graph(marked=[("a", "o-o", "b")]) != Graph(undirected=["ab"])
     assert Graph(marked=[("a", "o->", "b"), ("b", "<->", "c")]).with_nodes("ab").lines == ["a o-> b"]
+
+
+def test_a_misspelt_node_is_refused_with_the_right_name():
+    oracle = Oracle(graph := Graph(directed=[("age", "height")]))
+    questions = graph.parents, graph.children, graph.neighbours, graph.ancestors
+    for ask in *questions, partial(oracle.separated, "age"), partial(oracle.separated, "age", "height"):
+        with pytest.raises(DataError, match="Did you mean 'height'"):
+            ask("hieght")
 
 
 def test_separation_agrees_with_networkx_in_a_dag_and_in_its_mag():

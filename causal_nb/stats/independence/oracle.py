@@ -29,7 +29,8 @@ class Oracle:
 
     def separated(self, x: str, y: str, given: Iterable[str] = ()) -> bool:
         """Whether `given` blocks every path between x and y."""
-        return separated(self.dag, x, y, given)
+        x, y, *held = (known(name, self.dag.nodes, "node") for name in (x, y, *name_list(given)))
+        return separated(self.dag, x, y, held)
 
     def table(self) -> Table:
         """A table with the graph's measured nodes as columns, and no rows."""
@@ -56,10 +57,10 @@ class OracleTest(Test):
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         columns = np.column_stack([x, y, given])
         questions = np.array(self.table.names, object)[columns].tolist()
-        separated = np.array([self.oracle.separated(a, b, rest) for a, b, *rest in questions], bool)
-        information = np.where(separated, 0, -np.log1p(-(self.gram.correlations(x, y, given) ** 2)) / 2)
+        apart = np.array([separated(self.oracle.dag, a, b, rest) for a, b, *rest in questions], bool)
+        information = np.where(apart, 0, -np.log1p(-(self.gram.correlations(x, y, given) ** 2)) / 2)
         ones = np.ones(len(x))
-        return Answers(information, ones, separated * 1.0, ones * self.table.rows, ones > 0)
+        return Answers(information, ones, apart * 1.0, ones * self.table.rows, ones > 0)
 
     def strength(self, answers: Answers) -> np.ndarray:
         return answers.statistic
