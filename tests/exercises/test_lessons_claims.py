@@ -143,7 +143,9 @@ def test_12_ranks_survive_the_typo():
 
 def test_13_arrows_fail_on_the_device_until_the_settings_are_known():
     it = lesson(13)
-    assert it.tally(it.arrows["PC"], it.wiring)["right"] < len(it.arrows["PC"]) / 2
+    assert len(it.by_pc.graph.directed & it.wiring.directed) < len(it.by_pc.graph.directed) / 2
+    assert it.proteins.best_guess.directed - it.accepted.directed
+    assert it.tunnel.graph.directed - it.wiring.directed
     assert set(zip(it.stable["source"], it.stable["target"])) - it.wiring.directed
     assert set(zip(it.known["source"], it.known["target"])) <= it.wiring.directed
     assert not any(it.informed.graph.neighbours(name) for name in it.settings if name.startswith("l_"))
@@ -162,7 +164,7 @@ def test_14_the_effect_is_right_with_the_graph_and_open_without():
 
 def test_15_lags_and_groups_leave_only_the_true_edges():
     it = lesson(15)
-    assert it.strangers.graph == cnb.Graph(directed=[(f"{name}[t-1]", name) for name in "abcde"])
+    assert it.strangers.graph == cnb.Graph(directed=[(f"{name}[t-1]", name) for name in "abcd"])
     both = ("adverts", "sales")
     assert it.loop.graph.directed == {(f"{cause}[t-1]", effect) for cause in both for effect in both}
     low, high = it.loop.effect("adverts[t-1]", "sales").interval
