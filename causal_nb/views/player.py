@@ -1,5 +1,6 @@
 """The player as a notebook widget. Importing this loads anywidget."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ from causal_nb.views.scene import Scenes
 from causal_nb.views.stills import Still, plot_evidence, plot_result, plot_step
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+PAUSE = 1  # seconds
 # In JupyterLab, this hides the error that a widget leaves once its kernel is gone.
 NOTICE = """<style>.jp-OutputArea-child:has(+ * .cnb-notice):not(:has(.jp-OutputArea-output > *)) { display: none }
 </style><small class="cnb-notice">This is a still picture. Run the cell to get the live one.</small>"""
@@ -28,6 +30,7 @@ class WithStill:
     """A widget that is followed by a picture, for readers with no kernel. The live widget hides the picture."""
 
     _picture: DisplayHandle | None = None
+    _redraw: asyncio.TimerHandle | None = None
 
     def still(self) -> Still:
         raise NotImplementedError
@@ -41,9 +44,11 @@ class WithStill:
         self._picture.display(self.still())
 
     def update_still(self) -> None:
-        """So that a saved notebook shows the latest state, and not the first."""
-        if self._picture:
-            self._picture.update(self.still())
+        """So that a saved notebook shows the latest state. Drawing is slow, so it waits until the changes pause."""
+        if self._redraw:
+            self._redraw.cancel()
+        if picture := self._picture:
+            self._redraw = asyncio.get_event_loop().call_later(PAUSE, lambda: picture.update(self.still()))
 
 
 class Player(WithStill, anywidget.AnyWidget):

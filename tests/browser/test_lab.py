@@ -162,9 +162,9 @@ def test_the_workbench_finishes_an_analysis_with_no_code(notebook, tmp_path, mon
     bench, table = cell(notebook, "upload"), cnb.datasets.simulate([("a", "b"), ("b", "c"), ("c", "d")]).sample(500)
     table.assign(e=table["d"][::-1].to_numpy()).to_csv(tmp_path / "chain.csv", index=False)
     upload(notebook, tmp_path / "chain.csv")
-    bench.get_by_label("Kind of e").select_option(label="leave it out")
+    bench.get_by_label("Kind of e", exact=True).select_option(label="leave it out")
     expect(bench.locator(".canvas .node title")).to_have_text(list("abcd"))
-    bench.get_by_label("Time of a").select_option(label="nothing here causes it")
+    bench.get_by_label("Time of a", exact=True).select_option(label="nothing here causes it")
     expect(bench.locator('[data-edge="a → b"]')).to_have_count(1)
     for name in "cd":
         bench.locator(f'.canvas [data-name="{name}"]').click()
@@ -184,12 +184,13 @@ def test_the_workbench_finishes_an_analysis_with_no_code(notebook, tmp_path, mon
 
 def test_the_saved_notebook_keeps_only_stills_of_the_latest_state(notebook, lab):
     expect(cell(notebook, "upload").get_by_role("status")).not_to_have_text("Working…")
-    expect(cell(notebook, "upload").locator("img")).to_have_count(1)
+    shown = cell(notebook, "upload").locator(".where").inner_text()
+    outputs = "jupyterapp.shell.currentWidget.model.toJSON().cells.flatMap((cell) => cell.outputs)"
+    notebook.wait_for_function(f"(words) => JSON.stringify({outputs}).includes(`Picture: ${{words}}`)", arg=shown)
     lab.command(notebook, "docmanager:save")
     saved = json.loads((lab.folder / "player.ipynb").read_text(encoding="utf-8"))["cells"]
     assert ["image/png" in output["data"] for output in saved[1]["outputs"]] == [False, False, True]
     assert len(json.dumps(saved[1])) < 40_000
-    shown = cell(notebook, "upload").locator(".where").inner_text()
     assert shown in "".join(saved[1 + list(CELLS).index("upload")]["outputs"][-1]["data"]["text/plain"])
     assert notebook.problems == []
     assert [url for url in notebook.requests if not url.startswith((lab.url, "data:", "blob:"))] == []
