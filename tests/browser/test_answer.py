@@ -1,5 +1,7 @@
 """A report as its reader meets it: on a laptop, on a phone and on paper."""
 
+import re
+
 import pytest
 from driving import PLAYER, expect, go, inside, node, open_page
 
@@ -143,6 +145,13 @@ def test_long_names_long_sentences_and_bowed_edges_are_whole(page, show):
     assert all(inside(part, page.locator(".graph")) for part in page.locator(".canvas :is(.line, .node)").all())
     go(page, result.trace.steps("test")[-1])
     assert inside(page.locator(".sentence p"), page.locator(".sentence"))
+
+
+def test_an_arrowhead_stays_outside_a_wide_box_that_stands_close(page, show):
+    show(cnb.discover(cnb.Oracle(cnb.Graph(directed=["ab"])), lambda run: run.orient("a", "b")))
+    close = "Object.assign(player.trace, { centres: [[0, 0], [120, 0]], sizes: [[30, 25], [140, 25]] })"
+    head = page.evaluate(f"player = {PLAYER}, {close}, player.graph.makeEdge(1, ['']).element.innerHTML")
+    assert max(map(float, re.findall(r"[ML]([\d.]+),", head))) < 50
 
 
 def test_paper_gets_the_whole_graph_and_every_number(page, show, wide):

@@ -113,7 +113,8 @@ def _draw_edges(axes: Axes, graph: Graph, layout: Layout, strokes: Mapping[Pair,
     index, best_guess = {name: at for at, name in enumerate(layout.names)}, graph.best_guess
     ends = np.array([(index[a], index[b]) for a, b in strokes])
     first, second = layout.centres[ends.T]
-    control = (first + second) / 2 + layout.bends(ends)[:, None] * (second - first)[:, ::-1] * [-1, 1]
+    bends = layout.bends(ends)[:, None]
+    control = (first + second) / 2 + bends * (second - first)[:, ::-1] * [-1, 1]
     tips = []
     for centre, size in zip((first, second), layout.sizes[ends.T]):
         out = control - centre
@@ -122,6 +123,7 @@ def _draw_edges(axes: Axes, graph: Graph, layout: Layout, strokes: Mapping[Pair,
         for _ in range(3):  # in to the rounded corner
             rim -= np.hypot(*np.maximum(0, rim * np.abs(out) - size / 2 + CORNER).T)[:, None] - CORNER - 1
         tips.append(centre + rim * out)
+    control = np.where(bends, control, (tips[0] + tips[1]) / 2)  # midway between two centres can be inside a wide box
     marks = [(graph.mark(b, a), graph.mark(a, b)) for a, b in strokes]
     leaning = [(leans(graph, best_guess, b, a), leans(graph, best_guess, a, b)) for a, b in strokes]
     curves = _draw_links(axes, np.stack([tips[0], control, tips[1]], 1), marks, leaning, list(strokes.values()), scale)

@@ -166,8 +166,10 @@ export class GraphView {
     const [[x0, y0], [x1, y1]] = ends.map((node) => trace.centres[node]);
     const control = [(x0 + x1) / 2 - bend * (y1 - y0), (y0 + y1) / 2 + bend * (x1 - x0)];
     const [start, end] = ends.map((node) => this.rim(node, control));
+    // Midway between two centres can be inside a wide box, which would turn its arrowhead round.
+    const middle = bend ? control : start.map((value, axis) => (value + end[axis]) / 2);
     const bold = /lit|parted|path|open|chosen|extra|reversed/.test(look);
-    const { d, parts, along, classes } = drawLink([start, control, end], marks, trace.leansOf(pair), bold ? 12.5 : 9.5);
+    const { d, parts, along, classes } = drawLink([start, middle, end], marks, trace.leansOf(pair), bold ? 12.5 : 9.5);
     const [spot, words] = [label ? this.clearSpot(LABEL_PLACES.map(along)) : null, trace.spell(pair)];
     const element = svg(
       "g",
