@@ -40,4 +40,5 @@ CLEAR_GAP = 0.4  # and a pair counts as independent only if its edge would earn 
 CONTRAST = 10  # how much a dependence must appear or vanish given the middle column: more than chance ever does
 FAR_NEARER = 20  # a gap that is not quite clear will do if the contrast is this many times what it lacks
 BORDERLINE = 0.08  # of the pairs, neither strong edges nor clear gaps: about twice what a sparse graph leaves by chance
-TIES_FIRM, TIES_AGAINST = 1, -0.3  # leads in ties at which real tables bear an arrow out, and at which they do not
+VERY_DENSE = 9  # edges at each column: none of the real tables has so many, and a few hidden factors soon give more
+TIES_FIRM, TIES_AGAINST = 0.8, -0.3  # leads in ties at which real tables bear an arrow out, and at which they do not

@@ -73,7 +73,7 @@ class Model(Scores):
         self.price, self.test, self.work = score.pairs.price, score.test, 0
         self._families: dict[str, dict[Parents, Family]] = {node: {} for node in run.names}
         self.ties = dict(zip(run.names, score.pairs.ties.tolist()))  # how closely each is tied to all the others
-        self.by_ties = False
+        self.counts, self.by_ties = bool(score.models.tabled.any()), False
         self._barred = cache(self._may_not_toggle)
 
     @staticmethod
@@ -121,11 +121,13 @@ class Model(Scores):
     def chosen(self, parents: Mapping[str, Parents]) -> "Model":
         """Each column's own model, in the light of this graph. It is this very one if nothing needs to change."""
         first, names, tables = self.score, self.run.names, None
-        selection = Selection(first, numbered := [self.numbered(parents[node]) for node in names])
+        numbered = [self.numbered(parents[node]) for node in names]
+        exogenous = np.array([node in self.run.knowledge.exogenous for node in names])
+        selection = Selection(first, numbered, exogenous)
         if (scaled := selection.sharing_a_scale()).any():
             self.run.record(Kind.NOTE, EVENED, nodes=np.array(names, object)[scaled].tolist())
             first = DefaultScore(Pairs(first.pairs.features.evened(scaled), first.pairs.penalty))
-            selection = Selection(first, numbered)
+            selection = Selection(first, numbered, exogenous)
         if first.labelled.sum() > 1:
             tables = Tables(first.pairs, self.run.seed)
             tables.draw({child: self._labels(child, parents[child])[:2] for child in names})
@@ -204,11 +206,22 @@ class Model(Scores):
             self.run.tick()
             pool, own = earlier.copy(), self.numbered(parents[child])
             pool[self._barred(child)], earlier[at] = False, True
+            if not pool.any():
+                continue
             gains = score.toggles(at, own, np.flatnonzero(pool).tolist())[1]
             gains[list(own)] *= -1
             gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
             count += int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * self.price)))
         return count
+
+    def determines(self, x: str, y: str) -> bool:
+        """Whether two categorical columns are so bound that a level of x leaves only one of y."""
+        first, second = (self.score.pairs.features.readings[self.index_of[name]].values for name in (x, y))
+        if not (first.categorical and second.categorical):
+            return False
+        cells = (first.values.astype(np.intp) * len(second.levels) + second.values)[first.present & second.present]
+        levels = np.flatnonzero(np.bincount(cells)) // len(second.levels)
+        return len(set(levels.tolist())) == len(levels)
 
     def curves_of(self, child: str) -> list[str]:
         """The columns that tell about this one through a curve."""

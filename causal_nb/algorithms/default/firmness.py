@@ -19,6 +19,7 @@ from causal_nb.thresholds import (
     STRONG_EDGE,
     TIES_AGAINST,
     TIES_FIRM,
+    VERY_DENSE,
 )
 
 GRADE = Stage(
@@ -39,6 +40,8 @@ FIRM = {
 }
 LEANS = {
     "weak": "the edge itself is too weak to rest an arrow on.",
+    "dense": "the graph is so dense that hidden factors are likely, and those can put an arrow anywhere.",
+    "bound": "one of the two is a function of a neighbour, or has one that is, and either could stand for the other.",
     "close": "the other direction fits as well.",
     "against": "the shapes of the data favour the reverse.",
     "faint": "it rests on {a} and {0} having no edge, and an edge too weak to show would undo it.",
@@ -68,13 +71,19 @@ def grade_arrows(run: Run, found: Found, judge: ShapeJudge) -> None:
         #: see whether the table is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
         step = model.crowded(order.nodes, order.parent_sets)
         crowded = () if step is None else (step,)
+        hopeless = crowded and 2 * len(guess.edges) > VERY_DENSE * len(run.names)
+        bound = {end for x, y in guess.edges if model.determines(x, y) or model.determines(y, x) for end in (x, y)}
         #: for each arrow A → B that your knowledge does not fix, causes first:
         for a, b in sorted(guess.directed, key=lambda arrow: (depth[arrow[1]], -depth[arrow[0]], arrow)):
             grade, lead = Grade("known"), model.ties[b] - model.ties[a]
             if run.knowledge.allows(b, a):
                 #: see what the score would lose if it were turned round
-                margin = cost_of_reversal(order, a, b) if a in order.parents(b) else None
-                grade = evidence(found, judge, grades, a, b, margin)
+                margin = cost_of_reversal(order, a, b) if a in order.parents(b) and not hopeless else None
+                #: it only leans if the table is crowded and its graph very dense
+                grade = Grade("dense") if hopeless else evidence(found, judge, grades, a, b, margin)
+                #: or if A or B fixes a neighbour's level, or is fixed by it
+                if grade.key in FIRM and (a in bound or b in bound):
+                    grade = Grade("bound")
                 #: in a crowded table, that holds only if B is more closely tied to the other columns than A
                 if crowded and grade.key in FIRM and lead < 0:
                     grade = Grade("unbacked", because=crowded)

@@ -67,10 +67,10 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
         for node in run.names:
             run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=near[node])
     with run.stage(REFINE):
-        #: search the orders for the best graph on ranks  # search
+        #: search the orders for a first graph on ranks, by slides alone  # search
         order = Order(model, model.first_order())
         order.offer(near)
-        search(run, order)
+        search(run, order, turning=False)
         #: see whether it is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
         crowded = model.crowded(order.nodes, order.parent_sets) is not None
         model = model.chosen(order.parent_sets)
@@ -79,16 +79,19 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
         #: search again with those models; if it was crowded, prefer arrows into closely tied columns
         if crowded:
             model.prefer_ties()
-        if crowded or model is not order.model:
-            order = search_again(run, order, model)
+        order = search_again(run, order, model)
         #: if labels are missing from tables of counts, draw them again and search once more  # redrawn
         if redrawn := model.redrawn(order.parent_sets):
             run.record(Kind.NOTE, REDRAWN)
             order, model = search_again(run, order, redrawn), redrawn
-        #: restart where the graph is tangled  # restarts
-        restart(run, order)
+        #: unless it is still so crowded that many graphs nearly tie:
+        if polish := not crowded or model.crowded(order.nodes, order.parent_sets) is None:
+            #: restart where it is tangled  # restarts
+            restart(run, order)
         order.tidy()
-        dag = with_blocked_edges(run, model, without_unneeded(run, model, Graph(run.names, order.arrows)))
+        dag = Graph(run.names, order.arrows)
+        checked = [node for node in run.names if polish or not run.table[node].categorical]
+        dag = with_blocked_edges(run, model, without_unneeded(run, model, dag, checked))
         if (degree := 2 * len(dag.edges) / len(run.names)) > DENSE or order.exhausted:
             run.record(Kind.NOTE, TOO_DENSE if order.exhausted else IS_DENSE, degree=round(degree))
         return Found(dag, order, model, weigh(run, Gains(model), dag, NEAR_MISS))
@@ -102,16 +105,16 @@ def candidates(run: Run, information: Information, node: str) -> list[str]:
 
 
 def search_again(run: Run, order: Order, model: Model) -> Order:
-    """From the same order, and among the same candidates."""
-    new = Order(model, order.nodes)
+    """From the same order and among the same candidates. The parents found by sums may be too many for a table."""
+    new = Order(model, order.nodes, None if model.counts else order.parent_sets)
     new.offer(order.candidates)
     search(run, new)
     return new
 
 
-def without_unneeded(run: Run, model: Model, dag: Graph) -> Graph:
+def without_unneeded(run: Run, model: Model, dag: Graph, nodes: list[str]) -> Graph:
     #: remove each parent that does not pay its cost by the real likelihood  # unneeded
-    for node in run.names:
+    for node in nodes:
         while parents := dag.parents(node):
             margins = model.margins(node, frozenset(parents))
             losing = [(margin, x) for x, margin in margins.items() if margin < 0 and x not in model.required[node]]

@@ -67,17 +67,8 @@ def weigh(run: Run, gains: Gains, dag: Graph, passed_over: Reason = PASSED_OVER)
         #: weigh each edge: what the score would lose without it  # gain
         for parent in sorted(parents):
             if (gain := scores(child, parents) - scores(child, rest := parents - {parent})) >= 0:
-                step = run.record(
-                    Kind.SCORE,
-                    GAIN,
-                    parent,
-                    child,
-                    sorted(rest),
-                    (),
-                    scores.name,
-                    gain=gain,
-                    curved=scores.curved(parent, child),
-                )
+                numbers = {"gain": gain, "curved": scores.curved(parent, child)}
+                step = run.record(Kind.SCORE, GAIN, parent, child, sorted(rest), (), scores.name, **numbers)
                 steps[pair(parent, child)] = step
         wanted = earlier
         if run.knowledge:
@@ -88,7 +79,7 @@ def weigh(run: Run, gains: Gains, dag: Graph, passed_over: Reason = PASSED_OVER)
                 run.record(Kind.NOTE, CYCLIC, x, child)
                 wanted.remove(x)
         #: weigh each gap: what an edge there would cost  # cost
-        gaps = gains.record(child, parents, wanted, (COST, TOO_THIN, passed_over, NEVER_TOGETHER))
+        gaps = gains.record(child, parents, wanted, (COST, TOO_THIN, passed_over, NEVER_TOGETHER)) if wanted else {}
         steps |= {pair(x, child): gaps[x] for z in dag.children(child) for x in dag.parents(z) if x in gaps}
         earlier.add(child)
     return steps

@@ -54,11 +54,12 @@ class BasisRatio(Test):
     def __init__(self, table: Table, lines: Gram, curves: Gram):
         super().__init__(table)
         self.lines, self.curves = lines, curves
+        self.fits = [lines, curves] if len(curves.matrix) > len(lines.matrix) else [lines]
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         columns, tried = np.column_stack([x, y, given]), []
         rows = self.table.count_complete(columns)  # the Gram matrix draws on every row, but only these are evidence
-        for fit, cause, effect in (self.lines, x, y), (self.curves, x, y), (self.curves, y, x):
+        for fit, cause, effect in [(fit, x, y) for fit in self.fits] + [(fit, y, x) for fit in self.fits[1:]]:
             gains = (rows - fit.widths[given].sum(axis=1)) * fit.gains(cause, effect, given, self.tick).drop
             tried.append((np.maximum(gains, 0), fit.widths[cause] * fit.linear[effect]))
         statistic, df = np.array(tried).transpose(1, 0, 2)
@@ -73,7 +74,7 @@ class BasisRatio(Test):
         matrix = np.zeros((len(everyone),) * 2)
         for child in everyone.tolist():
             self.tick()
-            for fit in self.lines, self.curves:
+            for fit in self.fits:
                 chance = 1.5 * (fit.widths * fit.linear[child] - 1) / self.table.rows
                 told = fit.log_variance(child, ()) - fit.grown(child, (), everyone) - chance
                 matrix[child] = np.maximum(matrix[child], told / 2)

@@ -22,6 +22,11 @@ STRENGTH = np.array([0.05, 0.2, 0.8, 3.2, 1, 6, 36])
 LEAN = np.array([0, 0, 0, 0, 0.8, 0.8, 0.8])
 
 
+def likelihoods(n_log_n: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The greatest log likelihood of counts [setting, level of the child, place], at each place."""
+    return n_log_n.take(counts).sum(axis=(0, 1)) - n_log_n.take(counts.sum(axis=1)).sum(axis=0)
+
+
 class CountScore(LocalScore):
     """A score that depends on the counts of the child's levels under each setting of its parents.
 
@@ -54,6 +59,18 @@ class CountScore(LocalScore):
             scores[fitting[at]] = self.fit(child, tables, settings[fitting[at]], len(parents) + 1)
         return scores
 
+    def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        found, levels, n_log_n = np.zeros(len(extras)), self.tally.levels, self.tally.n_log_n
+        fitting = np.flatnonzero(self._settings(parents) * levels[extras] * levels[child] <= self.largest)
+        for at, (counts, starts) in self.tally.grown(child, parents, extras[fitting]) if len(fitting) else ():
+            merged, cells = np.add.reduceat(counts, starts, axis=2), counts.sum(axis=1)
+            free = np.maximum((merged > 0).sum(axis=1) - 1, 0) * np.maximum(
+                np.add.reduceat(cells > 0, starts, 1, int) - 1, 0
+            )
+            gain = np.add.reduceat(likelihoods(n_log_n, counts), starts) - likelihoods(n_log_n, merged)
+            found[fitting[at]] = 2 * gain - free.sum(axis=0) + 1
+        return found
+
     def _settings(self, parents: tuple[int, ...]) -> float:
         return prod(map(self.tally.levels.item, parents), start=1.0)
 
@@ -79,9 +96,8 @@ class DiscreteBic(CountScore):
     says = "The BIC rewards fit, and charges ½ ln(rows) for each free probability in a column's table."
 
     def fit(self, child: int, tables: Families, settings: np.ndarray, parents: int) -> np.ndarray:
-        n_log_n, counts = self.tally.n_log_n, tables.counts
-        likelihoods = n_log_n.take(counts).sum(axis=(0, 1)) - n_log_n.take(counts.sum(axis=1)).sum(axis=0)
-        return np.add.reduceat(likelihoods, tables.starts) - log(self.table.rows) / 2 * settings * (counts.shape[1] - 1)
+        fits = np.add.reduceat(likelihoods(self.tally.n_log_n, tables.counts), tables.starts)
+        return fits - log(self.table.rows) / 2 * settings * (tables.counts.shape[1] - 1)
 
 
 class BDeu(CountScore):

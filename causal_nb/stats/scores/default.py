@@ -11,7 +11,7 @@ from causal_nb.stats.independence.gaussian import BasisRatio
 from causal_nb.stats.scores.categorical import Dirichlet
 from causal_nb.stats.scores.filling import Filling
 from causal_nb.stats.scores.gaussian import GramScore
-from causal_nb.stats.scores.logistic import MOST_WEIGHTS, evidence_of_sum
+from causal_nb.stats.scores.logistic import MOST_WEIGHTS, evidence_of_sum, small_enough
 from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.stats.scores.shapes import Curved, Shapes
 from causal_nb.table import Column, Table
@@ -41,7 +41,12 @@ class Tables:
     def draw(self, parents: Mapping[str, Sequence[str]]) -> None:
         """Score from now on with the missing labels drawn under this graph."""
         self.dirichlet = Dirichlet(self.filling.draw(parents) if self.filling else self.table, self.cost)
-        self.score = cache(lambda child, labels: self.dirichlet(self.place[child], [self._placed(labels)]).item())
+        self._known: dict[tuple[int, tuple[int, ...]], float] = {}
+
+    def score(self, child: int, labels: tuple[int, ...]) -> float:
+        if (child, labels) not in self._known:
+            self._known[child, labels] = self.dirichlet(self.place[child], [self._placed(labels)]).item()
+        return self._known[child, labels]
 
     def _placed(self, labels: Sequence[int]) -> tuple[int, ...]:
         return tuple(map(self.place.__getitem__, labels))
@@ -52,7 +57,18 @@ class Tables:
     def grown(self, child: int, labels: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
         """What each of `extras` adds, as one more parent."""
         found = self.dirichlet.grown(self.place[child], self._placed(labels), self._placed(extras))
-        return found - self.score(child, labels)
+        gains = found - self.score(child, labels)
+        for at in np.flatnonzero(gains > 0).tolist():  # a search will ask for these next
+            self._known.setdefault((child, tuple(sorted((*labels, extras[at])))), found.item(at))
+        return gains
+
+    def likelihood_ratios(self, child: int, labels: tuple[int, ...], extras: list[int]) -> np.ndarray:
+        return self.dirichlet.likelihood_ratios(
+            self.place[child], self._placed(labels), np.array(self._placed(extras), int)
+        )
+
+    def can_sum(self, child: int, labels: Sequence[int]) -> bool:
+        return small_enough(self.dirichlet.tally, self.place[child], self._placed(labels))
 
     def gain_of_sum(self, child: int, labels: tuple[int, ...]) -> float:
         """As `gain`, if the parents' effects add up on the log odds."""
@@ -135,6 +151,13 @@ class DefaultScore(GramScore):
             for label in labels:
                 gains[label] = self.tables.score(child, _without(labels, label)) - self.tables.score(child, labels)
         return score, gains
+
+    def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        found, counted = np.zeros(len(extras)), self.labelled[extras] & self.models.tabled[child]
+        found[~counted] = super().likelihood_ratios(child, parents, extras[~counted])
+        if self.tables and counted.any():
+            found[counted] = self.tables.likelihood_ratios(child, self._labels(parents), extras[counted].tolist())
+        return found
 
     def shape(self, child: int, parents: tuple[int, ...], careful: bool = False) -> float:
         """What the family's real likelihood has beyond its score. It ranks orders, but does not pick parents."""

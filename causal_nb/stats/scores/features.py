@@ -6,6 +6,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 from scipy.special import ndtri
 
+from causal_nb.stats.arrays import blocks
 from causal_nb.stats.regression.basis import Basis, gram_matrix
 from causal_nb.stats.regression.gram import Gram, Tick
 from causal_nb.stats.samples import shuffled
@@ -137,14 +138,21 @@ class Features:
         bases = [self.basis(at, *choice) for at, choice in enumerate(zip(raw.tolist(), curved.tolist()))]
         return Gram(gram_matrix(bases, tick=self.tick), *np.array([(each.linear, each.width) for each in bases]).T)
 
-    def curvature(self, residuals: list[np.ndarray], raw: np.ndarray, parents: np.ndarray) -> np.ndarray:
-        """[child, parent]: the log likelihood that the splines of each of `parents` add to the child's fit."""
-        shares, left = np.zeros((self.count, self.count)), np.concatenate(residuals)
+    def curvature(self, residuals: list[np.ndarray], fitted: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        """[child, parent]: the log likelihood that splines of each of these parents' scores add to the child's fit.
+
+        Each child's residuals are 0 outside the rows on which it was `fitted`.
+        """
+        shares, left = np.zeros((self.count, self.count)), np.concatenate(residuals, dtype=np.float32)
         left /= np.sqrt(np.einsum("ij,ij->i", left, left) + 1e-9)[:, None]
-        starts = np.cumsum([0, *map(len, residuals[:-1])])
-        for at in np.flatnonzero(parents).tolist():
+        starts, columns = np.cumsum([0, *map(len, residuals[:-1])]), np.flatnonzero(parents).tolist()
+        for some in blocks(len(columns), 32):
             self.tick()
-            shares[:, at] = np.add.reduceat(((left @ self.sampled(at, raw.item(at), True)[1:].T) ** 2).sum(1), starts)
+            splines = [self.sampled(at, False, True)[1:] for at in columns[some]]
+            owner = np.repeat(np.eye(len(splines)), [*map(len, splines)], axis=0)
+            told = np.square(left @ np.concatenate(splines, dtype=np.float32).T)
+            shares[:, columns[some]] = np.add.reduceat(told, starts) @ owner
         np.fill_diagonal(shares, 0)
-        rows = np.maximum(self.shared * len(self.sample), 1)
-        return -rows / 2 * np.log1p(-np.minimum(shares * rows.diagonal()[:, None] / rows**2, 0.999))
+        fitted = fitted.astype(np.float32)
+        own, rows = fitted.sum(axis=1, keepdims=True, dtype=float), np.maximum(fitted @ self.present.T, 1).astype(float)
+        return -rows / 2 * np.log1p(-np.minimum(shares * own / rows**2, 0.999))

@@ -43,6 +43,11 @@ class GramScore(LocalScore):
     def curved(self, child: int, parents: np.ndarray | int) -> np.ndarray:
         return self.widths[child, parents] > self.gram.linear[parents]
 
+    def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        gram, widths = self.gram, self.widths[child]
+        drops = gram.log_variance(child, parents, widths) - gram.grown(child, parents, extras, widths)
+        return self.rows * drops - gram.linear[child] * widths[extras] + 1
+
     def toggles(self, child: int, parents: tuple[int, ...]) -> tuple[float, np.ndarray]:
         """The score, and what each column would gain by joining or leaving the parents.
 

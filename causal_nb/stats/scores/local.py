@@ -1,11 +1,9 @@
 """What every score offers."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
-from causal_nb.stats.regression.gram import Gram
 from causal_nb.table import Table
 from causal_nb.table.kinds import require_kinds
 
@@ -32,18 +30,16 @@ class LocalScore:
         """The child's score with each of `extras` added to `parents` in turn: the batch that searches ask for most."""
         return self(child, [tuple(sorted((*parents, extra))) for extra in extras])
 
-    @cached_property
-    def gram(self) -> Gram:
-        return Gram.of(self.table)
-
     def curved(self, child: int, parents: np.ndarray | int) -> np.ndarray:
         """Whether each of these parents is fitted by a curve."""
         return np.zeros(np.shape(parents), bool)
 
+    def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        """For each extra as one more parent: twice its gain in log likelihood, less what chance would give beyond 1."""
+        raise NotImplementedError
+
     def undetected(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
         """The upper 95% limit of each extra's partial correlation with the child; NaN if no row has both."""
-        gram = self.gram
-        rows = self.table.count_complete(np.column_stack([extras, np.full(len(extras), child)])).astype(float)
-        drops = gram.log_variance(child, parents, gram.linear) - gram.grown(child, parents, extras, gram.linear)
-        beyond_chance = np.maximum(rows * drops - gram.linear[child] * gram.linear[extras] + 1, 0)
-        return np.sqrt(-np.expm1(-((np.sqrt(beyond_chance) + 1.96) ** 2) / np.where(rows > 0, rows, np.nan)))
+        rows = self.table.count_complete(np.column_stack([extras, np.full(len(extras), child)]))
+        z = np.sqrt(np.maximum(self.likelihood_ratios(child, parents, extras) * rows / self.table.rows, 0)) + 1.96
+        return np.sqrt(-np.expm1(-(z**2) / np.where(rows > 0, rows, np.nan)))

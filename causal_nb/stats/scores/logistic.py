@@ -24,11 +24,17 @@ def contrasts(levels: int) -> np.ndarray:
     return helmert(levels).T
 
 
+def small_enough(tally: FamilyTally, child: int, parents: tuple[int, ...]) -> bool:
+    levels = tally.levels[list(parents)]
+    weights = (1 + levels.sum() - len(levels)) * (tally.levels[child] - 1)
+    return bool(weights <= MOST_WEIGHTS and min(levels.prod(dtype=float), tally.rows) <= MOST_SETTINGS)
+
+
 def evidence_of_sum(tally: FamilyTally, child: int, parents: tuple[int, ...]) -> float:
     """The log chance of a category's counts if its categorical parents add up; -inf if there are too many levels."""
-    levels, (strata, count) = tally.levels.tolist(), tally.strata(parents)
-    if (1 + sum(levels[x] - 1 for x in parents)) * (levels[child] - 1) > MOST_WEIGHTS or count > MOST_SETTINGS:
+    if not small_enough(tally, child, parents):
         return -np.inf
+    levels, (strata, count) = tally.levels.tolist(), tally.strata(parents)
     example = np.full(count, -1)
     example[strata] = np.arange(tally.rows)
     settings = (example >= 0).nonzero()[0]

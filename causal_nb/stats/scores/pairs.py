@@ -33,7 +33,7 @@ class Pairs:
         self.price = penalty * max(log(rows) / 2 + log(count), self._price_of_noise())
         self.line_cost, self.curve_cost = self._costs(lines.linear), self._costs(self.wide) + CURVE_FEE
         # On ranks a curve is allowed only where a line misses most of the effect: a floor alone can bend a line.
-        curvature = features.curvature(sampled, ranks, numbers)
+        curvature = features.curvature(sampled, features.present, numbers)
         self.curved = self.worth_a_curve(curvature) & (curvature * rows > self.gain * size)
         curvature = np.where(self.curved, curvature, 0)
         self.strength += np.maximum(curvature, curvature.T)

@@ -16,7 +16,7 @@ from causal_nb.thresholds import NEIGHBOURS, NOT_GAUSSIAN, NUMBERS_VOTE, POOLED,
 class Selection:
     """A few rows say little about one column, so each choice also draws on the columns within two steps."""
 
-    def __init__(self, first: DefaultScore, parents: Sequence[tuple[int, ...]]):
+    def __init__(self, first: DefaultScore, parents: Sequence[tuple[int, ...]], exogenous: np.ndarray):
         self.first, self.pairs, self.features, self.parents = first, first.pairs, first.pairs.features, parents
         self.edges = [(parent, child) for child, some in enumerate(parents) for parent in some]
         self.adjacent = np.zeros((len(parents),) * 2, np.float32)
@@ -25,7 +25,7 @@ class Selection:
         self.near = (self.adjacent + self.adjacent @ self.adjacent > 0) & ~np.eye(len(parents), dtype=bool)
         smooth = self.features.smooth
         self.shapes, self.by_rank = Shapes(self.features, smooth), Shapes(self.features, np.zeros_like(smooth))
-        self.normal = smooth.copy()
+        self.normal, self.effects = smooth.copy(), smooth & ~exogenous  # only an effect has a noise to fit
         self.normal[smooth] = [
             looks_normal(self.shapes.target(x)[self.features.present[x]]) for x in smooth.nonzero()[0]
         ]
@@ -40,15 +40,15 @@ class Selection:
         by_scale, by_spread = self._gains_over_ranks()
         # Ranks can only blur a column that looks Gaussian as it is.
         raw = smooth & self.adjacent.any(axis=1) & (self.normal | (self._pooled(by_scale) > 0))
-        noises = self._noises(raw, np.flatnonzero(smooth))
-        curvature = features.curvature(list(noises[:, None]), raw, smooth) * smooth[:, None]
+        noises = self._noises(raw, np.flatnonzero(self.effects))
+        curvature = features.curvature(list(noises[:, None]), noises != 0, smooth) * self.effects[:, None]
         curved = pairs.curved | pairs.worth_a_curve(curvature, self.adjacent > 0)
         unusual = 2.0 * pairs.worth_a_curve(curvature).any(axis=1) * raw
-        for at in np.flatnonzero(raw).tolist():
+        for at in np.flatnonzero(raw & self.effects).tolist():
             unusual[at] += max(
                 anderson_darling(noises[at, features.complete((at, *self.parents[at]))]) - NOT_GAUSSIAN, 0
             )
-        shaped = raw & (unusual + self.near @ unusual >= SHAPED)
+        shaped = raw & self.effects & (unusual + self.near @ unusual >= SHAPED)
         tabled = self._tabled(tables) if tables else np.zeros(len(raw), bool)
         return Models(raw, shaped, shaped & (self._pooled(by_spread) > 0), tabled, curved)
 
@@ -67,7 +67,7 @@ class Selection:
             self.features.tick()
             members = [*ways[0][0], ways[0][1]]
             if smooth[members].any() and not self.normal[members].all():
-                fits = [self._fit(parents, child) for parents, child in ways if smooth[child]]
+                fits = [self._fit(parents, child) for parents, child in ways if self.effects[child]]
                 ranks, even, best = np.max([(0, 0, 0), *chain(*fits)], axis=0)
                 gains[:, members] += [[best - ranks], [best - even]]
         return gains
@@ -103,11 +103,11 @@ class Selection:
         if len(lines) < 4:  # fewer say too little about a row's scale
             return np.zeros_like(smooth)
         heavy = (smooth & ~self.normal).nonzero()[0][np.square(np.square(lines)).mean(axis=1) > 3.5]
-        sizes, votes = np.abs(self._noises(smooth, heavy)[heavy]), -1.0 * (smooth & ~self.normal)
+        sizes, votes = np.abs(self._noises(smooth, heavy)[heavy]), -3.0 * smooth  # it takes three in four
         sizes = standardise(np.minimum(sizes, 4 * sizes.mean(axis=1, keepdims=True)))
         for at, together in zip(heavy.tolist(), sizes @ sizes.T / sizes.shape[1] ** 0.5):
             apart = np.sort(together[(self.adjacent[at, heavy] == 0) & (heavy != at)])
-            votes[at] = 1 if len(apart) > 1 and apart[len(apart) // 4] > SHARED_SCALE else -1
+            votes[at] = 1 if len(apart) > 1 and apart[len(apart) // 4] > SHARED_SCALE else -3
         return smooth & self._elected(votes)
 
     def _tabled(self, tables: Tables) -> np.ndarray:
@@ -116,7 +116,10 @@ class Selection:
         votes = np.where(labelled, 1.0, -NUMBERS_VOTE)
         for child in np.flatnonzero(labelled).tolist():
             self.features.tick()
-            if labels := tuple(filter(labelled.item, self.parents[child])):
+            strongest = sorted(filter(labelled.item, self.parents[child]), key=lambda x: -self.pairs.gain[child, x])
+            while len(strongest) > 1 and not tables.can_sum(child, strongest):
+                strongest.pop()
+            if labels := tuple(sorted(strongest)):
                 levels = [np.count_nonzero(readings[at].values.counts) - 1 for at in (child, *labels)]
                 spared = (
                     levels[0] * sum(levels[1:])
