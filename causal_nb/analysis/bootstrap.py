@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from math import inf
 from time import time
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -32,23 +32,31 @@ REFUSED = Reason(
     "notice",
     "The method refused {refused} halves, as it may when a column barely varies. The frequencies leave them out.",
 )
+MOST_RUNS, FEWEST_RUNS, PATIENCE = 100, 20, 25  # by default; the last is in seconds
 FEWEST_ROWS = 20
 FEWEST_GROUPS = 10  # with fewer, too few different halves could be drawn
 
 
 def bootstrap(
-    table: object, runs: int = 100, n_jobs: int | None = None, *, method: str | Callable = "discover", **options: Any
+    table: object,
+    runs: int | Literal["auto"] = "auto",
+    n_jobs: int | None = None,
+    *,
+    method: str | Callable = "discover",
+    **options: Any,
 ) -> Result:
     """The result on the whole table, with each edge's and arrow's frequency over runs on random halves of its rows.
 
     A half holds no row twice, because a repeated row looks like evidence and makes false edges frequent (compare
     Meinshausen and Bühlmann's stability selection, JRSS-B 2010). A panel is drawn by whole groups, and a series by
-    blocks of consecutive rows. `time_limit` covers all the runs together.
+    blocks of consecutive rows. `time_limit` covers all the runs together. By default there are 100 runs or, if those
+    would take over 25 seconds, as many as fit in that time, but at least 20.
 
     >>> from causal_nb import datasets
     >>> bootstrap(datasets.network("cancer").sample(2000), runs=5, method="pc").frequencies.columns.tolist()
     ['a', 'b', 'frequency', 'forward', 'backward', 'in_graph']
     """
+    patience, runs = (PATIENCE, MOST_RUNS) if runs == "auto" else (inf, runs)
     check_options({"runs": runs}, ["runs"], "bootstrap", ["runs"])
     started, result = time(), launch(table, find_method(method), dict(options))
     if result.table.rows < FEWEST_ROWS:
@@ -56,7 +64,7 @@ def bootstrap(
     deadline, progress = started + (options.get("time_limit") or inf), options.get("progress", True)
     options = {name: value for name, value in options.items() if name not in (*TABLE_OPTIONS, "on_step")}
     options |= {"progress": False, "knowledge": result.knowledge}
-    units, note = _units(result.table)
+    units, notes = _units(result.table)
     cases = [] if result.partial else [(result.table, units, method, options, at, deadline) for at in range(runs)]
     graphs, refusals, stopped_by = [], [], ""
     try:
@@ -67,24 +75,28 @@ def bootstrap(
                 graphs.append(found)
             else:
                 refusals.append(found)
+            if len(graphs) >= FEWEST_RUNS and time() > started + patience:
+                runs = len(graphs) + len(refusals)
+                notes.append(f"To save time, the bootstrap made {runs} runs. Pass runs= to choose their number.")
+                break
     except KeyboardInterrupt:
         stopped_by = "KeyboardInterrupt"
     if len(refusals) == runs:
         raise DataError(f"The bootstrap runs on halves of the rows, and every half was refused. {refusals[0]}")
-    _record(result, graphs, len(refusals), runs, stopped_by, note)
+    _record(result, graphs, len(refusals), runs, stopped_by, notes)
     result.settings["runs"] = len(graphs)
     return result
 
 
-def _units(table: Table) -> tuple[np.ndarray, str]:
+def _units(table: Table) -> tuple[np.ndarray, list[str]]:
     """For each row, the number of the unit with which it is drawn; and a note, unless the units are rows."""
     if table.groups is not None and (groups := np.unique(table.groups, return_inverse=True)[1]).max() >= FEWEST_GROUPS:
-        return groups, "The halves of the bootstrap were made of whole groups."
+        return groups, ["The halves of the bootstrap were made of whole groups."]
     if table.times is not None:
         length = round(table.rows**0.5)
-        return np.arange(table.rows) // length, f"The halves of the bootstrap were made of blocks of {length} rows."
+        return np.arange(table.rows) // length, [f"The halves of the bootstrap were made of blocks of {length} rows."]
     # By value, so that the halves do not depend on the order in which the rows came.
-    return np.lexsort([column.values for column in table.columns.values()]).argsort(), ""
+    return np.lexsort([column.values for column in table.columns.values()]).argsort(), []
 
 
 def _on_half(
@@ -105,7 +117,7 @@ def _on_half(
     return None if result.partial else result.graph
 
 
-def _record(result: Result, graphs: list[Graph], refused: int, wanted: int, stopped_by: str, note: str) -> None:
+def _record(result: Result, graphs: list[Graph], refused: int, wanted: int, stopped_by: str, notes: list[str]) -> None:
     """The counts join the trace, so that `why` quotes them and a saved run keeps them."""
     linked: Counter[Pair] = Counter(edge for graph in graphs for edge in graph.edges)
     guesses = [graph.best_guess for graph in graphs]
@@ -120,7 +132,7 @@ def _record(result: Result, graphs: list[Graph], refused: int, wanted: int, stop
         for a, b in sorted({*linked, *result.graph.edges}) if graphs else ():
             counts = {"linked": linked[a, b], "forward": pointed[a, b], "backward": pointed[b, a], "runs": runs}
             recorder.record(Kind.SCORE, frequency, a, b, (), (), "", **counts)
-        if note:
+        for note in notes:
             recorder.record(Kind.NOTE, Reason("notice", note))
         if refused:
             recorder.record(Kind.NOTE, REFUSED, refused=refused)

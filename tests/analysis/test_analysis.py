@@ -81,6 +81,15 @@ def test_a_local_dask_cluster_gives_the_same_answer():
     assert spread.frequencies.equals(cnb.bootstrap(table, 6).frequencies)
 
 
+def test_by_default_a_slow_bootstrap_makes_fewer_runs_and_says_so(monkeypatch):
+    table = MODEL.sample(200)
+    assert cnb.bootstrap(table, method="pc").settings["runs"] == 100
+    monkeypatch.setattr("causal_nb.analysis.bootstrap.PATIENCE", 0)
+    result = cnb.bootstrap(table, method="pc")
+    assert "made 20 runs" in " ".join(result.notes)
+    assert result.frequencies.equals(cnb.bootstrap(table, 20, method="pc").frequencies)
+
+
 def test_a_bootstrap_out_of_time_says_so():
     result = cnb.bootstrap(MODEL.sample(400), 6, time_limit=1e-9)
     assert result.frequencies.empty and "after 0 of its 6 runs" in " ".join(result.notes)
