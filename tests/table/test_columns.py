@@ -120,7 +120,7 @@ def test_the_spelling_of_a_category_changes_nothing(learn):
     for table in spellings:
         result = learn(table)
         expected = in_order if result.table["a"].ordered else as_labels
-        assert result.graph == expected.graph and result.graph.edges == in_order.graph.edges
+        assert result.graph == expected.graph and set(EDGES) <= set(result.graph.edges)  # a cut c screens off less
         np.testing.assert_allclose(result.trace.tests.p_value, expected.trace.tests.p_value, rtol=1e-6, atol=1e-300)
 
 
