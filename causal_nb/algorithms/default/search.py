@@ -67,10 +67,10 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
         for node in run.names:
             run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=near[node])
     with run.stage(REFINE):
-        #: search the orders for a first graph on ranks, by slides alone  # search
+        #: search the orders for a first graph on ranks  # search
         order = Order(model, model.first_order())
         order.offer(near)
-        search(run, order, turning=False)
+        search(run, order)
         #: see whether it is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
         crowded = model.crowded(order.nodes, order.parent_sets) is not None
         model = model.chosen(order.parent_sets)

@@ -26,13 +26,13 @@ CHOSEN = Reason("chosen", "Add {a} – {b}: in the order then being tried, {a} i
 DROPPED = Reason("dropped", "Remove {a} – {b}: in the order then being tried, {b} scores better without {a}.")
 
 
-def search(run: Run, order: Order, turning: bool = True) -> None:
+def search(run: Run, order: Order) -> None:
     """Improve the order until no move gains. The run's graph follows its skeleton."""
     with run.stage(SEARCH):
         #: line the nodes up; each takes its best parents among earlier candidates  # line-up
         step = run.record(Kind.NOTE, LINE_UP, nodes=order.nodes)
         redraw(run, order, order.nodes, step)
-        follow(run, order, order.nodes.copy(), turning)
+        follow(run, order, order.nodes.copy())
 
 
 def restart(run: Run, order: Order) -> None:
@@ -46,9 +46,9 @@ def restart(run: Run, order: Order) -> None:
                 failures = 0 if shuffle(run, order, tangle, random) else failures + 1
 
 
-def follow(run: Run, order: Order, nodes: list[str], turning: bool = True) -> None:
+def follow(run: Run, order: Order, nodes: list[str]) -> None:
     #: until nothing gains, make these moves, and redraw after each:
-    for move in improve(order, nodes, turning=turning):
+    for move in improve(order, nodes):
         #: slide each node to the place where the total score is highest  # slide
         #: offer each node the outsiders that would add most to its score  # widen
         #: turn each edge round, let the nodes near it slide, and keep that if it gains  # turn

@@ -25,7 +25,7 @@ class Move(NamedTuple):
     nodes: Sequence[str] = ()
 
 
-def improve(order: Order, nodes: Iterable[str], widening: bool = True, turning: bool = True) -> Iterator[Move]:
+def improve(order: Order, nodes: Iterable[str], widening: bool = True) -> Iterator[Move]:
     """Starting from these nodes, make moves until none gains, the cheapest kind first."""
     waiting = list(nodes)
     unturned = set(waiting)
@@ -38,7 +38,7 @@ def improve(order: Order, nodes: Iterable[str], widening: bool = True, turning: 
             wider += move.changed
             yield move
         unturned.update(order.around(touched + wider))
-        if turning and not wider:
+        if not wider:
             for move in turns(order, unturned):
                 wider += move.changed
                 yield move

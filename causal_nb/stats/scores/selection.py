@@ -103,11 +103,11 @@ class Selection:
         if len(lines) < 4:  # fewer say too little about a row's scale
             return np.zeros_like(smooth)
         heavy = (smooth & ~self.normal).nonzero()[0][np.square(np.square(lines)).mean(axis=1) > 3.5]
-        sizes, votes = np.abs(self._noises(smooth, heavy)[heavy]), -3.0 * smooth  # it takes three in four
+        sizes, votes = np.abs(self._noises(smooth, heavy)[heavy]), -2.0 * smooth  # it takes two in three
         sizes = standardise(np.minimum(sizes, 4 * sizes.mean(axis=1, keepdims=True)))
         for at, together in zip(heavy.tolist(), sizes @ sizes.T / sizes.shape[1] ** 0.5):
             apart = np.sort(together[(self.adjacent[at, heavy] == 0) & (heavy != at)])
-            votes[at] = 1 if len(apart) > 1 and apart[len(apart) // 4] > SHARED_SCALE else -3
+            votes[at] = 1 if len(apart) > 1 and apart[len(apart) // 4] > SHARED_SCALE else -2
         return smooth & self._elected(votes)
 
     def _tabled(self, tables: Tables) -> np.ndarray:
