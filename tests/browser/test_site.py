@@ -89,7 +89,8 @@ def test_a_lesson_plays_with_no_python(visitor, address):
     for name in "Burglary", "Earthquake":
         player.locator(f'.canvas [data-name="{name}"]').click()
     expect(player.locator(".why")).to_contain_text("No edge between Burglary and Earthquake")
-    player.press("Home")
+    player.get_by_text("Replay the search").click()
+    player.get_by_label("First step").click()
     player.get_by_label("Step forward").click()
     expect(player).to_have_attribute("data-step", "1")
     visitor.evaluate("document.body.dataset.theme = 'dark'")
