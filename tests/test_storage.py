@@ -41,6 +41,16 @@ def test_a_version_1_file_opens_whole():
     assert {event.form.role for event in result.trace.find(key="frequency")} == {Role.FREQUENCY}
 
 
+def test_a_version_2_file_opens_whole():
+    """Never write this fixture again either."""
+    result = cnb.load(VERSION_1.with_name("version_2.cnb"))
+    assert (result.method, result.table.rows, result.knowledge.exogenous) == ("discover", 344, {"sex"})
+    assert result.graph.is_pag and len(result.graph.edges) == len(result.edges) == 12
+    ends = "flipper_length_mm", "bill_length_mm"
+    assert (result.graph.link(*ends), result.best_guess.link(*ends)) == ("o-o", "->")
+    assert str(result.why("sex", "body_mass_g")).startswith("sex o→ body_mass_g") and result.table["year"].ordered
+
+
 def test_marks_leans_and_the_facts_of_a_table_are_saved(tmp_path):
     def algorithm(run):
         run.add("x", "y", WHY)

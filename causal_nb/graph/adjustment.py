@@ -71,7 +71,7 @@ class Adjustment:
         self.graph, self.x, self.y, self.ambiguous = graph, x, y, ambiguous
         above = graph.ancestors(x)
         firsts = [node for node in graph.neighbours(x) if graph.mark(node, x) != "arrow" and node not in above]
-        below = {node: possibly_causal_paths(self._leaving_by(node), x, node) for node in firsts}
+        self._below = below = {node: possibly_causal_paths(self._leaving_by(node), x, node) for node in firsts}
         self.descendants = set[str]().union(*below.values())  # the possible ones
         self.causal = {node: paths[y] for node, paths in below.items() if y in paths}  # a path for each first step
         # Where any triple may be a collider, only a set with no effect of x in it is sure to open no path.
@@ -126,7 +126,8 @@ class Adjustment:
     @cached_property
     def mediators(self) -> set[str]:
         """The nodes that may lie on a causal path, between its ends."""
-        return self.forbidden.intersection(self._moral(()).nodes) - {self.y} if self.causal else set()
+        paths = (path for first in self.causal for path in self._below[first].values() if self.y not in path)
+        return {path[-1] for path in paths if self.y in possibly_causal_paths(self.graph, *path)}
 
     def minimal_sets(self) -> Iterator[set[str]]:
         """Each valid set that has no node to spare: the minimal separators of x and y (Kloks and Kratsch 1998)."""

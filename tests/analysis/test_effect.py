@@ -130,6 +130,14 @@ def test_it_explains_its_paths_and_what_must_not_be_held_fixed():
     assert sorted(found.to_networkx().edges) == sorted(TRIANGLE)
 
 
+def test_an_open_edge_off_the_causal_paths_carries_none_of_the_effect():
+    graph = Graph(directed=["xy", "yc", "xd", "zc"])
+    table = cnb.datasets.simulate(graph).sample(500)
+    graph.lean("y", "c", "tail")
+    graph.lean("x", "d", "tail")
+    assert effect(table, graph, "x", "y").must_not_adjust == dict.fromkeys("cd", "may be an effect of x")
+
+
 def test_a_hidden_cause_of_the_stated_strength_erases_the_estimate():
     u, a, b, _ = noise(0, rows=20_000)
     table = pd.DataFrame({"x": u + 2 * a, "y": u + 2 * b})

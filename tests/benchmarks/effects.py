@@ -1,6 +1,7 @@
 """The figures of docs/effects.md: python tests/benchmarks/effects.py coverage [GRAPHS] | real FOLDER | speed
 
-`coverage` puts DoWhy beside us if it is installed. `real` needs a folder with the tables that docs/effects.md names.
+`coverage` puts DoWhy beside us if it is installed. `real` needs a folder with real/nhefs.csv.gz, real/nsw.csv.gz,
+real/tiers.json, studies/nsw_cps_controls.csv.gz and chamber/effects.csv (cause, effect, experimental_slope, se).
 """
 
 import json
@@ -39,11 +40,11 @@ def regression(table, x, y, others, levels, chance_of):
 def dowhy(table, result, x, y):
     from dowhy import CausalModel
 
-    model = CausalModel(table, x, y, graph=result.to_dag().to_networkx())
+    model = CausalModel(table, x, y, graph=result.to_dag().to_networkx(), effect_modifiers=[])
     estimand = model.identify_effect(proceed_when_unidentifiable=True)
     if estimand.no_directed_path or not estimand.estimands.get("backdoor"):
         return 0, 0
-    found = model.estimate_effect(estimand, method_name="backdoor.linear_regression")
+    found = model.estimate_effect(estimand, method_name="backdoor.linear_regression", effect_modifiers=[])
     return tuple(np.ravel(found.get_confidence_intervals()))
 
 
@@ -88,7 +89,7 @@ def questions(model, seed):
             yield model, way, low - 1e-9 <= after - before <= high + 1e-9, width, settled
 
 
-def coverage(graphs=50, *models):
+def coverage(graphs=40, *models):
     logging.disable()
     warnings.simplefilter("ignore")
     models = models or cnb.datasets.simulators.MODELS
