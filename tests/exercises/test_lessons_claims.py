@@ -145,7 +145,9 @@ def test_13_arrows_fail_on_the_device_until_the_settings_are_known():
     it = lesson(13)
     assert len(it.by_pc.graph.directed & it.wiring.directed) < len(it.by_pc.graph.directed) / 2
     assert it.proteins.best_guess.directed - it.accepted.directed
-    assert it.tunnel.graph.directed - it.wiring.directed
+    false = it.tunnel.graph.directed - it.wiring.directed
+    assert 0 < len(false) < len(it.tunnel.graph.directed) / 3
+    assert any(not set(arrow) & set(it.settings) for arrow in false)
     assert set(zip(it.stable["source"], it.stable["target"])) - it.wiring.directed
     assert set(zip(it.known["source"], it.known["target"])) <= it.wiring.directed
     assert not any(it.informed.graph.neighbours(name) for name in it.settings if name.startswith("l_"))
