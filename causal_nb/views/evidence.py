@@ -54,12 +54,12 @@ def charts(table: Table, event: Event, include_rows: bool = False) -> list[Chart
 def _counts(part: dict[str, Column], x: str, y: str, given: list[str], fewest: int) -> Chart:
     """Observed and expected counts in the largest strata. A continuous column is cut in thirds, for the picture."""
     cuts = [part[name] if part[name].categorical else _thirds(part[name].values) for name in given]
-    stratum = np.zeros(len(part[x].values), np.int64)
+    stratum = np.zeros(len(part[x].values), np.intp)
     for cut in cuts:
         stratum = _renumber(stratum * len(cut.levels) + cut.values)
     sizes, shape = np.bincount(stratum), (len(part[x].levels), len(part[y].levels))
     shown = [_largest(np.bincount(part[name].values), MOST_LEVELS, fewest) for name in (x, y)]
-    cell, strata = part[x].values.astype(np.int64) * shape[1] + part[y].values, []
+    cell, strata = part[x].values.astype(np.intp) * shape[1] + part[y].values, []
     for at in sorted(_largest(sizes, MOST_STRATA, fewest).tolist(), key=lambda at: -sizes[at]):
         inside = stratum == at
         observed = np.bincount(cell[inside], minlength=shape[0] * shape[1]).reshape(shape)
