@@ -6,6 +6,7 @@ The tests of JupyterLite need a site that was built with --pyodide.
 import os
 import re
 from ast import literal_eval
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,7 +15,7 @@ from threading import Thread
 import nbclient
 import nbformat
 import pytest
-from driving import expect
+from driving import expect, open_page
 
 import causal_nb as cnb
 
@@ -25,15 +26,22 @@ NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
 KERNEL = f"{NOTEBOOK}?.sessionContext?.session?.kernel"
 IN_THE_BROWSER = ("/api/drive", "/api/service-worker-heartbeat")  # JupyterLite's service worker answers these
 KEEP_GRAPHS = """
-import causal_nb.api
+import causal_nb
 
-def _keeping(*arguments, launch=causal_nb.api.launch):
+def keeping(*arguments, launch=causal_nb.api.launch, package=causal_nb, str=str):
     result = launch(*arguments)
-    _graphs.append((result.summary, str(result.graph), str(result.best_guess)))
+    package.kept.append((result.summary, str(result.graph), str(result.best_guess)))
     return result
 
-_graphs, causal_nb.api.launch = [], _keeping
+causal_nb.kept, causal_nb.api.launch = [], keeping
 """
+RUN_CELLS = f"""async (cells) => {{
+  const {{ model }} = {NOTEBOOK};
+  model.sharedModel.deleteCellRange(0, model.cells.length);
+  model.sharedModel.insertCells(0, cells);
+  await jupyterapp.commands.execute("notebook:run-all-cells");
+  return model.toJSON().cells;
+}}"""
 
 pytestmark = pytest.mark.skipif("CAUSAL_NB_SITE" not in os.environ, reason="CAUSAL_NB_SITE names no built site.")
 needs_pyodide = pytest.mark.skipif(not (SITE / "lite/static/pyodide").exists(), reason="The site holds no Pyodide.")
@@ -53,17 +61,35 @@ def address():
         server.shutdown()
 
 
-@pytest.fixture
-def visitor(page, address):
+@contextmanager
+def visit(browser, address):
     """A page on the site's front. Afterwards it must have sent nothing, and asked elsewhere only for MathJax."""
-    requests = []
+    page, requests = open_page(browser), []
     page.context.on("request", lambda request: requests.append((request.method, request.url)))
     page.context.route(re.compile(f"^(?!{re.escape(address)})"), lambda route: route.abort())
     page.goto(address)
-    yield page
+    with page.context:
+        yield page
     allowed = (address, "blob:", "data:", "https://cdn.jsdelivr.net/npm/mathjax@")
     sent = [(method, url) for method, url in requests if not url.endswith(IN_THE_BROWSER)]
     assert [(method, url) for method, url in sent if method != "GET" or not url.startswith(allowed)] == []
+
+
+@pytest.fixture
+def visitor(browser, address):
+    with visit(browser, address) as page:
+        yield page
+
+
+@pytest.fixture(scope="module")
+def lite(browser, address):
+    """The first lesson, opened by its button. Python is slow to start, so all the lessons take turns in this page."""
+    with visit(browser, address) as page:
+        page.goto(f"{address}notebooks/{NOTEBOOKS[0].stem}.html")
+        page.get_by_role("link", name="Run in your browser").first.click()
+        page.wait_for_function(f"{KERNEL}?.status === 'idle'", timeout=SLOW)
+        assert evaluate(page, KEEP_GRAPHS, "__import__('sys').platform") == "emscripten"
+        yield page
 
 
 def test_every_page_is_in_the_sidebar_and_every_lesson_can_be_run(visitor, address):
@@ -75,24 +101,24 @@ def test_every_page_is_in_the_sidebar_and_every_lesson_can_be_run(visitor, addre
         assert (SITE / "lite" / "files" / path.name).read_bytes() == path.read_bytes()
 
 
-def test_the_reference_has_every_public_name(visitor):
-    visitor.locator(".sidebar-tree").get_by_text("API reference").click()
-    expect(visitor.get_by_text(cnb.Result.why.__doc__.split(",")[0][:20]).first).to_be_visible()
+def test_the_reference_has_every_public_name(visitor, address):
+    visitor.goto(f"{address}website/reference.html")
     ids = visitor.locator("dt[id]").evaluate_all("terms => terms.map(term => term.id)")
     names = {f"{module.__name__}.{name}" for module in (cnb, cnb.datasets, cnb.explore) for name in module.__all__}
+    names |= {"causal_nb.Result.why", "causal_nb.Run.ask"}
     assert names - {*ids} <= {"causal_nb.datasets", "causal_nb.datasets.NETWORKS"}
 
 
 def test_a_lesson_plays_with_no_python(visitor, address):
     visitor.goto(f"{address}notebooks/{NOTEBOOKS[0].stem}.html")
     player = visitor.locator(".player").first
-    for name in "Burglary", "Earthquake":
-        player.locator(f'.canvas [data-name="{name}"]').click()
-    expect(player.locator(".why")).to_contain_text("No edge between Burglary and Earthquake")
     player.get_by_text("Replay the search").click()
     player.get_by_label("First step").click()
     player.get_by_label("Step forward").click()
     expect(player).to_have_attribute("data-step", "1")
+    for name in "Burglary", "Earthquake":
+        player.locator(f'.canvas [data-name="{name}"]').click()
+    expect(player.locator(".why")).to_contain_text("No edge between Burglary and Earthquake")
     visitor.evaluate("document.body.dataset.theme = 'dark'")
     expect(visitor.locator(".standalone-player").first).to_have_attribute("data-theme", "dark")
 
@@ -116,7 +142,7 @@ def evaluate(page, code, expression):
 
 def native_graphs(path, folder):
     notebook = nbformat.read(path, 4)
-    first, last = map(nbformat.v4.new_code_cell, (KEEP_GRAPHS, "print(_graphs)"))
+    first, last = map(nbformat.v4.new_code_cell, (KEEP_GRAPHS, "print(causal_nb.kept)"))
     notebook.cells = [first, *notebook.cells, last]
     cells = nbclient.execute(notebook, cwd=folder).cells
     return literal_eval("".join(output.text for output in cells[-1].outputs))
@@ -124,20 +150,16 @@ def native_graphs(path, folder):
 
 @needs_pyodide
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_lesson_runs_to_its_end_with_the_native_graphs(path, visitor, address, tmp_path):
-    visitor.goto(f"{address}notebooks/{path.stem}.html")
-    visitor.get_by_role("link", name="Run in your browser").first.click()
-    visitor.wait_for_function(f"{KERNEL}?.status === 'idle'", timeout=SLOW)
-    assert evaluate(visitor, KEEP_GRAPHS, "__import__('sys').platform") == "emscripten"
-    visitor.evaluate("async () => { await jupyterapp.commands.execute('notebook:clear-all-cell-outputs') }")
-    visitor.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
-    cells = [cell for cell in visitor.evaluate(f"{NOTEBOOK}.model.toJSON().cells") if cell["cell_type"] == "code"]
+def test_a_lesson_runs_to_its_end_with_the_native_graphs(path, lite, tmp_path):
+    assert evaluate(lite, "%reset -f\nimport causal_nb\ncausal_nb.kept.clear()", "causal_nb.kept") == []
+    sources = [{"cell_type": cell.cell_type, "source": cell.source} for cell in nbformat.read(path, 4).cells]
+    cells = [cell for cell in lite.evaluate(RUN_CELLS, sources) if cell["cell_type"] == "code"]
     outputs = [output for cell in cells for output in cell["outputs"]]
     assert [output for output in outputs if "evalue" in output or "Warning" in str(output.get("text"))] == []
     assert all(cell["execution_count"] for cell in cells if cell["source"])
     if any("application/vnd.jupyter.widget-view+json" in output.get("data", ()) for output in outputs):
-        expect(visitor.locator(".player").first).to_be_attached()
-    assert evaluate(visitor, "", "_graphs") == native_graphs(path, tmp_path)
+        expect(lite.locator(".player").first).to_be_attached()
+    assert evaluate(lite, "import causal_nb", "causal_nb.kept") == native_graphs(path, tmp_path)
 
 
 @needs_pyodide
