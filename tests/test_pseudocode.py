@@ -32,7 +32,7 @@ VERBS = {  # a line has one of these words if, and only if, it causes such event
     "add": "add|link",
     "remove": "remove",
     "orient": "point|draw|redraw|reverse",
-    "unorient": "rub out|redraw",
+    "unorient": "rub|redraw",
 }
 NOT_EVENTS = {"gave-way"}  # it takes the arrow or the whole edge, as the knowledge allows
 
@@ -126,6 +126,7 @@ def cases(name):
     if name == "fci":
         yield from ((exact_table(*random_case(seed)), {"alpha": EXACT_ALPHA}) for seed in (1, 5, 7, 10, 85))
     if name == "discover":
+        yield simulate(random_dag(12, 9, seed=1), seed=1).sample(150), {}  # crowded with borderline pairs
         yield simulate(["ab", "ub", "uc", "dc"], hidden="u").sample(2000), {"hidden": True}
         yield simulate(["da", "ba", "ac", "bc"]).sample(2000), {"hidden": True}
         yield numbers, {"hidden": True}

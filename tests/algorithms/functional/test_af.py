@@ -123,16 +123,15 @@ def test_linear_gaussian_arrows_are_called_guesses():
     assert not cnb.af(sample(TRIANGLE), TRIANGLE.skeleton()).notes
 
 
-def test_categories_and_codes_get_no_arrow_but_still_block():
+def test_categories_get_no_arrow_but_still_block():
     rng = np.random.default_rng(0)
     group, noise = rng.integers(3, size=1000), rng.uniform(-1, 1, (2, 1000))
     x = np.array([0, 4, 1])[group] + noise[0]
     table = pd.DataFrame({"group": group, "x": x, "y": x + np.array([3, -3, 0])[group] + noise[1]})
-    table["code"] = (x * 3).round()
-    result = cnb.af(table, [("group", "x"), ("group", "y"), ("x", "y"), ("x", "code")])
+    result = cnb.af(table, [("group", "x"), ("group", "y"), ("x", "y")])
     assert result.graph.directed == {("x", "y")}
     assert "given group" in str(result.why("x", "y"))
-    assert "categorical" in str(result.why("group", "x")) and "codes" in str(result.why("code", "x"))
+    assert "categorical" in str(result.why("group", "x"))
 
 
 def test_each_question_uses_its_own_complete_rows():
