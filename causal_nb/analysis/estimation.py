@@ -203,7 +203,7 @@ class Model:
         """Rows that may depend on each other share a number: a group, or a long stretch of a series."""
         table, count = self.asked.table, len(self.rows)
         if table.groups is not None and len(np.unique(table.groups)) >= FEWEST_GROUPS:
-            return table.groups[self.rows]
+            return table.groups[self.rows].astype(np.intp)
         stretches = count if table.times is None else int(1.5 * count ** (1 / 3))
         return (np.arange(count) * (stretches / count)).astype(int)
 

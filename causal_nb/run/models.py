@@ -192,15 +192,12 @@ class Model(Scores):
 
     def crowded(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int | None:
         """If many pairs are borderline, the step that says so."""
-        count, pairs = self._borderline(order, parents), comb(len(order), 2)
-        return (
-            self.run.record(Kind.NOTE, CROWDED, borderline=count, pairs=pairs)
-            if count > 1 + BORDERLINE * pairs
-            else None
-        )
+        if not (count := self.crowding(order, parents)):
+            return None
+        return self.run.record(Kind.NOTE, CROWDED, borderline=count, pairs=comb(len(order), 2))
 
-    def _borderline(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int:
-        """The pairs that are neither a strong edge nor a clear gap, each weighed as an arrow along this order."""
+    def crowding(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int:
+        """How many pairs are neither a strong edge nor a clear gap along this order; 0 if those are few."""
         count, score, earlier = 0, self.score, np.zeros(len(order), bool)
         for child, at in zip(order, map(self.index_of.__getitem__, order)):
             self.run.tick()
@@ -212,7 +209,7 @@ class Model(Scores):
             gains[list(own)] *= -1
             gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
             count += int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * self.price)))
-        return count
+        return count if count > 1 + BORDERLINE * comb(len(order), 2) else 0
 
     def determines(self, x: str, y: str) -> bool:
         """Whether two categorical columns are so bound that a level of x leaves only one of y."""

@@ -25,7 +25,7 @@ def measure(family, rows, seed, runners, options):
     theirs = [cnb.compare(graph, truth) for graph, _ in filter(None, found.values())]
     start = time.process_time()
     result = cnb.discover(frame, progress=False)
-    seconds, ours = time.process_time() - start, cnb.compare(result, truth)
+    seconds, ours = time.process_time() - start, cnb.compare(result.best_guess, truth)
     case = {"family": family.name + " *" * family.held_out, "measure": family.measure, "rows": rows}
     for name, what in ("errors", family.measure), ("class", "shd_class"):
         case |= {name: getattr(ours, what), f"peer {name}": min(getattr(each, what) for each in theirs)}

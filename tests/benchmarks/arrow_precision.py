@@ -1,4 +1,4 @@
-"""How often the arrows that `discover` draws from shapes are right.
+"""How often the arrows that `discover` calls firm are right.
 
 python tests/benchmarks/arrow_precision.py [FOLDER of the Tübingen pairs]
 """
@@ -24,11 +24,9 @@ PAIRS = {
 }
 
 
-def added_arrows(frame, truth, **options):
-    """What step 3 adds, by AF or by Meek's rules after it: how many are right, reversed, or on a false edge."""
-    trace = cnb.discover(frame, progress=False, **options).trace
-    begun = next((event.step for event in trace.find(cnb.Kind.BEGIN, key="shapes")), len(trace))
-    arrows = {(event.a, event.b) for event in trace.find(cnb.Kind.ORIENT) if event.step > begun}
+def firm_arrows(frame, truth, **options):
+    """How many firm arrows are right, reversed, or on a false edge."""
+    arrows = cnb.discover(frame, progress=False, **options).graph.directed
     right, wrong = len(arrows & truth.directed), sum(truth.has_arrow(b, a) for a, b in arrows)
     return {"cases": 1, "right": right, "reversed": wrong, "on a false edge": len(arrows) - right - wrong}
 
@@ -40,11 +38,11 @@ def show(rows):
 
 if __name__ == "__main__":
     show(
-        {"data": family.name, **added_arrows(*disguised(*family.make(*family.rows, *family.seeds), 0))}
+        {"data": family.name, **firm_arrows(*disguised(*family.make(*family.rows, *family.seeds), 0))}
         for family in FAMILIES
     )
     show(
-        {"data": name, **added_arrows(*disguised(*models[seed % len(models)](rows, seed), seed))}
+        {"data": name, **firm_arrows(*disguised(*models[seed % len(models)](rows, seed), seed))}
         for name, models in PAIRS.items()
         for rows in (100, 300, 1000, 3000)
         for seed in range(100, 200)
@@ -52,6 +50,6 @@ if __name__ == "__main__":
     for folder in sys.argv[1:]:
         truths = {True: cnb.Graph(directed=[("x", "y")]), False: cnb.Graph(directed=[("y", "x")])}
         show(
-            {"data": "Tübingen", **added_arrows(pd.DataFrame({"x": x, "y": y}), truths[first], continuous=["x", "y"])}
+            {"data": "Tübingen", **firm_arrows(pd.DataFrame({"x": x, "y": y}), truths[first], continuous=["x", "y"])}
             for x, y, first, _ in read_pairs(Path(folder))
         )

@@ -85,7 +85,7 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
             run.record(Kind.NOTE, REDRAWN)
             order, model = search_again(run, order, redrawn), redrawn
         #: unless it is still so crowded that many graphs nearly tie:
-        if polish := not crowded or model.crowded(order.nodes, order.parent_sets) is None:
+        if polish := not crowded or not model.crowding(order.nodes, order.parent_sets):
             #: restart where it is tangled  # restarts
             restart(run, order)
         order.tidy()

@@ -39,7 +39,7 @@ def restart(run: Run, order: Order) -> None:
     """Look for a better order than any that the moves can reach from this one."""
     random = Random(run.seed)
     with run.stage(RESTARTS_STAGE):
-        #: for each tangle of triangles, until a shuffle has failed twice in a row:
+        #: for each tangle of triangles, until a shuffle has failed three times in a row:
         for tangle in tangles(run.graph, order):
             failures = 0
             while failures < RESTARTS and not order.exhausted:

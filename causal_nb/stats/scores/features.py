@@ -109,6 +109,8 @@ class Features:
         """A column's features on the sample, as [feature, row], and 0 where it is missing."""
         found = self.basis(at, raw, curved)(self.sample)
         found[:, ~self.present[at]] = 0
+        if len(found) > 1 and curved and len(self.sample) < self.rows:  # on part of the rows, splines hold some line
+            found[1:] -= np.outer(found[1:] @ found[0], found[0]) / max(found[0] @ found[0], 1e-9)
         return found
 
     @cached_property
@@ -116,7 +118,7 @@ class Features:
         """A fair sample of the rows, in an order on which no name, unit, label or earlier order has a bearing."""
         columns = (reading.scores for reading in self.readings)
         keys = [np.append(each.counts, 0)[each.values] if each.categorical else each.values for each in columns]
-        return shuffled(keys)[:SAMPLE_ROWS]
+        return shuffled([key.astype(np.float32) for key in keys])[:SAMPLE_ROWS]  # the last bits vary by machine
 
     @cached_property
     def present(self) -> np.ndarray:

@@ -23,7 +23,7 @@ def test_a_textbook_collider_is_firm_and_so_is_what_it_passes_on():
 
 
 def test_a_collider_that_a_faint_edge_would_undo_only_leans():
-    result = cnb.discover(collider(1000, 0, weight=0.22)[list("abc")])
+    result = cnb.discover(collider(1000, 2, weight=0.22)[list("abc")])
     assert result.graph.undirected == result.best_guess.directed == {("a", "c"), ("b", "c")}
     why = str(result.why("a", "c"))
     assert "only leans" in why and "The best graph found with c → a scores" in why

@@ -1,0 +1,94 @@
+"""How many arrows are possible on real tables, whose columns have a known order in time.
+
+python tests/benchmarks/real_tables.py FOLDER
+
+The folder holds NAME.csv.gz, and a tiers.json that gives each name its "tiers". No method is told the tiers. An arrow
+can be checked if it joins two tiers, and is possible if it points forward. Seconds are by the clock, on all threads.
+"""
+
+import json
+import sys
+import time
+import warnings
+from collections import Counter, defaultdict
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import peers
+from hidden import andrey as andrey_pag
+
+import causal_nb as cnb
+
+discover = partial(cnb.discover, progress=False, independent_rows=True)
+
+
+def for_peers(frame):
+    """Labels as categories and numbers as floats, without the incomplete rows that a peer cannot take."""
+    frame = frame.dropna()
+    frame = frame.loc[:, frame.nunique() > 1]
+    return frame.astype({name: float if frame[name].dtype.kind in "iuf" else "category" for name in frame})
+
+
+def coded(frame):
+    return frame.apply(lambda column: column if column.dtype.kind == "f" else column.cat.codes).astype(float)
+
+
+def pc(frame):
+    labelled = [name for name in frame if frame[name].dtype.kind != "f"]
+    return peers.andrey("pc", frame, **({"indep_test": "degen_gauss", "categorical": labelled} if labelled else {}))
+
+
+PEERS = {
+    "andrey boss": partial(peers.andrey, "boss", score_func="local_score_degen_gauss"),
+    "andrey pc": pc,
+    "andrey fci": partial(andrey_pag, "fci"),
+    "andrey lingam": lambda frame: peers.andrey("direct_lingam", coded(frame)),
+}
+
+
+def timed(function, *arguments, **options):
+    started = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - started
+
+
+def graphs(frame):
+    result, seconds = timed(discover, frame)
+    yield "firm", result.graph, seconds
+    yield "best guess", result.best_guess, seconds
+    hidden, seconds = timed(discover, frame, hidden=True)
+    yield "hidden=True", hidden.graph, seconds
+    for name, peer in PEERS.items():
+        yield name, *timed(peer, for_peers(frame))
+
+
+def lost_to_tiers(frame, tiers, tier):
+    """Later columns with no earlier parent under the true tiers, though they plainly depend on an earlier column."""
+    graph = discover(frame, knowledge=cnb.Knowledge(tiers=tiers)).graph
+    strength = coded(for_peers(frame)).corr("spearman").abs() * len(frame) ** 0.5
+    for later in set(tier) & set(strength) & set(graph.nodes):
+        earlier = [name for name in strength if tier.get(name, len(tiers)) < tier[later]]
+        if earlier and strength.loc[earlier, later].max() > 6 and graph.ancestors(later).isdisjoint(earlier):
+            linked = {later, *graph.distances(later)}  # by way of its own tier, too
+            if linked.isdisjoint(earlier):
+                yield later
+
+
+def main(folder):
+    peers.warm_up()
+    totals, lost = defaultdict(Counter), []
+    for name, about in json.loads((folder / "tiers.json").read_text(encoding="utf-8")).items():
+        frame = pd.read_csv(folder / f"{name}.csv.gz")
+        tier = {column: place for place, some in enumerate(about["tiers"]) for column in some}
+        for method, graph, seconds in graphs(frame):
+            steps = [tier[b] - tier[a] for a, b in graph.directed if a in tier and b in tier and tier[a] != tier[b]]
+            totals[method].update(checkable=len(steps), possible=sum(step > 0 for step in steps), seconds=seconds)
+        lost += [f"{name}: {column}" for column in lost_to_tiers(frame, about["tiers"], tier)]
+    table = pd.DataFrame(totals).T
+    print(table.assign(share=table["possible"] / table["checkable"]).round(2).to_string())
+    print("Cut off from the earlier tiers when those are given:", lost or "none")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    main(Path(sys.argv[1]))
