@@ -3,11 +3,13 @@
 python tests/benchmarks/real_tables.py FOLDER
 
 The folder holds NAME.csv.gz, and a tiers.json that gives each name its "tiers". No method is told the tiers. An arrow
-can be checked if it joins two tiers, and is possible if it points forward. Seconds are by the clock, on all threads.
+can be checked if it joins two tiers, and is possible if it points forward. Seconds are processor time. A peer that
+takes 10 s on a table is stopped, and draws nothing there.
 """
 
 import json
 import sys
+import tempfile
 import time
 import warnings
 from collections import Counter, defaultdict
@@ -20,6 +22,7 @@ from hidden import andrey as andrey_pag
 
 import causal_nb as cnb
 
+LIMIT = 10
 discover = partial(cnb.discover, progress=False, independent_rows=True)
 
 
@@ -48,41 +51,41 @@ PEERS = {
 
 
 def timed(function, *arguments, **options):
-    started = time.perf_counter()
-    return function(*arguments, **options), time.perf_counter() - started
+    started = time.process_time()
+    return function(*arguments, **options), time.process_time() - started
 
 
-def graphs(frame):
+def graphs(frame, cache):
     result, seconds = timed(discover, frame)
     yield "firm", result.graph, seconds
     yield "best guess", result.best_guess, seconds
     hidden, seconds = timed(discover, frame, hidden=True)
     yield "hidden=True", hidden.graph, seconds
     for name, peer in PEERS.items():
-        yield name, *timed(peer, for_peers(frame))
+        yield name, *(peers.cached(name, peer, for_peers(frame), cache, LIMIT) or (cnb.Graph(), LIMIT))
 
 
 def lost_to_tiers(frame, tiers, tier):
-    """Later columns with no earlier parent under the true tiers, though they plainly depend on an earlier column."""
+    """Columns that the true tiers cut off from all earlier ones, though they plainly depend on one of those."""
     graph = discover(frame, knowledge=cnb.Knowledge(tiers=tiers)).graph
     strength = coded(for_peers(frame)).corr("spearman").abs() * len(frame) ** 0.5
     for later in set(tier) & set(strength) & set(graph.nodes):
         earlier = [name for name in strength if tier.get(name, len(tiers)) < tier[later]]
-        if earlier and strength.loc[earlier, later].max() > 6 and graph.ancestors(later).isdisjoint(earlier):
-            linked = {later, *graph.distances(later)}  # by way of its own tier, too
-            if linked.isdisjoint(earlier):
-                yield later
+        linked = graph.distances(later)  # by way of its own tier, too
+        if earlier and strength.loc[earlier, later].max() > 6 and set(linked).isdisjoint(earlier):
+            yield later
 
 
-def main(folder):
+def main(folder, cache):
     peers.warm_up()
     totals, lost = defaultdict(Counter), []
     for name, about in json.loads((folder / "tiers.json").read_text(encoding="utf-8")).items():
         frame = pd.read_csv(folder / f"{name}.csv.gz")
         tier = {column: place for place, some in enumerate(about["tiers"]) for column in some}
-        for method, graph, seconds in graphs(frame):
+        for method, graph, seconds in graphs(frame, cache):
             steps = [tier[b] - tier[a] for a, b in graph.directed if a in tier and b in tier and tier[a] != tier[b]]
             totals[method].update(checkable=len(steps), possible=sum(step > 0 for step in steps), seconds=seconds)
+        print(name, end=" ", file=sys.stderr, flush=True)
         lost += [f"{name}: {column}" for column in lost_to_tiers(frame, about["tiers"], tier)]
     table = pd.DataFrame(totals).T
     print(table.assign(share=table["possible"] / table["checkable"]).round(2).to_string())
@@ -91,4 +94,5 @@ def main(folder):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    main(Path(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as cache:
+        main(Path(sys.argv[1]), Path(cache))

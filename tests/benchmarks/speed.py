@@ -1,6 +1,6 @@
 """Each method beside its peers: one thread, the same test and threshold, trace on, from a DataFrame to a result.
 
-RSCRIPT=Rscript LINGAM_PYTHON=python python tests/benchmarks/speed.py [METHOD ...]
+RSCRIPT=Rscript LINGAM_PYTHON=python python tests/benchmarks/speed.py [--large] [METHOD ...]
 
 It needs andrey-core and causal-learn, R with bnlearn, and an interpreter with lingam (which pins its own scipy).
 """
@@ -16,7 +16,10 @@ from causallearn.search.ConstraintBased.PC import pc as causal_learn_pc
 
 import causal_nb as cnb
 
-SIZES = [(20, 500), (20, 5000), (20, 50_000), (100, 500), (100, 5000), (100, 50_000), (400, 500), (400, 5000)]
+SIZES = [(20, 500), (20, 5000), (100, 500), (100, 5000)]
+if "--large" in sys.argv:
+    sys.argv.remove("--large")
+    SIZES += [(20, 50_000), (100, 50_000), (400, 500), (400, 5000)]
 
 
 def labelled(table):
@@ -28,7 +31,8 @@ def andrey_pc(table):
 
 
 def andrey_boss(table):
-    return seconds(andrey.boss, table, categorical=list(table), max_categories=100, limit=3 * LIMIT)
+    options = {"categorical": list(table), "max_categories": 100} if labelled(table) else {}
+    return seconds(andrey.boss, table, limit=3 * LIMIT, **options)
 
 
 def andrey_ges(table):
@@ -59,12 +63,12 @@ RACES = [  # our method, the models and sizes, and the peer
     ("pc", BOTH, SIZES, "andrey", andrey_pc),
     ("pc", BOTH, SIZES, "causal-learn", causal_learn),
     ("cln-mb", BOTH, SIZES, "the faster of andrey's PC and si.hiton.pc", hiton_or_pc),
-    ("discover", ["categorical"], SIZES, "andrey's BOSS", andrey_boss),
+    ("discover", [*BOTH, "non-gaussian"], SIZES, "andrey's BOSS", andrey_boss),
     ("discover", ["non-gaussian"], [(100, 500), (100, 5000)], "andrey's DirectLiNGAM", andrey_lingam),
     ("ges", BOTH, SIZES, "andrey", andrey_ges),
     ("mmhc", BOTH, SIZES, "bnlearn", MMHC),
     ("iamb", BOTH, SIZES, "bnlearn", IAMB),
-    ("direct-lingam", ["non-gaussian"], SIZES[:5], "andrey", andrey_lingam),
+    ("direct-lingam", ["non-gaussian"], SIZES, "andrey", andrey_lingam),
     ("resit", ["additive"], [(5, 500), (20, 500), (5, 2000)], "lingam", RESIT),
     ("hsic", ["additive"], [(2, 5000)], "lingam", HSIC),
 ]
