@@ -34,7 +34,7 @@ html_theme, html_title = "furo", project
 html_show_copyright = html_copy_source = False
 templates_path, html_static_path, html_css_files = ["templates"], ["static"], ["site.css"]
 html_js_files = [("players.js", {"type": "module"})]
-WORKBENCH = """# Python is starting in your browser. The workbench will appear below, usually within a minute.
+WORKBENCH = """# Python is starting in your browser. The workbench will appear below in a minute or two.
 import causal_nb as cnb
 cnb.explore.upload()"""
 html_context = {"first_lesson": NOTEBOOKS[0].stem, "workbench": {"kernel": "python", "code": WORKBENCH}}

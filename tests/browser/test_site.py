@@ -30,7 +30,8 @@ import causal_nb
 
 def keeping(*arguments, launch=causal_nb.api.launch, package=causal_nb, str=str):
     result = launch(*arguments)
-    package.kept.append((result.summary, str(result.graph), str(result.best_guess)))
+    if result.method != "cgnn":  # it trains neural networks, which magnify each machine's own rounding
+        package.kept.append((result.summary, str(result.graph), str(result.best_guess)))
     return result
 
 causal_nb.kept, causal_nb.api.launch = [], keeping
@@ -160,6 +161,28 @@ def test_a_lesson_runs_to_its_end_with_the_native_graphs(path, lite, tmp_path):
     if any("application/vnd.jupyter.widget-view+json" in output.get("data", ()) for output in outputs):
         expect(lite.locator(".player").first).to_be_attached()
     assert evaluate(lite, "import causal_nb", "causal_nb.kept") == native_graphs(path, tmp_path)
+
+
+@needs_pyodide
+def test_a_panel_has_the_native_effect(lite):
+    code = """
+import causal_nb as cnb
+table = cnb.datasets.simulate([("x", "y")]).sample(1200).assign(firm=[row // 30 for row in range(1200)])
+table["x"] += table["firm"] % 7
+effect = cnb.discover(table, groups="firm", knowledge=cnb.Knowledge(required=[("x", "y")])).effect("x", "y")
+"""
+    exec(code, native := {})
+    assert evaluate(lite, code, "[*map(float, effect.interval)]") == pytest.approx(native["effect"].interval)
+
+
+@needs_pyodide
+def test_a_student_who_comes_back_finds_their_work(lite):
+    lite.evaluate(RUN_CELLS, [{"cell_type": "code", "source": "my_answer = 42"}])
+    lite.evaluate("async () => { await jupyterapp.commands.execute('docmanager:save') }")
+    again = lite.context.new_page()
+    again.goto(lite.url)
+    expect(again.locator(".jp-Cell").first).to_contain_text("my_answer = 42")
+    again.close()
 
 
 @needs_pyodide
