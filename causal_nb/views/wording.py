@@ -30,8 +30,8 @@ PAG_MEANINGS = {
     "o--": "{b} causes {a}, or affects which rows got into the table.",
 }
 TRUST = {  # docs/accuracy.md has the measurements
-    "graded": "On public tables whose time order is known, about 85% of firm arrows ran forward in time, and about two "
-    "in three of the leans. A coin would get half, and an arrow that runs forward may still be wrong.",
+    "graded": "On public tables whose time order is known, about four in five firm arrows ran forward in time, and "
+    "about two in three of the leans. A coin would get half, and an arrow that runs forward may still be wrong.",
     "ungraded": "This method does not grade its arrows. On public tables whose time order is known, about 6 in 10 of "
     "such arrows ran forward in time. A coin would get half.",
     "hidden": "An arrowhead says only that its end does not cause the other. Marks rest on tests that one weak edge "
