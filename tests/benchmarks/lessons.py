@@ -36,7 +36,7 @@ def execute(path):
     notebook.metadata = kept  # or it would name this machine's version of Python
     for cell in notebook.cells:
         if cell.cell_type == "code":  # a busy machine shows progress lines
-            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
     return notebook, time.perf_counter() - started, cpu, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 

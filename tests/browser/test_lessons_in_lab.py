@@ -15,6 +15,7 @@ def test_a_student_plays_predicts_answers_and_moves_on(lab, page):
     copy_lessons(lab.folder)
     lab.run(page, LESSONS[0].name)
     player = page.locator(".jp-Cell").first.locator(".player")
+    player.get_by_text("Replay the search").click()
     player.get_by_label("First step").click()
     player.get_by_label("Step forward").click()
     expect(player.locator(".sentence")).to_contain_text("Start with an edge between every pair")
