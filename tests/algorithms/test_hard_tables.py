@@ -87,7 +87,7 @@ def test_a_hidden_cause_makes_no_cycle(learn):
     result = learn({"a": a, "b": a + hidden + noise_b, "c": d + hidden + noise_c, "d": d})
     assert {("a", "b"), ("b", "c"), ("c", "d")} <= set(result.graph.edges)
     assert nx.is_directed_acyclic_graph(nx.DiGraph(result.graph.directed))
-    if learn is not cnb.cln_mb:  # which draws no arrows
+    if learn not in (cnb.cln_mb, cnb.discover):  # one draws no arrows, and the other's come from one DAG
         assert result.trace.find(cnb.Kind.CONFLICT)
 
 

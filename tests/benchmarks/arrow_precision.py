@@ -14,6 +14,7 @@ from tuebingen import read_pairs
 
 import causal_nb as cnb
 
+AS_PAIRS = {"continuous": ["x", "y"], "independent_rows": True}
 PAIRS = {
     "Gaussian": [Model(2, 1)],
     "Gaussian, transformed or rounded": [Model(2, 1, lens=lens) for lens in ("exp", "cube", "rounded", "floor")],
@@ -50,6 +51,6 @@ if __name__ == "__main__":
     for folder in sys.argv[1:]:
         truths = {True: cnb.Graph(directed=[("x", "y")]), False: cnb.Graph(directed=[("y", "x")])}
         show(
-            {"data": "Tübingen", **firm_arrows(pd.DataFrame({"x": x, "y": y}), truths[first], continuous=["x", "y"])}
+            {"data": "Tübingen", **firm_arrows(pd.DataFrame({"x": x, "y": y}), truths[first], **AS_PAIRS)}
             for x, y, first, _ in read_pairs(Path(folder))
         )
