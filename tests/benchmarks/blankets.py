@@ -1,6 +1,6 @@
 """How well each blanket method finds single blankets: the mean F1 over all targets, and the time for one target.
 
-OMP_NUM_THREADS=1 python tests/benchmarks/blankets.py
+python tests/benchmarks/blankets.py
 """
 
 import time

@@ -6,8 +6,6 @@ An arrowhead claims "not an ancestor" and a tail "an ancestor". Both are judged 
 A FOLDER holds real tables, and a tiers.json with the order in time of their columns.
 """
 
-from timing import LIMIT, seconds  # isort: skip
-
 import json
 import sys
 from collections import Counter
@@ -16,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from timing import LIMIT, seconds
 
 import causal_nb as cnb
 

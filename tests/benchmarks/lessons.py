@@ -1,4 +1,4 @@
-"""Run each lesson in a fresh kernel with one thread, and report its time and the kernel's peak memory.
+"""Run each lesson in a fresh kernel, and report its time and the kernel's peak memory.
 
     python tests/benchmarks/lessons.py            # measure them all
     python tests/benchmarks/lessons.py 04 09      # only those whose names start so
@@ -8,7 +8,6 @@ After --write, run tests/test_lessons.py and read the prose beside each output t
 """
 
 import argparse
-import os
 import sys
 import time
 from pathlib import Path
@@ -45,7 +44,6 @@ def main():
     parser.add_argument("starts", nargs="*", default=["0", "1"])
     parser.add_argument("--write", action="store_true")
     options, within = parser.parse_args(), True
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     print(f"{'lesson':42}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}{'file kB':>9}")
     for path in sorted(NOTEBOOKS.glob("*.ipynb")):
         if path.name.startswith(tuple(options.starts)):

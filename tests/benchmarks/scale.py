@@ -1,15 +1,15 @@
-"""How time and memory grow, and what else a person might wait for. One thread, on Linux.
+"""How time and memory grow, and what else a person might wait for. It needs Linux.
 
 python tests/benchmarks/scale.py [rows] [large] [waits] [methods]
 """
-
-from timing import seconds, table_of  # isort: skip
 
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from timing import seconds, table_of
 
 import causal_nb as cnb
 

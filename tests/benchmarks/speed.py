@@ -1,11 +1,9 @@
-"""Each method beside its peers: one thread, the same test and threshold, trace on, from a DataFrame to a result.
+"""Each method beside its peers: the same test and threshold, trace on, from a DataFrame to a result.
 
 RSCRIPT=Rscript LINGAM_PYTHON=python python tests/benchmarks/speed.py [--large] [METHOD ...]
 
 It needs andrey-core and causal-learn, R with bnlearn, and an interpreter with lingam (which pins its own scipy).
 """
-
-from timing import LIMIT, bnlearn_seconds, lingam_seconds, seconds, table_of  # isort: skip
 
 import sys
 from functools import cache, partial
@@ -13,6 +11,7 @@ from statistics import geometric_mean
 
 import andrey
 from causallearn.search.ConstraintBased.PC import pc as causal_learn_pc
+from timing import LIMIT, bnlearn_seconds, lingam_seconds, seconds, table_of
 
 import causal_nb as cnb
 

@@ -1,4 +1,4 @@
-"""Processor time on one thread. Import this before numpy."""
+"""Processor time, of our own calls and of the peers."""
 
 import os
 import signal
@@ -6,8 +6,6 @@ import subprocess
 import time
 import warnings
 from functools import cache
-
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 LIMIT = 20  # seconds; a peer is stopped after this long and counts as finished, which flatters it
 BNLEARN = """library(bnlearn)
