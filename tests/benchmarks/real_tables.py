@@ -61,8 +61,9 @@ def graphs(frame, cache):
     yield "best guess", result.best_guess, seconds
     hidden, seconds = timed(discover, frame, hidden=True)
     yield "hidden=True", hidden.graph, seconds
+    complete = for_peers(frame)
     for name, peer in PEERS.items():
-        yield name, *(peers.cached(name, peer, for_peers(frame), cache, LIMIT) or (cnb.Graph(), LIMIT))
+        yield name, *(peers.cached(name, peer, complete, cache, LIMIT) or (cnb.Graph(), LIMIT))
 
 
 def lost_to_tiers(frame, tiers, tier):

@@ -149,7 +149,7 @@ class DefaultScore(GramScore):
             gains[extras] = self.tables.grown(child, labels, extras)
             gains[self.costs[child] == np.inf] = -np.inf
             for label in labels:
-                gains[label] = self.tables.score(child, _without(labels, label)) - self.tables.score(child, labels)
+                gains[label] = self.tables.score(child, without(labels, label)) - self.tables.score(child, labels)
         return score, gains
 
     def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
@@ -172,7 +172,7 @@ class DefaultScore(GramScore):
 
     def margins(self, child: int, parents: tuple[int, ...]) -> dict[int, float]:
         """What each parent adds by the real likelihood, where the one that picked it may have flattered it."""
-        sets = [parents, *(_without(parents, parent) for parent in parents)]
+        sets = [parents, *(without(parents, parent) for parent in parents)]
         scores, targets = self(child, sets), self.gram.linear.item(child)
         if self.models.shaped[child]:
             scores += [self.shape(child, each, careful=True) for each in sets]
@@ -188,5 +188,5 @@ class DefaultScore(GramScore):
         return {x: fit(parents) - fit(each) - self.costs.item(child, x) * 0.75 for x, each in weak.items()}
 
 
-def _without(parents: tuple[int, ...], parent: int) -> tuple[int, ...]:
+def without(parents: tuple[int, ...], parent: int) -> tuple[int, ...]:
     return tuple(other for other in parents if other != parent)

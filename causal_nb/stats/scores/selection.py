@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.samples import anderson_darling, looks_normal, standardise
-from causal_nb.stats.scores.default import DefaultScore, Models, Tables
+from causal_nb.stats.scores.default import DefaultScore, Models, Tables, without
 from causal_nb.stats.scores.shapes import Shapes
 from causal_nb.thresholds import NEIGHBOURS, NOT_GAUSSIAN, NUMBERS_VOTE, POOLED, POOLED_BY_ROW, SHAPED, SHARED_SCALE
 
@@ -132,7 +132,7 @@ class Selection:
 
     def _best_table(self, tables: Tables, child: int, labels: tuple[int, ...]) -> float:
         """A table may do better with fewer of the parents."""
-        fewer = (tuple(other for other in labels if other != label) for label in labels)
+        fewer = (without(labels, label) for label in labels)
         best = max(fewer, key=lambda some: tables.gain(child, some), default=labels)
         gain = tables.gain(child, labels)
         return self._best_table(tables, child, best) if labels and tables.gain(child, best) >= gain else gain
