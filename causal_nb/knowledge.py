@@ -55,7 +55,7 @@ class Knowledge:
             if effect in graph.ancestors(cause):
                 raise DataError(f"The required arrows form a cycle through {cause} → {effect}. Drop one of them.")
             graph.orient(cause, effect)
-        earlier = {node: graph.ancestors(node) for node in graph.nodes}
+        earlier = graph.ancestry()
         for effect, causes in earlier.items():
             for cause in sorted(causes):
                 if self.against_tiers(cause, effect):

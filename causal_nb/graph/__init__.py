@@ -8,8 +8,9 @@ from causal_nb.graph.equivalence import (
     moral_graph,
     unshielded,
 )
-from causal_nb.graph.graph import ChosenDag, Graph, Pair, pair
+from causal_nb.graph.graph import ChosenDag, Graph
 from causal_nb.graph.marks import MARKS
+from causal_nb.graph.mixed import Pair, pair
 
 __all__ = [
     "MARKS",

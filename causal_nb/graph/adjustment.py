@@ -1,4 +1,4 @@
-"""What to hold fixed, so that the association of x and y is the effect of x on y.
+"""What to adjust for, so that the association of x and y is the effect of x on y.
 
 This is the generalised adjustment criterion (Perković, Textor, Kalisch and Maathuis, JMLR 2018). A set is valid when
 
@@ -14,7 +14,8 @@ from itertools import islice
 from causal_nb.errors import DataError, known
 from causal_nb.graph.ancestral import member_of_pag, visible
 from causal_nb.graph.equivalence import extend_to_dag, meek_claims, unshielded
-from causal_nb.graph.graph import Graph, Pair, Triple, pair
+from causal_nb.graph.graph import Graph
+from causal_nb.graph.mixed import Pair, Triple, pair
 from causal_nb.graph.paths import reachable
 from causal_nb.graph.separation import open_paths, route, simple_paths
 
@@ -58,8 +59,8 @@ def with_arrows(graph: Graph, arrows: Iterable[Pair], ambiguous: Collection[Trip
         for cause, effect in waiting:
             if graph.is_undirected(cause, effect):
                 graph.orient(cause, effect)
-        edges = sorted(graph.undirected)
-        waiting = [(a, b) for ends in edges for a, b in (ends, ends[::-1]) if a in graph.ancestors(b)]
+        edges, ancestors = sorted(graph.undirected), graph.ancestry()
+        waiting = [(a, b) for ends in edges for a, b in (ends, ends[::-1]) if a in ancestors[b]]
         if not (waiting := waiting or [claim[1:3] for claim in meek_claims(graph, edges, ambiguous)]):
             return None if graph.on_cycles() else graph
 

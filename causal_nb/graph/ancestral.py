@@ -36,7 +36,7 @@ def maximal_ancestral_graph(dag: Graph) -> Graph:
     b <-> c
     d -> c
     """
-    above = {node: dag.ancestors(node) - dag.hidden for node in dag.measured}
+    above = {node: found - dag.hidden for node, found in dag.ancestry().items() if node not in dag.hidden}
     return Graph(
         above,
         marked=[

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from causal_nb.graph.graph import Graph, Pair, Triple, orient_by_sinks, pair
+from causal_nb.graph.graph import Graph, orient_by_sinks
+from causal_nb.graph.mixed import Pair, Triple, pair
 
 
 class Claim(NamedTuple):

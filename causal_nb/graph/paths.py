@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from causal_nb.graph.graph import Graph, Pair
+from causal_nb.graph.graph import Graph
+from causal_nb.graph.mixed import Pair
 
 
 def reachable(graph: Graph, start: str, blocked: Collection[str], against_arrows: bool = True) -> set[str]:
@@ -45,8 +46,7 @@ def directed_path(graph: Graph, start: str, end: str) -> list[Pair]:
 
 def families(graph: Graph) -> dict[str, list[str]]:
     """The parents of each node that has an edge, causes before their effects."""
-    linked = [node for node in graph.nodes if graph.neighbours(node)]
-    return {node: graph.parents(node) for node in sorted(linked, key=lambda node: len(graph.ancestors(node)))}
+    return {node: graph.parents(node) for node in graph.ancestry() if graph.degree(node)}
 
 
 def split(graph: Graph) -> tuple[list[str], list[str], list[str]] | None:

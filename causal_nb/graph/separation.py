@@ -102,12 +102,12 @@ def judge(graph: Graph, nodes: list[str], given: Collection[str]) -> Path:
     blocks, opens, above = [], [], graph.ancestors(*given)
     for before, node, after in zip(nodes, nodes[1:], nodes[2:]):
         if not _is_collider(graph, before, node, after):
-            blocks += [f"{node} is held fixed"] * (node in given)
+            blocks += [f"{node} is conditioned on"] * (node in given)
         elif node in given or node in above:
-            opens.append(f"{'' if node in given else 'an effect of '}the collider {node} is held fixed")
+            opens.append(f"{'' if node in given else 'an effect of '}the collider {node} is conditioned on")
         else:
-            blocks.append(f"the collider {node} is left free")
-    why = blocks or opens or ["nothing on the way is held fixed" if nodes[2:] else "they are neighbours"]
+            blocks.append(f"the collider {node} is not conditioned on")
+    why = blocks or opens or ["nothing on the way is conditioned on" if nodes[2:] else "they are neighbours"]
     return Path(not blocks, nodes, route(graph, nodes), "; ".join(why))
 
 

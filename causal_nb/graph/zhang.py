@@ -8,7 +8,8 @@ from itertools import combinations, pairwise
 
 from causal_nb.graph.ancestral import maximal_ancestral_graph
 from causal_nb.graph.equivalence import unshielded
-from causal_nb.graph.graph import Graph, Pair
+from causal_nb.graph.graph import Graph
+from causal_nb.graph.mixed import Pair
 
 Path = tuple[str, ...]
 

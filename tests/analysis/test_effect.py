@@ -125,7 +125,7 @@ def test_it_explains_its_paths_and_what_must_not_be_held_fixed():
         "k": "would open a path through a collider",
         "m": "carries part of the effect",
     }
-    assert "x → m → y" in str(found) and "x ← z → y: blocked, as z is held fixed" in str(found)
+    assert "x → m → y" in str(found) and "x ← z → y: blocked, as z is conditioned on" in str(found)
     assert found.unadjusted.value == pytest.approx(np.polyfit(table.x, table.y, 1)[0])
     assert sorted(found.to_networkx().edges) == sorted(TRIANGLE)
 

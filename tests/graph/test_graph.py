@@ -36,6 +36,17 @@ def test_marks_and_their_views_agree_with_a_plain_table_of_marks():
             assert twin.undirected_neighbours(a) == [y for y in "abcd" if {(a, y), (y, a)} <= tails]
 
 
+def test_ancestry_and_cycles_agree_with_networkx():
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        graph = Graph("abcdefg", [tuple(rng.choice(list("abcdefg"), 2, replace=False).tolist()) for _ in range(9)])
+        theirs, ancestry = graph.to_networkx(), graph.ancestry()
+        assert graph.on_cycles() == sorted({node for cycle in nx.simple_cycles(theirs) for node in cycle})
+        assert all(ancestry[node] - {node} == nx.ancestors(theirs, node) for node in graph.nodes)
+        order = list(ancestry)
+        assert graph.on_cycles() or all(order.index(a) < order.index(b) for a, b in graph.directed)
+
+
 def test_a_mark_needs_an_edge_and_counts_in_equality():
     with pytest.raises(DataError, match="no edge"):
         Graph("ab").set_mark("a", "b", "arrow")
