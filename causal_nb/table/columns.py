@@ -31,7 +31,7 @@ class ColumnReader(NumberReader):
         if (kind == "M" or isinstance(cells.dtype, pd.PeriodDtype)) and not self.declared:
             raise Unusable(DATES)
         if kind in "iuf":
-            column = self.numbers(cells if isinstance(cells, np.ndarray) else cells.to_numpy(float, na_value=np.nan))
+            column = self.numbers(cells if isinstance(cells, np.ndarray) else cells.to_numpy(float, True, np.nan))
             return self.text(column.values, list(column.levels)) if self.scale else column
         if kind == "b" and self.declared == "continuous":
             return self.numbers(pd.array(cells).to_numpy(float, na_value=np.nan))

@@ -58,10 +58,10 @@ def column_names(frame: pd.DataFrame) -> list[str]:
 
 
 def each_column(frame: pd.DataFrame) -> Iterator[Cells]:
-    """Each column's cells. A frame of one numeric type is taken whole, which spares making a Series per column."""
+    """Each column's cells, with floats copied. A frame of one numeric type spares making a Series per column."""
     types = set(frame.dtypes.tolist())
     if len(types) == 1 and isinstance(only := types.pop(), np.dtype) and only.kind in "iuf" and frame.size < 1e7:
-        yield from np.ascontiguousarray(frame.to_numpy().T)
+        yield from np.array(frame.to_numpy().T, order="C", copy=only.kind == "f" or None)
     else:
         for _, cells in frame.items():
-            yield cells.to_numpy() if isinstance(cells.dtype, np.dtype) else cells.array
+            yield cells.to_numpy(copy=cells.dtype.kind == "f") if isinstance(cells.dtype, np.dtype) else cells.array

@@ -28,6 +28,10 @@ class Key(NamedTuple):
     codes: np.ndarray
     even: bool = True  # whether most gaps in time are alike
 
+    @property
+    def missing(self) -> float:
+        return np.count_nonzero(self.codes < 0) / len(self.codes)
+
     def __str__(self) -> str:
         return " and ".join(map(repr, self.names))
 
@@ -40,7 +44,7 @@ class Keys:
         dated = isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex)
         levels = {str(name or "index"): at for at, name in enumerate(frame.index.names) if name or dated}
         self.levels = {name: at for name, at in levels.items() if name not in frame}  # of the frame's index
-        self.free = sorted({*frame.columns, *self.levels}.difference(declared, table.merged))
+        self.free = sorted({*frame.columns.tolist(), *self.levels}.difference(declared, table.merged))
         self.dates = {name for name, why in table.set_aside.items() if why == DATES}.union(self.levels if dated else ())
         self.ids = {name for name, why in table.set_aside.items() if why.startswith(REPEATED_ID)}.union(self.levels)
 
@@ -65,7 +69,7 @@ class Keys:
         if both := set(time) & set(groups):
             raise DataError(f"The column {both.pop()!r} is listed under both time and groups.", "Choose one.")
         when, who = self.time(time) if time else None, self.groups(groups) if groups else None
-        if when and (np.mean(when.codes < 0) > 0.5 or when.codes.max() < 1):
+        if when and (when.missing > 0.5 or when.codes.max() < 1):
             raise DataError(f"{when} cannot serve as the time.", "It must hold numbers or dates, and they must vary.")
         if who and len(np.unique(who.codes[who.codes >= 0])) > 0.9 * np.count_nonzero(who.codes >= 0) - 1:
             raise DataError(f"Hardly any two rows share a value of {who}.", "For groups=, name a column that repeats.")
@@ -88,7 +92,7 @@ class Keys:
         parts = [name for part in CALENDAR for name in free if name.casefold() == part]
         alone = [[name] for name in dict.fromkeys([*dates, *filter(TIME_NAME.fullmatch, free)])]
         for key in map(self.time, alone + [parts] * (len(parts) > 1) + [[date, parts[-1]] for date in dates if parts]):
-            if np.mean(key.codes < 0) <= SLIPS and key.codes.max() > 0 and (key.even or key.names[0] in dates):
+            if key.missing <= SLIPS and key.codes.max() > 0 and (key.even or key.names[0] in dates):
                 yield key
 
     def find(self, times: list[Key], sure: bool) -> tuple[Key | None, Key | None]:
@@ -98,7 +102,7 @@ class Keys:
         if alone and alone.even and repeats(alone, None) <= SLIPS:
             return alone, None
         found = []
-        for who in self.repeating(taken=alone.names if alone else ()):
+        for who in self.repeating(alone.names if alone else (), fewest=2 if times else MANY_GROUPS):
             when = next((key for key, share in zip(times, shared) if repeats(key, who) < SLIPS * share), None)
             keys, is_id = [*who.names, *(when.names if when else ())], self.may_be_id(who, dated=bool(when))
             alike = clustered(self.table, who.codes, keys) if is_id else 0
@@ -106,21 +110,23 @@ class Keys:
                 found.append(((bool(when), is_id, alike, who.codes.max()), when or alone, who))
         return max(found, key=lambda each: each[0])[1:] if found else (alone, None)
 
-    def repeating(self, taken: Collection[str]) -> Iterator[Key]:
-        """The columns of labels or whole numbers in which the values recur."""
+    def repeating(self, taken: Collection[str], fewest: int) -> Iterator[Key]:
+        """The columns of whole numbers, or of at least so many labels, in which the values recur."""
         for name in self.free:
             column = self.table.columns.get(name)
             if name in taken or name in self.dates or not (column or name in self.ids):
                 continue
             if column is None:
                 key = self.groups([name])
+            elif 0 < len(column.levels) < fewest:
+                continue
             elif column.categorical:
                 key = Key([name], column.values.astype(np.int64))
-            elif column.values[0] % 1 > 0 or (np.floor(column.values) < column.values).any():
+            elif column.values.item(0) % 1 > 0 or (np.floor(column.values) < column.values).any():
                 continue
             else:
                 key = Key([name], pd.factorize(column.values, sort=True)[0].astype(np.int64))
-            if 0 < key.codes.max() < 0.7 * self.table.rows and np.mean(key.codes < 0) <= SLIPS:
+            if 0 < key.codes.max() < 0.7 * self.table.rows and key.missing <= SLIPS:
                 yield key
 
     def may_be_id(self, who: Key, dated: bool) -> bool:

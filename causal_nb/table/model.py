@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from inspect import signature
 from itertools import chain
+from operator import and_
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,8 @@ class Column:
 
     @cached_property
     def complete(self) -> bool:
-        return bool(self.present.all())
+        lowest = np.minimum.reduce(self.values, initial=0)
+        return bool(lowest == 0 if self.levels else lowest == lowest)
 
     @property
     def seen(self) -> np.ndarray:
@@ -61,7 +63,7 @@ class Column:
     @cached_property
     def counts(self) -> np.ndarray:
         """How many rows have each level."""
-        return np.bincount(self.seen, minlength=len(self.levels)) if self.levels else np.zeros(0, int)
+        return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:] if self.levels else np.zeros(0, int)
 
     @property
     def common_levels(self) -> tuple[str, ...]:
@@ -133,18 +135,23 @@ class Table:
     @cached_property
     def skips(self) -> dict[str, tuple[str, tuple[int, ...]]]:
         """For each column that is always blank at some levels of another: that other column, and those codes."""
-        found = {}
+        gappy = [name for name, column in self.columns.items() if not column.complete]
         labelled = {name: column for name, column in self.columns.items() if column.categorical}
-        for name, column in self.columns.items():
-            blank = np.flatnonzero(~column.present) if not column.complete else ()
-            most = SKIPPED - 1  # blanks accounted for
-            for other, by in labelled.items() if len(blank) > most else ():
-                blanks = np.bincount(by.values[blank] + 1, minlength=len(by.levels) + 1)[1:]
-                chance = (len(blank) / self.rows) ** by.counts.astype(float)
-                always = np.flatnonzero((blanks == by.counts) & (chance * len(labelled) < 1e-6))
-                if len(always) < len(by.levels) and blanks[always].sum() > most:
-                    found[name], most = (other, tuple(always.tolist())), blanks[always].sum()
-        return found
+        if not (gappy and labelled):
+            return {}
+        present, found = np.array([self[name].present for name in gappy]), {}
+        blanks, most = self.rows - present.sum(axis=1), dict.fromkeys(gappy, SKIPPED - 1)  # blanks accounted for
+        for other, by in labelled.items():
+            always: dict[str, list[int]] = {}
+            for code in (by.counts <= blanks.max()).nonzero()[0].tolist():
+                rows = (by.values == code).nonzero()[0]
+                for at in (~present[:, rows[:16]].any(axis=1)).nonzero()[0] if len(rows) > 1 else ():
+                    if (blanks[at] / self.rows) ** len(rows) * len(labelled) < 1e-6 and not present[at, rows].any():
+                        always.setdefault(gappy[at], []).append(code)
+            for name, codes in always.items():
+                if len(codes) < len(by.levels) and by.counts[codes].sum() > most[name]:
+                    found[name], most[name] = (other, tuple(codes)), by.counts[codes].sum()
+        return dict(sorted(found.items()))
 
     def name(self, name: object) -> str:
         """Check a column name that a user gave."""
@@ -164,7 +171,7 @@ class Table:
     def complete_rows(self, names: Iterable[str]) -> np.ndarray | slice:
         """An index of the rows that have a value in each of these columns."""
         gaps = [self[name].present for name in names if not self[name].complete]
-        return np.flatnonzero(np.logical_and.reduce(gaps)) if gaps else slice(None)
+        return np.flatnonzero(reduce(and_, gaps)) if gaps else slice(None)
 
     def count_complete(self, columns: np.ndarray) -> np.ndarray:
         """For each row of column numbers, how many of the table's rows have a value in them all."""

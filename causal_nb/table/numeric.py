@@ -54,10 +54,13 @@ class NumberReader:
         if self.declared != "continuous" and (self.declared or _starts_with_few(values)):
             whole = low.is_integer() and high.is_integer() and _whole(values)
             codes, distinct = _distinct(values, low, high, whole)
-            if self.declared or _are_levels(codes, len(distinct)):
-                levels = [str(int(value) if whole else value) for value in distinct]
+            if self.declared or len(distinct) <= FEW:
+                levels = list(map(str, map(int, distinct) if whole else distinct))
                 ordered = self.declared != "categorical" and not is_id
-                return self.categories(codes, levels, ordered, f"numbers with at most {FEW} distinct values")
+                column = self.categories(codes, levels, ordered, f"numbers with at most {FEW} distinct values")
+                # Most levels recur. An amount that is nearly always 0 has few values too, but each occurs once.
+                if self.declared or len(levels) == 2 or 2 * np.count_nonzero(column.counts > 1) > len(levels):
+                    return column
         if is_id:
             raise Unusable(REPEATED_ID)
         return Column(self.in_range(values, low, high), note="declared" if self.declared else "")
@@ -66,7 +69,7 @@ class NumberReader:
         """The values as floats, in other units if they are vast or tiny."""
         power = max(floor(log10(max(-low, high))), -307)
         if abs(power) <= FARTHEST_POWER:
-            return values.astype(float)
+            return values.astype(float, copy=False)
         self.notes.append(f"Read {self.name!r} in units of 1e{power}, so that its arithmetic stays in range.")
         return values / 10.0**power
 
@@ -144,12 +147,8 @@ def rows_where(codes: np.ndarray, per_label: Iterable[bool]) -> np.ndarray:
 
 def _starts_with_few(values: np.ndarray) -> bool:
     """A look at the first cells spares most columns a count of their distinct values."""
-    return all(len({cell for cell in values[:rows].tolist() if cell == cell}) <= FEW for rows in (FEW + 4, 100))
-
-
-def _are_levels(codes: np.ndarray, count: int) -> bool:
-    """Few values, most of which recur. An amount that is nearly always 0 has few values too, but each occurs once."""
-    return count <= 2 or (count <= FEW and 2 * int(np.sum(np.bincount(codes + 1)[1:] > 1)) > count)
+    few = {cell for cell in values[: FEW + 4].tolist() if cell == cell}
+    return len(few) <= FEW and sum(cell == cell for cell in set(values[:100].tolist())) <= FEW
 
 
 def _whole(values: np.ndarray) -> bool:
@@ -158,11 +157,12 @@ def _whole(values: np.ndarray) -> bool:
 
 def _distinct(values: np.ndarray, low: float, high: float, whole: bool) -> tuple[np.ndarray, Sequence[float]]:
     """Codes into the sorted distinct values, with -1 for NaN. Small whole numbers are counted, not hashed."""
-    if whole and low > -1000 and high < 1000 and not np.isnan(values.min()):
-        offsets = values.astype(np.intp) - int(low)
-        occurs = np.bincount(offsets) > 0
-        codes = offsets if occurs.all() else (occurs.cumsum() - 1)[offsets]
-        return codes, (np.flatnonzero(occurs) + int(low)).tolist()
+    if whole and low > -1000 and high < 1000:
+        gap = int(low) - 1
+        offsets = (np.fmax(values, gap) if values.dtype.kind == "f" else values).astype(np.intp) - gap
+        occurs = np.zeros(int(high) - gap + 1, bool)
+        occurs[offsets], occurs[0] = True, False
+        return (occurs.cumsum(dtype=np.int16) - 1).take(offsets), (occurs.nonzero()[0] + gap).tolist()
     codes, distinct = pd.factorize(values if values.dtype.kind != "f" else values.astype(float), sort=True)
     if whole or len(distinct) > MAX_LEVELS:
         return codes, distinct.tolist()

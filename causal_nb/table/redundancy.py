@@ -4,8 +4,11 @@ An exact relation holds on any subset of the rows, so a few rows clear most colu
 """
 
 import re
+from bisect import bisect
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import reduce
+from operator import and_
 
 import numpy as np
 
@@ -37,13 +40,13 @@ def row_numbers(columns: Columns, declared: Container[str]) -> dict[str, str]:
 
 def relabellings(columns: Columns) -> Iterator[tuple[str, str]]:
     """Pairs of categorical columns that split the rows in the same way."""
-    alike: dict[bytes, list[str]] = {}
+    alike: dict[tuple[int, ...], list[str]] = {}
     for name in sorted(name for name, column in columns.items() if column.categorical):
-        codes = columns[name].values
-        counts = np.bincount(codes + 1)
-        if len(codes) - counts.max() < 2 * SPARE_ROWS:  # a handful of rows can agree by chance
+        codes, counts = columns[name].values, columns[name].counts.tolist()
+        counts = sorted([*counts, len(codes) - sum(counts)])
+        if len(codes) - counts[-1] < 2 * SPARE_ROWS:  # a handful of rows can agree by chance
             continue
-        others = alike.setdefault(np.sort(counts).tobytes(), [])
+        others = alike.setdefault(tuple(counts), [])
         for other in others[:SPARE_ROWS]:
             translation = np.empty(len(counts), codes.dtype)
             translation[columns[other].values] = codes
@@ -79,20 +82,24 @@ def _relations(columns: Columns, names: list[str]) -> dict[str, str]:
     rows = _complete_rows(columns, names)
     if len(rows) >= len(names) + SPARE_ROWS:
         names = _sum_suspects(values, names, rows)
+    if not names:
+        return {}
     found = _copies(values, _copy_suspects(values, names))
     names = [name for name in names if name not in found]
-    while len(names) > 2 and len(rows := _complete_rows(columns, names)) < len(names) + SPARE_ROWS:
-        if columns[names[-1]].complete:  # with more columns than rows, every column is a sum of others
-            return found
-        names.pop()
-    if len(names) > 2 and (names := _sum_suspects(values, names, rows)):
+    # The columns with most gaps go, until enough rows are left. With more columns than rows, any is a sum of others.
+    kept = bisect(
+        range(len(names)), False, key=lambda at: len(_complete_rows(columns, names[: at + 1])) <= at + SPARE_ROWS
+    )
+    if kept < 3 or any(columns[name].complete for name in names[kept:]):
+        return found
+    if names := _sum_suspects(values, names[:kept], _complete_rows(columns, names[:kept])):
         found |= _sums(_matrix(values, names, _complete_rows(columns, names)), names)
     return found
 
 
 def _complete_rows(columns: Columns, names: list[str]) -> np.ndarray:
     gaps = [columns[name].present for name in names if not columns[name].complete]
-    return np.flatnonzero(np.logical_and.reduce(gaps)) if gaps else np.arange(len(columns[names[0]].values))
+    return np.flatnonzero(reduce(and_, gaps)) if gaps else np.arange(len(columns[names[0]].values))
 
 
 def _matrix(values: Mapping[str, np.ndarray], names: list[str], rows: np.ndarray | slice) -> np.ndarray:
@@ -140,8 +147,6 @@ def _close_pairs(matrix: np.ndarray, undecided: bool) -> Iterator[tuple[int, int
 
 
 def _copy_suspects(values: Mapping[str, np.ndarray], names: list[str]) -> list[str]:
-    if not names:
-        return []
     matrix = _matrix(values, names, slice(None, None, max(1, len(values[names[0]]) // 64)))
     return [names[i] for i in sorted({i for close in _close_pairs(matrix, undecided=True) for i in close})]
 

@@ -33,7 +33,7 @@ def wanders(table: Table) -> bool:
     columns explain, as those may have set the order.
     """
     columns = list(table.columns.values())
-    if _sticky(np.array([column.values[:GLANCE] for column in columns], float)) < 2:
+    if _sticky(np.array([column.values[:GLANCE] for column in columns])) < 2:
         return False
     values = np.array([np.where(column.present[:ROWS], column.values[:ROWS], np.nan) for column in columns])
     labels = np.array([column.categorical for column in columns])
@@ -75,8 +75,9 @@ def _grow(steps: np.ndarray) -> bool:
 
 def _sticky(values: np.ndarray) -> int:
     """How many columns tend to stay on one side of their median. This clears most tables at a glance."""
-    sides = np.sign(np.nan_to_num(values - np.sort(values[:, ::8])[:, values.shape[1] // 16, None]))
-    sides -= sides.mean(axis=1, keepdims=True)
+    middle = np.sort(values[:, ::8])[:, values.shape[1] // 16, None]
+    sides = ((values > middle).view(np.int8) - (values < middle).view(np.int8)).astype(np.float32)
+    sides -= sides.sum(axis=1, keepdims=True) / values.shape[1]
     return int((np.vecdot(sides[:, 1:], sides[:, :-1]) > MEMORY / 2 * np.vecdot(sides, sides)).sum())
 
 

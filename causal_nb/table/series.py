@@ -110,8 +110,11 @@ def standard_scores(
     columns: Sequence[Column], ranks: bool = False, rows: np.ndarray | slice = slice(None)
 ) -> np.ndarray:
     """As [column, row], with 0 in the gaps. A label counts as its code, which serves to detect dependence."""
-    values = np.array([np.where(column.present[rows], column.values[rows], np.nan) for column in columns])
-    values = pd.DataFrame(values.T).rank().to_numpy().T if ranks else values
-    counts = np.isfinite(values).sum(axis=1, keepdims=True).clip(1)
-    values = np.nan_to_num(values - np.nansum(values, axis=1, keepdims=True) / counts)
-    return values / np.sqrt((values**2).mean(axis=1, keepdims=True)).clip(1e-300)
+    present = np.array([column.present[rows] for column in columns])
+    values = np.array([column.values[rows] for column in columns], float)
+    if ranks:
+        values = pd.DataFrame(np.where(present, values, np.nan).T).rank().to_numpy().T.copy()
+    values[~present] = 0
+    values -= values.sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True).clip(1)
+    values[~present] = 0
+    return values / np.sqrt(np.vecdot(values, values)[:, None] / values.shape[1]).clip(1e-300)
