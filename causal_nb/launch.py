@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from inspect import signature
+from math import inf
 from numbers import Integral, Real
+from time import monotonic
 from typing import Any
 
 from causal_nb.algorithms.catalogue import Method, catalogue
+from causal_nb.clock import watched
 from causal_nb.errors import DataError, Stop, known
 from causal_nb.events import Kind, Reason
 from causal_nb.graph import Graph
@@ -19,6 +23,8 @@ from causal_nb.run.background_knowledge import apply_knowledge
 from causal_nb.stats.directions import DIRECTIONS
 from causal_nb.threads import one_thread
 from causal_nb.views.progress import Progress
+
+GRACE = 0.5  # seconds
 
 
 def find_method(method: str | Callable) -> Method:
@@ -42,7 +48,9 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
     check_options(options, [*own, *RUN_OPTIONS, *TABLE_OPTIONS], method.name)
     skeleton = None if options.get("skeleton") is None else as_skeleton(options["skeleton"])
     named = [node for edge in skeleton.edges for node in edge] if skeleton else []
-    table = take_table(source, options, named + [str(target)] * (target is not None))
+    deadline = monotonic() + (options.get("time_limit") or inf)
+    with watched(partial(_limit_reading, deadline)):
+        table = take_table(source, options, named + [str(target)] * (target is not None))
     method.check(table)
     own, shared = ({name: _chosen(options, name, value) for name, value in part.items()} for part in (own, RUN_OPTIONS))
     if skeleton:
@@ -51,9 +59,11 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
     knowledge = (shared.pop("knowledge") or Knowledge()).about(table)
 
     with closing(Progress(shared.pop("progress"))) as progress:
+        shared["time_limit"] = deadline - monotonic()
         run = Run(table, knowledge=knowledge, progress=progress.steps if progress.visible else None, **shared)
         try:
-            function(run, *(targets if method.blanket else ()), **own)
+            with watched(run.tick):
+                function(run, *(targets if method.blanket else ()), **own)
             if method != catalogue().get(method.name) and run.graph != run.trace.replay():
                 raise DataError(
                     "Your algorithm changed run.graph directly, so the trace missed it.",
@@ -71,6 +81,12 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
     settings = own | {"test": run.test_name, "seed": shared["seed"]}
     settings = {name: _plain(value) for name, value in (settings | dict(zip(["target"], targets))).items()}
     return (BlanketResult if targets else Result)(method.name, run.graph, run.trace, table, settings, knowledge)
+
+
+def _limit_reading(deadline: float) -> None:
+    """Without a table there is no result, not even a partial one. So reading that is nearly done may finish."""
+    if monotonic() > deadline + GRACE:
+        raise DataError("The time limit passed while the table was being read.", "Raise it, or pass a smaller table.")
 
 
 def as_skeleton(given: Any) -> Graph:

@@ -44,7 +44,7 @@ class Run(Recorder):
         default = default if self.test_choice is None else None
         test = default if isinstance(default, Test) else self._choose(default)
         if (test, alpha) not in self._tests:
-            test.seed, test.tick = self.seed, self.tick
+            test.seed = self.seed
             self._tests[test, alpha] = CITests(self, test, alpha, self.max_tests)
         self.test_name = test.name
         return self._tests[test, alpha]

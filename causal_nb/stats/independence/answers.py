@@ -1,6 +1,5 @@
 """What every independence test offers."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +31,6 @@ class Test:
     def __init__(self, table: Table):
         require_kinds(table, self.takes, f"The test {self.name!r}", "Use the test 'mixed'")
         self.table = table
-        self.tick: Callable[[], None] = lambda: None  # called between pieces of work, so that a run can be stopped
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         """Test x[i] against y[i] given the columns in row i of `given`. Always x[i] < y[i], and rows are sorted."""

@@ -5,6 +5,7 @@ from inspect import signature
 
 import numpy as np
 
+from causal_nb.clock import tick
 from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph
 from causal_nb.stats.independence.answers import Answers, Test
@@ -52,7 +53,7 @@ class FunctionTest(Test):
         return Answers(statistic, np.full(len(x), np.nan), p_value, rows, rows > 0)
 
     def _ask(self, names: list[str]) -> tuple[float, float, int]:
-        self.tick()
+        tick()
         rows = self.table.complete_rows(names)
         x, y, *given = (self.table[name].values[rows].copy() for name in names)
         answer = self.function(x, y, np.column_stack(given) if given else np.empty((len(x), 0)))

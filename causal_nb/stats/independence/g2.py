@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc
 
+from causal_nb.clock import tick
 from causal_nb.stats.counting import CACHED_WORDS, Tally
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.table import Table
@@ -31,7 +32,7 @@ class G2(Test):
         totals, n_log_n = np.zeros((4, len(x))), self.tally.n_log_n
         for stretch, found in self.one_against_all.totals(x, y, given):
             totals[:, stretch] = found
-            self.tick()
+            tick()
         rest = (totals[2] == 0).nonzero()[0]
         for question, counts in self.tally.tables(x[rest], y[rest], given[rest]):
             by_x, by_y = counts.sum(axis=1), counts.sum(axis=0)
@@ -42,7 +43,7 @@ class G2(Test):
             free = ((by_x > 0).sum(axis=0) - 1) * ((by_y > 0).sum(axis=0) - 1) * (size > 0)
             firsts = np.concatenate([[True], question[1:] != question[:-1]]).nonzero()[0]
             totals[:, rest[question[firsts]]] = np.add.reduceat(np.array([half, free, size, size > 0]), firsts, axis=1)
-            self.tick()
+            tick()
         half, df, rows, strata = totals
         statistic = np.where(rows > 0, np.maximum(2 * half, 0) * (df > 0), np.nan)
         reliable = (rows > 0) & (rows >= ROWS_PER_DEGREE * np.maximum(df, strata))

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
+from causal_nb.clock import tick
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.stats.regression.gram import Gram, complete_case_gram
 from causal_nb.table import Table
@@ -19,7 +20,7 @@ class FisherZ(Test):
         self.gram, self.ahead = complete_case_gram(table), 2000 if table.complete else 20
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
-        r, rows = np.abs(self.gram.correlations(x, y, given, self.tick)), self.complete_rows(x, y, given)
+        r, rows = np.abs(self.gram.correlations(x, y, given)), self.complete_rows(x, y, given)
         df = rows - given.shape[1] - 3
         z = np.sqrt(np.where(df > 0, df, np.nan)) * np.arctanh(np.minimum(r, 1 - 1e-15))
         return Answers(z, df, 2 * ndtr(-z), rows, df > 0)
@@ -39,7 +40,7 @@ class MixedRatio(Test):
         self.gram = complete_case_gram(table)
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
-        (drop, df, features), rows = self.gram.gains(y, x, given, self.tick), self.complete_rows(x, y, given)
+        (drop, df, features), rows = self.gram.gains(y, x, given), self.complete_rows(x, y, given)
         statistic = np.maximum(rows * drop, 0)
         p_value = np.where(df > 0, chdtrc(np.maximum(df, 1), statistic), np.nan)
         return Answers(statistic, df, p_value, rows, rows > 2 * features + 1)
@@ -60,7 +61,7 @@ class BasisRatio(Test):
         columns, tried = np.column_stack([x, y, given]), []
         rows = self.table.count_complete(columns)  # the Gram matrix draws on every row, but only these are evidence
         for fit, cause, effect in [(fit, x, y) for fit in self.fits] + [(fit, y, x) for fit in self.fits[1:]]:
-            gains = (rows - fit.widths[given].sum(axis=1)) * fit.gains(cause, effect, given, self.tick).drop
+            gains = (rows - fit.widths[given].sum(axis=1)) * fit.gains(cause, effect, given).drop
             tried.append((np.maximum(gains, 0), fit.widths[cause] * fit.linear[effect]))
         statistic, df = np.array(tried).transpose(1, 0, 2)
         p_values = chdtrc(df, statistic)
@@ -73,7 +74,7 @@ class BasisRatio(Test):
         everyone = np.arange(len(self.table.names))
         matrix = np.zeros((len(everyone),) * 2)
         for child in everyone.tolist():
-            self.tick()
+            tick()
             for fit in self.fits:
                 chance = 1.5 * (fit.widths * fit.linear[child] - 1) / self.table.rows
                 told = fit.log_variance(child, ()) - fit.grown(child, (), everyone) - chance

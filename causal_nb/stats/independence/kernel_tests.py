@@ -7,6 +7,7 @@ from zlib import crc32
 import numpy as np
 from scipy.special import chdtrc
 
+from causal_nb.clock import tick
 from causal_nb.stats.arrays import blocks
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.stats.kernels import FEWEST_ROWS, Kernel, hsic_test, median_width
@@ -33,7 +34,7 @@ class KernelTest(Test):
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         table, found = self.table, np.full((len(x), 4), np.nan)
         for at in np.lexsort([y, x, *given.T]).tolist():  # questions with the same set come together
-            self.tick()
+            tick()
             first, second, *rest = names = [table.names[column] for column in (x[at], y[at], *given[at])]
             gappy = self.sample.gappy(names)
             found[at, 3] = rows = len(self.sample.rows(gappy))

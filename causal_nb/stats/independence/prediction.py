@@ -56,7 +56,7 @@ class Prediction(Test):
 
     def _fitted(self, columns: np.ndarray) -> Answers:
         fit, (cause, effect), given = self.curves, columns[:, :2].T, columns[:, 2:]
-        rows, (drop, df, _) = self.table.count_complete(columns), fit.gains(cause, effect, given, self.tick)
+        rows, (drop, df, _) = self.table.count_complete(columns), fit.gains(cause, effect, given)
         spare = rows - fit.widths[given].sum(axis=1) - (fit.widths[cause] + fit.linear[effect] + 3) / 2  # Bartlett's
         statistic = np.maximum(spare, 0) * np.maximum(drop, 0)
         return Answers(statistic, df, chdtrc(df, statistic), rows, 2 * spare > rows)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
+from causal_nb.clock import tick, ticking
 from causal_nb.stats.arrays import blocks, groups, spread
-from causal_nb.stats.regression.basis import RIDGE, Basis, Tick, gram_matrix
+from causal_nb.stats.regression.basis import RIDGE, Basis, Tick, gram_matrix  # noqa: F401
 from causal_nb.table import Table
 
 NO_VARIANCE = 1e-10  # of a standardised feature: what is left is rounding
@@ -41,8 +42,8 @@ class Gram:
 
     @staticmethod
     def of(table: Table, splines: int = 0, natural: bool = True, ridge: float = RIDGE) -> "Gram":
-        bases = [Basis(column, splines, natural) for column in table.columns.values()]
-        return Gram(gram_matrix(bases, ridge), *np.array([(basis.linear, basis.width) for basis in bases]).T)
+        bases = [Basis(column, splines, natural) for column in ticking(table.columns.values())]
+        return Gram(gram_matrix(bases, ridge, tick), *np.array([(basis.linear, basis.width) for basis in bases]).T)
 
     def without_splines(self) -> "Gram":
         kept = np.concatenate(self._targets)
@@ -116,17 +117,17 @@ class Gram:
             kept[weakest] = False
         return drops
 
-    def correlations(self, x: np.ndarray, y: np.ndarray, given: np.ndarray, tick: Tick = lambda: None) -> np.ndarray:
+    def correlations(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
         """The partial correlations of columns that have one feature each; NaN where `given` determines either."""
         found = np.empty(len(x))
-        for at, factor, _, _ in self._factors(x, y, given, tick):
+        for at, factor, _, _ in self._factors(x, y, given):
             of_y = factor[-1, -2] ** 2 + factor[-1, -1] ** 2
             found[at] = factor[-1, -2] / np.sqrt(np.where((factor[-2, -2] > 0) & (of_y > NO_VARIANCE), of_y, np.nan))
         return found
 
-    def gains(self, cause: np.ndarray, effect: np.ndarray, given: np.ndarray, tick: Tick = lambda: None) -> Gains:
+    def gains(self, cause: np.ndarray, effect: np.ndarray, given: np.ndarray) -> Gains:
         found = Gains(*np.empty((3, len(cause))))
-        for at, factor, added, own in self._factors(cause, effect, given, tick):
+        for at, factor, added, own in self._factors(cause, effect, given):
             tail, after = factor[-own:, -own - added :].transpose(2, 0, 1), factor.diagonal() ** 2
             before = cholesky((tail @ tail.mT).T).diagonal() ** 2 if own > 1 else (tail**2).sum(axis=2)
             shrunk = np.maximum(before, NO_VARIANCE) / np.maximum(after[:, -own:], NO_VARIANCE)
@@ -136,7 +137,7 @@ class Gram:
         return found
 
     def _factors(
-        self, cause: np.ndarray, effect: np.ndarray, given: np.ndarray, tick: Tick
+        self, cause: np.ndarray, effect: np.ndarray, given: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
         """Questions of one shape, the factors of their (given, cause, effect), and the widths of the last two."""
         columns = np.vstack([given.T, cause, effect])
