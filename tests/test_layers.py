@@ -18,7 +18,7 @@ LAYERS = [
     {"trace", "events", "pseudocode", "knowledge", "knowledge_file"},
     {"stats"},
     {"table", "graph"},
-    {"errors", "thresholds", "files", "threads"},
+    {"errors", "thresholds", "files", "threads", "clock"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 PACKAGE = Path(causal_nb.__file__).parent

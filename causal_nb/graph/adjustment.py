@@ -38,6 +38,15 @@ def possibly_causal_paths(graph: Graph, *start: str) -> dict[str, list[str]]:
     return found
 
 
+def possible_ancestors(graph: Graph, *nodes: str) -> dict[str, set[str]]:
+    """These nodes and all that may cause them, each with its possible parents."""
+    waiting, causes = list(set(nodes)), {}
+    for node in waiting:
+        causes[node] = {other for other in graph.neighbours(node) if graph.mark(node, other) != "arrow"}
+        waiting += causes[node].difference(waiting)
+    return causes
+
+
 def ambiguous_triples(graph: Graph) -> set[Triple]:
     """The unshielded triples that may be colliders, though they are not drawn so.
 
@@ -103,10 +112,8 @@ class Adjustment:
 
     def _moral(self, given: Iterable[str]) -> Graph:
         """The moral graph of the possible ancestors of x, y and `given`. A set that cuts x from y here is blocking."""
-        graph, waiting, causes = self._backdoor, list({self.x, self.y, *given}), {}
-        for node in waiting:
-            causes[node] = {other for other in graph.neighbours(node) if graph.mark(node, other) != "arrow"}
-            waiting += causes[node].difference(waiting)
+        graph = self._backdoor
+        causes = possible_ancestors(graph, self.x, self.y, *given)
         confounded = [(a, b) for a, b in graph.edges if "tail" not in (graph.mark(a, b), graph.mark(b, a))]
         districts = Graph(graph.nodes, undirected=confounded).with_nodes(causes)
         moral = Graph(causes)
@@ -127,8 +134,11 @@ class Adjustment:
     @cached_property
     def mediators(self) -> set[str]:
         """The nodes that may lie on a causal path, between its ends."""
-        paths = (path for first in self.causal for path in self._below[first].values() if self.y not in path)
-        return {path[-1] for path in paths if self.y in possibly_causal_paths(self.graph, *path)}
+        found, above = set(), possible_ancestors(self.graph, self.y)
+        for path in (path for first in self.causal for path in self._below[first].values() if self.y not in path):
+            if path[-1] in above and path[-1] not in found and self.y in possibly_causal_paths(self.graph, *path):
+                found.add(path[-1])
+        return found
 
     def minimal_sets(self) -> Iterator[set[str]]:
         """Each valid set that has no node to spare: the minimal separators of x and y (Kloks and Kratsch 1998)."""

@@ -3,19 +3,22 @@
 Unless rows are asked for, a chart holds only counts, and leaves out the groups and bins that have few rows.
 """
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from causal_nb.events import Event, Role, figure, listing
 from causal_nb.stats.independence.choose import STRAIGHT
-from causal_nb.stats.regression.fit import Variable, fit_pair, residual
+from causal_nb.stats.regression.fit import Sample, Variable, fit_pair
 from causal_nb.stats.samples import standardise
 from causal_nb.table import Column, Table
 from causal_nb.table.model import RARE
 
 Chart = dict[str, Any]
 MOST_STRATA, MOST_LEVELS, MOST_POINTS = 12, 6, 500
+MOST_ROWS = 5000  # a scatter of more would look no different, and a report draws hundreds
 FEWEST_IN_BIN = 3  # a bin with fewer rows is left out, as is a rare stratum or level
 THIRDS = ("low", "middle", "high")
 NULLS = {  # each test's statistic, and what chance gives it: a normal, a chi-square, or a multiple of one
@@ -27,28 +30,60 @@ NULLS = {  # each test's statistic, and what chance gives it: a normal, a chi-sq
 }
 
 
-def charts(table: Table, event: Event, include_rows: bool = False) -> list[Chart]:
-    """What the rows say about the pair in a test or a score."""
-    if not table.rows or event.a is None or event.b is None:
-        return []
-    x, y, given = event.a, event.b, [node for node in event.nodes if node not in (event.a, event.b)]
-    rows = table.complete_rows([x, y, *given])
-    part = {name: Column(table[name].values[rows], table[name].levels) for name in (x, y, *given)}
-    if len(part[x].values) < (2 if include_rows else RARE):
-        return []
-    if part[x].categorical and part[y].categorical:
-        return [_counts(part, x, y, given, 1 if include_rows else RARE)]
-    flexible = event.form.source not in STRAIGHT  # as in the step's own model: the set may act through curves,
-    curved = bool(event.numbers.get("curved", flexible))  # and so may the pair, unless the step says otherwise
-    if event.form.role == Role.DIRECTION and not (part[x].categorical or part[y].categorical):
-        return _fits(part, event, given, curved, include_rows)
-    x, y = (y, x) if part[y].categorical else (x, y)
-    found = [_scatter("As measured", x, y, part[x], part[y].values, curved, include_rows)]
-    if held := [part[name] for name in given]:
-        across = part[x] if part[x].categorical else Column(residual(part[x].values, held, flexible))
-        up = residual(part[y].values, held, flexible)
-        found.append(_scatter(f"Given {listing(given, 3)}", x, y, across, up, curved, include_rows))
-    return found
+class Evidence:
+    """Draws the steps of one run. They share their columns' splines, and many share a residual."""
+
+    def __init__(self, table: Table, include_rows: bool = False):
+        self.table, self.include_rows, self.fewest = table, include_rows, 1 if include_rows else RARE
+        self._sample, self._residual = Sample(table, MOST_ROWS, cached=256), lru_cache(256)(_residual)
+
+    def charts(self, event: Event) -> list[Chart]:
+        """What the rows say about the pair in a test or a score."""
+        if not self.table.rows or event.a is None or event.b is None:
+            return []
+        table, names = self.table, [event.a, event.b, *(n for n in event.nodes if n not in (event.a, event.b))]
+        rows = np.arange(table.rows)[table.complete_rows(names)]
+        if len(rows) < max(2, self.fewest):
+            return []
+        if table[event.a].categorical and table[event.b].categorical:
+            part = {name: Column(table[name].values[rows], table[name].levels) for name in names}
+            return [_counts(part, event.a, event.b, names[2:], self.fewest)]
+        found = self._clouds(event, *self._sample.variables(names))
+        if len(rows) > MOST_ROWS:
+            found[0]["title"] += f", in {MOST_ROWS:,} rows"
+        return found
+
+    def _clouds(self, event: Event, x: Variable, y: Variable, *given: Variable) -> list[Chart]:
+        flexible = event.form.source not in STRAIGHT  # as in the step's own model: the set may act through curves,
+        curved = bool(event.numbers.get("curved", flexible))  # and so may the pair, unless the step says otherwise
+        if event.form.role == Role.DIRECTION and not (x.categorical or y.categorical):
+            return _fits(event, x, y, given, curved, self.include_rows)
+        x, y = (y, x) if y.categorical else (x, y)
+        found = [self._scatter(x, y, curved) | {"title": "As measured"}]
+        if given:
+            across, up = (one if one.categorical else self._residual(one, given, flexible) for one in (x, y))
+            title = f"Given {listing([one.name for one in given], 3)}"
+            found.append(self._scatter(across, up, curved) | {"title": title})
+        return found
+
+    def _scatter(self, x: Variable, y: Variable, curved: bool) -> Chart:
+        """A cloud with its fitted line or curve or, against categories, with each one's mean."""
+        words = {"x": x.name, "y": y.name, "note": ""}
+        if x.categorical:
+            kept = _largest(np.bincount(x.raw), MOST_LEVELS, self.fewest)
+            inside = np.isin(x.raw, kept)
+            place, up = kept.searchsorted(x.raw[inside]), y.raw[inside]
+            chart = cloud(place, up, self.include_rows, (np.bincount(place, up) / np.bincount(place))[place], len(kept))
+            return chart | words | {"levels": [self.table[x.name].levels[at] for at in kept]}
+        fitted = y.raw - _residual(y, [x], curved).raw
+        r = float(np.mean((standardise(fitted) if curved else x.values) * y.values))
+        note = f"R² = {r**2:.2f}" if curved else f"r = {r:.2f}"
+        return cloud(x.raw, y.raw, self.include_rows, fitted) | words | {"note": note}
+
+
+def _residual(column: Variable, given: Sequence[Variable], curved: bool) -> Variable:
+    """What least squares leaves of a column, in its own units."""
+    return Variable(column.fit(given, curved).residual * column.raw.std(), name=column.name)
 
 
 def _counts(part: dict[str, Column], x: str, y: str, given: list[str], fewest: int) -> Chart:
@@ -85,32 +120,19 @@ def _thirds(values: np.ndarray) -> Column:
     return Column(np.quantile(values, [1 / 3, 2 / 3]).searchsorted(values), THIRDS)
 
 
-def _scatter(title: str, x: str, y: str, across: Column, up: np.ndarray, curved: bool, include_rows: bool) -> Chart:
-    """A cloud with its fitted line or curve or, against categories, with each one's mean."""
-    if across.categorical:
-        kept = _largest(np.bincount(across.values), MOST_LEVELS, 1 if include_rows else RARE)
-        inside = np.isin(across.values, kept)
-        place, up = kept.searchsorted(across.values[inside]), up[inside]
-        chart = cloud(place, up, include_rows, (np.bincount(place, up) / np.bincount(place))[place], len(kept))
-        return chart | {"title": title, "x": x, "y": y, "levels": [across.levels[at] for at in kept], "note": ""}
-    fitted = up - residual(up, [across], curved)
-    r = float(np.mean(standardise(fitted if curved else across.values) * standardise(up)))
-    note = f"R² = {r**2:.2f}" if curved else f"r = {r:.2f}"
-    return cloud(across.values, up, include_rows, fitted) | {"title": title, "x": x, "y": y, "note": note}
-
-
-def _fits(part: dict[str, Column], event: Event, given: list[str], curved: bool, include_rows: bool) -> list[Chart]:
+def _fits(
+    event: Event, a: Variable, b: Variable, given: Sequence[Variable], curved: bool, include_rows: bool
+) -> list[Chart]:
     """Each way round: the fit, and what it leaves over."""
-    a, b, score, found = str(event.a), str(event.b), event.numbers.get("score", 0), []
-    blocking = [Variable(part[name].values, part[name].categorical) for name in given]
+    score, found = event.numbers.get("score", 0), []
     adjusted, robust = ", adjusted" * bool(given), bool(event.numbers.get("robust", 1))
     for cause, effect, cost, lead in ((a, b, "cost_ab", score), (b, a, "cost_ba", -score)):
-        x, y, fitted, left = fit_pair(part[cause].values, part[effect].values, blocking, curved, robust)
+        x, y, fitted, left = fit_pair(cause.raw, effect.raw, given, curved, robust)
         note = f"cost {figure(event.numbers[cost])}" if np.isfinite(event.numbers.get(cost, np.nan)) else ""
-        words = {"x": cause, "leads": bool(lead > 0) if event.numbers.get("decided", 1) else None}
-        fit = {"title": f"If {cause} → {effect}", "y": effect + adjusted, "note": ""}
-        rest = {"title": "What is left", "x": cause + adjusted, "y": "residual", "note": note}
-        found.append(cloud(part[cause].values, y, include_rows, fitted) | words | fit)
+        words = {"x": cause.name, "leads": bool(lead > 0) if event.numbers.get("decided", 1) else None}
+        fit = {"title": f"If {cause.name} → {effect.name}", "y": effect.name + adjusted, "note": ""}
+        rest = {"title": "What is left", "x": cause.name + adjusted, "y": "residual", "note": note}
+        found.append(cloud(cause.raw, y, include_rows, fitted) | words | fit)
         found.append(cloud(x, left, include_rows, 0 * x) | words | rest)
     return found
 

@@ -11,7 +11,7 @@ from IPython.display import DisplayHandle, display
 from causal_nb.graph.separation import Path
 from causal_nb.metrics import graph_of
 from causal_nb.threads import one_thread
-from causal_nb.views.evidence import charts
+from causal_nb.views.evidence import Evidence
 from causal_nb.views.layout import lay_out
 from causal_nb.views.moments import About, Shown, find_step, nodes_of
 from causal_nb.views.payload import pack, script, source, styles, why_of
@@ -88,7 +88,7 @@ class Player(WithStill, anywidget.AnyWidget):
         first = trace.steps(about=self._about)[:1].tolist() if self._about else []
         self.truth, self.like = (None if graph is None else graph_of(graph) for graph in (truth, like))
         self.result, self._asked, self._paths, self._runs = result, asked, paths, self._runs + 1
-        self._scenes = Scenes(result.explainer, self.truth, paths)
+        self._scenes, self._evidence = Scenes(result.explainer, self.truth, paths), Evidence(result.table, True)
         self._layout = lay_out(result.graph, self.like or self.truth, self._scenes.roomy)
         self._final = asked == len(trace) - 1 and view is None and self.mode in ("full", "edit", "graph")
         self.step = asked if asked is not None else first[0] if first else 0
@@ -120,7 +120,7 @@ class Player(WithStill, anywidget.AnyWidget):
         return pack(self.result, self._scenes, self._layout, **state, **ahead | {"charts": ahead["charts"] | ready})
 
     def _charts(self, step: int) -> list:
-        return charts(self.result.table, self.result.trace.event(step), True)
+        return self._evidence.charts(self.result.trace.event(step))
 
     @traitlets.observe("step")
     def _follow(self, _: object) -> None:

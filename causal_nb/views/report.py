@@ -16,7 +16,7 @@ from causal_nb.graph import Graph, Pair, pair
 from causal_nb.metrics import graph_of
 from causal_nb.table import Column
 from causal_nb.trace import A, B
-from causal_nb.views.evidence import charts
+from causal_nb.views.evidence import Evidence
 from causal_nb.views.explain import steps_with
 from causal_nb.views.layout import lay_out
 from causal_nb.views.looks import MOST_DRAWN
@@ -102,7 +102,8 @@ def answers_ahead(result: Shown, scenes: Scenes, include_rows: bool) -> dict[str
     trace, index = result.trace, result.trace.index_of
     whys = {index[a] * len(index) + index[b]: why_of(result.explainer, a, b) for a, b in _pairs(scenes)}
     cited = [step for part in (2, 3) for why in whys.values() for _, step, *_ in why[part] if step is not None]
-    drawn = {step: charts(result.table, trace.event(step), include_rows) for step in _decisive(result, scenes, cited)}
+    evidence = Evidence(result.table, include_rows)
+    drawn = {step: evidence.charts(trace.event(step)) for step in _decisive(result, scenes, cited)}
     return {"whys": whys, "charts": drawn}
 
 

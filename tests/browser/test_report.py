@@ -10,7 +10,7 @@ from scipy.special import chdtri
 import causal_nb as cnb
 from causal_nb.algorithms.catalogue import catalogue
 from causal_nb.graph.separation import DRAWN
-from causal_nb.views.evidence import charts
+from causal_nb.views.evidence import Evidence
 from causal_nb.views.looks import leans
 from causal_nb.views.scene import Scenes
 
@@ -243,7 +243,7 @@ def test_charts_from_rows_match_pythons(page, show):
     show(result, include_rows=True)
     for test in result.trace.find("test")[::7]:
         go(page, test.step)
-        wanted = charts(result.table, test, include_rows=True)
+        wanted = Evidence(result.table, include_rows=True).charts(test)
         if wanted[0]["type"] == "cloud":
             assert page.locator(".cloud .note").all_inner_texts() == [c["note"] for c in wanted if c["note"]]
         elif all(result.table[name].categorical for name in test.nodes):

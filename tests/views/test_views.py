@@ -17,7 +17,7 @@ from scipy.stats.contingency import expected_freq
 import causal_nb as cnb
 from causal_nb.events import Role, Stage
 from causal_nb.views.edges import mistakes
-from causal_nb.views.evidence import FEWEST_IN_BIN, charts
+from causal_nb.views.evidence import FEWEST_IN_BIN, MOST_ROWS, Evidence
 from causal_nb.views.layout import labels_of, lay_out
 from causal_nb.views.payload import script
 from causal_nb.views.scene import Scenes
@@ -27,7 +27,7 @@ DAG = [("a", "c"), ("b", "c"), ("c", "d")]
 
 def evidence(table, x, y, given=(), include_rows=False):
     test = cnb.ci_test(table, x, y, given)
-    return charts(test.table, test.trace[test.step], include_rows)
+    return Evidence(test.table, include_rows).charts(test.trace[test.step])
 
 
 def words(still):
@@ -216,9 +216,17 @@ def test_a_picture_uses_the_model_of_its_step():
     table = pd.DataFrame({"t": t, **{name: (t - 15) ** 2 + rng.normal(0, 20, 1000) for name in "xy"}})
     for test, note in ("fisher-z", "r = 0.9"), ("rcot", "R² = 0.0"):
         answer = cnb.ci_test(table, "x", "y", ["t"], test)
-        assert charts(answer.table, answer.trace[answer.step])[1]["note"].startswith(note)
+        assert Evidence(answer.table).charts(answer.trace[answer.step])[1]["note"].startswith(note)
     result = cnb.discover(table)
-    assert abs(float(charts(result.table, result.trace[result.why("x", "y").steps[0]])[1]["note"].split()[-1])) < 0.1
+    given = Evidence(result.table).charts(result.trace[result.why("x", "y").steps[0]])[1]
+    assert abs(float(given["note"].split()[-1])) < 0.1
+
+
+def test_a_long_table_is_drawn_from_a_fair_sample_and_says_so():
+    table = cnb.datasets.simulate([("x", "y")]).sample(4 * MOST_ROWS)
+    (chart,) = evidence(table.sort_values("y"), "x", "y")
+    assert [chart] == evidence(table, "x", "y") and "5,000 rows" in chart["title"]
+    assert float(chart["note"].split()[-1]) == pytest.approx(table["x"].corr(table["y"]), abs=0.03)
 
 
 def test_earlier_values_sit_with_their_column():

@@ -8,7 +8,7 @@ from causal_nb.events import Event, Kind
 from causal_nb.graph.separation import Path
 from causal_nb.table import Table
 from causal_nb.trace import Trace
-from causal_nb.views.evidence import NULLS, charts
+from causal_nb.views.evidence import NULLS, Evidence
 from causal_nb.views.layout import Layout
 from causal_nb.views.looks import KEY, crowd, edge_key
 from causal_nb.views.scene import PANELS, Scenes
@@ -92,7 +92,7 @@ def _panel(scenes: Scenes, table: Table, event: Event, include_rows: bool) -> li
 
 def _evidence(table: Table, basis: Event, include_rows: bool) -> list[Piece]:
     pieces: list[Piece] = []
-    if drawn := charts(table, basis, include_rows):
+    if drawn := Evidence(table, include_rows).charts(basis):
         pieces.append((evidence.charts_height(drawn) + 6, partial(evidence.draw_charts, charts=drawn)))
     if basis.kind == Kind.TEST and basis.form.source in NULLS and basis.numbers["df"] > 0 <= basis.numbers["p_value"]:
         pieces.append((evidence.NULL_HEIGHT, partial(evidence.draw_null, test=basis)))
