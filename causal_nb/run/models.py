@@ -80,7 +80,7 @@ class Model(Scores):
     def by_rank(run: Run, penalty: float) -> "Model":
         """The model of the first search."""
         require_rows(run)
-        pairs = Pairs(Features(run.table, run.tick), penalty)
+        pairs = Pairs(Features(run.table), penalty)
         note_odd_cells(run, pairs.features)
         if (least := (1 - exp(-2 * pairs.price / max(run.table.rows - 2.5, 1))) ** 0.5) > FEW_ROWS:
             run.record(Kind.NOTE, FEW, rows=run.table.rows, least=round(least, 2))

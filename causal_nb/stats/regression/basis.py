@@ -1,18 +1,16 @@
-"""Each column as a few features (numbers, splines or indicators), and one Gram matrix of them all."""
+"""Each column as a few features (numbers, splines or indicators)."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import ndtr, ndtri
 
-from causal_nb.stats.arrays import blocks, groups
+from causal_nb.stats.arrays import blocks
+from causal_nb.stats.regression.covariance import CHUNK, RIDGE, covariances
 from causal_nb.stats.samples import shares_below
 from causal_nb.table import Column
 
-RIDGE = 1e-10  # on the diagonal, so that collinear features can still be factorised
-CHUNK = 1 << 22  # feature values held at once
-Tick = Callable[[], None]  # called between pieces of work, so that a run can be stopped
 PILOT = 20_000  # values that are enough to put a column's features on one scale
 
 
@@ -65,25 +63,40 @@ def spline_features(values: np.ndarray, knots: np.ndarray, natural: bool, deriva
 
 
 class Basis:
-    """One column's `width` uncorrelated features: the `linear` ones (its numbers, or contrasts), then splines."""
+    """One column's `width` uncorrelated features: the `linear` ones (its numbers, or contrasts), then splines.
 
-    def __init__(self, column: Column, splines: int = 0, natural: bool = True):
+    Splines are made uncorrelated on the `pilot` rows, whose features are then at hand.
+    """
+
+    def __init__(self, column: Column, splines: int = 0, natural: bool = True, pilot: np.ndarray | None = None):
         self.column, self.natural, seen = column, natural, column.seen
         self.knots: np.ndarray = np.empty(0)
+        values = column.values[:: len(column.values) // PILOT + 1] if pilot is None else column.values[pilot]
         if column.categorical:
             self.contrasts = _contrasts(column.counts)
-            self.width = self.linear = len(self.contrasts)
-            return
-        self.width = self.linear = 1
-        self.centre = seen.sum() / max(len(seen), 1)
-        self.scale = np.sqrt((centred := seen - self.centre) @ centred / max(len(seen), 1)) or 1.0
-        if splines and len(seen):
-            standard = np.sort(centred / self.scale)
-            self.knots = place_knots(standard, splines, natural)
-            pilot = self._curves(standard[:: len(seen) // PILOT + 1])
-            self.width, self.means = len(pilot), pilot.mean(axis=1, keepdims=True)
-            covariance = (pilot - self.means) @ (pilot - self.means).T / pilot.shape[1]
-            self.whiten = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(RIDGE * (1 + covariance.diagonal()))))
+        else:
+            self.centre = seen.sum() / max(len(seen), 1)
+            self.scale = np.sqrt((centred := seen - self.centre) @ centred / max(len(seen), 1)) or 1.0
+        if column.categorical or not (splines and len(seen)):
+            self.on_pilot = self.at(values).astype(np.float32)
+        else:
+            self.knots = place_knots(centred / self.scale, splines, natural)
+            self.on_pilot = self._whitened(values)
+        self.width = len(self.on_pilot)
+        self.linear = self.width if column.categorical else 1
+
+    def _whitened(self, values: np.ndarray) -> np.ndarray:
+        """Each distinct value is worked out once, and real columns have few."""
+        distinct, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+        curves = self._curves((distinct - self.centre) / self.scale)
+        shares = counts[: distinct.searchsorted(np.nan)]
+        known, shares = curves[:, : len(shares)], shares / max(shares.sum(), 1)
+        self.means = (known @ shares)[:, None]
+        known -= self.means
+        covariance = known * shares @ known.T
+        covariance.flat[:: len(known) + 1] += RIDGE * (1 + covariance.diagonal())
+        self.whiten = dtrtri(dpotrf(covariance, lower=True)[0], lower=True)[0]
+        return (self.whiten @ curves).astype(np.float32).take(level, axis=1)
 
     def __call__(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """The features on these rows, as [feature, row]; NaN where the cell is missing."""
@@ -113,61 +126,8 @@ def _contrasts(counts: np.ndarray) -> np.ndarray:
     return found
 
 
-def gram_matrix(bases: Sequence[Basis], ridge: float = RIDGE, tick: Tick = lambda: None) -> np.ndarray:
-    """The covariances of all features. With missing cells it is the EM estimate, so every parent set sees all rows."""
-    rows, widths = len(bases[0].column.values), [basis.width for basis in bases]
-    width, gappy = sum(widths), [basis.column.present for basis in bases if not basis.column.complete]
-    sums, products, incomplete = np.zeros(width), np.zeros((width, width)), list[_Gaps]()
-    for block in blocks(rows, max(CHUNK // width, 256)):
-        tick()
-        features = np.concatenate([basis(block) for basis in bases])
-        if gappy and not (whole := np.logical_and.reduce([present[block] for present in gappy])).all():
-            incomplete += _by_gaps(features.T[~whole])
-            features = features.compress(whole, axis=1)
-        products += features @ features.T
-        sums += features.sum(axis=1)
-    means, gram = np.zeros(width), np.eye(width)
-    for _ in range(20 if incomplete else 1):
-        before, total, gram = gram, sums.copy(), products.copy()
-        if incomplete:
-            precision = np.linalg.inv(before + np.eye(width) * (1e-7 + min(1, 0.1 * (width / rows) ** 2)))
-            for some in incomplete:
-                tick()
-                total += _fill(some, means, precision, gram)
-        means = total / rows
-        gram = gram / rows - np.outer(means, means)
-        gram.flat[:: width + 1] += ridge
-        if incomplete and np.abs(gram - before).max() < 0.02 / np.sqrt(rows):
-            break
-    return gram
-
-
-class _Gaps(NamedTuple):
-    """Rows that miss equally many features."""
-
-    features: np.ndarray  # [row, feature]
-    patterns: np.ndarray  # [pattern, the features that it misses]
-    pattern: np.ndarray  # of each row
-
-
-def _by_gaps(features: np.ndarray) -> Iterator[_Gaps]:
-    gaps = np.isnan(features)
-    counts, keys = gaps.sum(axis=1), gaps @ np.random.default_rng(0).integers(1 << 30, size=gaps.shape[1]).astype(float)
-    for group in groups(counts):
-        count = counts.item(group[0])
-        for rows in np.array_split(group, min(len(group), len(group) * count**2 // CHUNK + 1)):
-            _, first, pattern = np.unique(keys[rows], return_index=True, return_inverse=True)
-            yield _Gaps(features[rows], gaps[rows[first]].nonzero()[1].reshape(-1, count), pattern)
-
-
-def _fill(gaps: _Gaps, means: np.ndarray, precision: np.ndarray, products: np.ndarray) -> np.ndarray:
-    """EM's E step: put its expected value in each gap. Adds the rows' products to `products`, and returns their sum."""
-    features, patterns, pattern = gaps
-    at = np.arange(len(features))[:, None], patterns[pattern]
-    features[at] = means[at[1]]
-    cells = patterns[:, :, None] * len(means) + patterns[:, None]
-    left = np.linalg.inv(precision.take(cells))  # the covariance of the gaps, given the rest of their row
-    features[at] -= np.einsum("rij,rj->ri", left[pattern], ((features - means) @ precision)[at])
-    products += features.T @ features
-    np.add.at(products.reshape(-1), cells.ravel(), (left * np.bincount(pattern)[:, None, None]).ravel())
-    return features.sum(axis=0)
+def gram_matrix(bases: Sequence[Basis], ridge: float = RIDGE) -> np.ndarray:
+    """The covariances of all their features, on all the rows."""
+    rows, width = len(bases[0].column.values), sum(basis.width for basis in bases)
+    parts = blocks(rows, max(CHUNK // width, 256))
+    return covariances((np.concatenate([basis(part) for basis in bases]) for part in parts), ridge)

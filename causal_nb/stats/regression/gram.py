@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from math import log
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
 from causal_nb.clock import tick, ticking
 from causal_nb.stats.arrays import blocks, groups, spread
-from causal_nb.stats.regression.basis import RIDGE, Basis, Tick, gram_matrix  # noqa: F401
+from causal_nb.stats.regression.basis import RIDGE, Basis, gram_matrix
 from causal_nb.table import Table
 
 NO_VARIANCE = 1e-10  # of a standardised feature: what is left is rounding
@@ -43,7 +44,7 @@ class Gram:
     @staticmethod
     def of(table: Table, splines: int = 0, natural: bool = True, ridge: float = RIDGE) -> "Gram":
         bases = [Basis(column, splines, natural) for column in ticking(table.columns.values())]
-        return Gram(gram_matrix(bases, ridge, tick), *np.array([(basis.linear, basis.width) for basis in bases]).T)
+        return Gram(gram_matrix(bases, ridge), *np.array([(basis.linear, basis.width) for basis in bases]).T)
 
     def without_splines(self) -> "Gram":
         kept = np.concatenate(self._targets)
@@ -51,14 +52,16 @@ class Gram:
 
     def features(self, columns: Sequence[int], widths: np.ndarray | None = None) -> list[int]:
         """The places in the matrix of these columns' features or, given `widths`, of that many of each."""
-        count = (self.widths if widths is None else widths).item
-        return [at for column in columns for at in self._features[column][: count(column)]]
+        found, count = [], (self.widths if widths is None else widths).item
+        for column in columns:
+            found += self._features[column][: count(column)]
+        return found
 
     def _factor(self, child: int, features: list[int]) -> tuple[np.ndarray, np.ndarray, float]:
         """The matrix's rows for the features and the child, their Cholesky factor, and the child's log variance."""
         picked, own = np.array(features + self._targets[child]), len(self._targets[child])
-        factor = dpotrf(self.matrix.take(picked[:, None] * len(self.matrix) + picked), lower=True)[0]
-        return picked, factor, 2 * sum(log(max(pivot, RIDGE**0.5)) for pivot in factor.diagonal()[-own:].tolist())
+        factor = dpotrf(self.matrix.take(picked, 0).take(picked, 1), 1)[0]
+        return picked, factor, _log_variance(factor, own)
 
     def log_variance(self, child: int, parents: Sequence[int], widths: np.ndarray | None = None) -> float:
         """The log of the variance that the child has left, given these parents."""
@@ -92,13 +95,17 @@ class Gram:
         return left + np.log(np.maximum(shares, RIDGE ** min(own, 30)))
 
     def toggles(self, child: int, features: list[int]) -> tuple[float, np.ndarray]:
-        """The log variance that these features leave, and how far each feature of the matrix does or would lower it."""
-        (picked, factor, left), used = self._factor(child, features), len(features)
-        whiten = dtrtri(factor, lower=True)[0]
-        cross, weights = np.square(whiten @ self.matrix.take(picked, 0)), np.square(whiten)
-        shares = np.add.reduce(cross[used:]) / np.maximum(self._variances - np.add.reduce(cross[:used]), RIDGE)
-        shares[picked] = np.add.reduce(weights[used:]) / np.add.reduce(weights)
-        return left, -np.log(np.maximum(1 - shares, RIDGE))
+        """The log variance that these features leave, and how much lower it is with each feature of the matrix toggled.
+
+        With the picked features' columns set to those of a unit matrix, one formula serves for adding and dropping.
+        """
+        picked, own = np.array(features + self._targets[child]), len(self._targets[child])
+        rows, variances = self.matrix.take(picked, 0), self._variances.copy()
+        factor = dpotrf(rows.take(picked, 1), 1)[0]
+        unit, sums = _unit_and_sums(len(picked), own)
+        rows[:, picked], variances[picked] = unit, -1e-200
+        left = np.log(np.abs(variances - sums.dot(np.square(dtrtri(factor, 1)[0].dot(rows)))) + 1e-200)
+        return _log_variance(factor, own), left[0] - left[1]
 
     def eliminate_backwards(self, child: int, parents: Sequence[int], fixed: np.ndarray, least: float) -> np.ndarray:
         """Drop the weakest parent that is not `fixed`, until each lowers the log variance by over `least`.
@@ -161,6 +168,16 @@ class Gram:
 
     def _covariances(self, columns: np.ndarray, at: np.ndarray, picked: np.ndarray) -> np.ndarray:
         return self.matrix.take((picked * len(self.matrix))[:, None] + picked)
+
+
+def _log_variance(factor: np.ndarray, own: int) -> float:
+    return 2 * sum([log(max(factor.item(at, at), RIDGE**0.5)) for at in range(-own, 0)])
+
+
+@cache
+def _unit_and_sums(size: int, own: int) -> tuple[np.ndarray, np.ndarray]:
+    """A unit matrix; and one that adds up the rows of the parents, and then those of the child as well."""
+    return np.eye(size), np.array([np.arange(size) < size - own, np.ones(size)])
 
 
 class CompleteCases(Gram):

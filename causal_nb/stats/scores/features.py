@@ -1,14 +1,16 @@
 """The columns as the default method reads them: by rank or on their own scale, and with no odd cells."""
 
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.special import ndtri
 
+from causal_nb.clock import ticking
 from causal_nb.stats.arrays import blocks
 from causal_nb.stats.regression.basis import Basis, gram_matrix
-from causal_nb.stats.regression.gram import Gram, Tick
+from causal_nb.stats.regression.covariance import CHUNK, covariances
+from causal_nb.stats.regression.gram import Gram
 from causal_nb.stats.samples import shuffled
 from causal_nb.table import Column, Table
 from causal_nb.thresholds import LARGEST_TIE, ODD_REACH, SAMPLE_ROWS, SPIKE
@@ -76,17 +78,14 @@ def _answered(column: Column, skipped: np.ndarray) -> Column:
 class Features:
     """Columns are numbered in name order. Each is taken by its scores or, if `raw`, on its own scale."""
 
-    def __init__(self, table: Table, tick: Tick = lambda: None):
-        self.table, self.rows, self.count, self.tick = table, table.rows, len(table.names), tick
+    def __init__(self, table: Table):
+        self.table, self.rows, self.count = table, table.rows, len(table.names)
         skipped = {name: np.isin(table[other].values, codes) for name, (other, codes) in table.skips.items()}
-        self.readings: list[Reading] = []
-        for name, column in table.columns.items():
-            tick()
-            self.readings.append(Reading(column, skipped.get(name)))
+        self.readings = [Reading(column, skipped.get(name)) for name, column in ticking(table.columns.items())]
         self.smooth = np.array([reading.smooth for reading in self.readings], bool)
         self.labelled = np.array([column.categorical for column in table.columns.values()])
         self.splines = min(round(self.rows**0.25), 8, max(4000 // self.count - 1, 2))  # a Gram matrix must hold them
-        self.basis, self.sampled = cache(self._basis), lru_cache(512)(self._sampled)
+        self.basis = cache(self._basis)
 
     def evened(self, chosen: np.ndarray) -> "Features":
         """With each row of these columns divided by a scale of its own, as a multivariate t would weigh it."""
@@ -98,20 +97,19 @@ class Features:
             precision = np.linalg.pinv(known * weights @ known.T / weights.sum(), hermitian=True)
             weights = (3 + len(known)) / (3 + np.einsum("ij,ij->j", precision @ known, known))
         columns = {self.table.names[at]: Column(row) for at, row in zip(places, values * np.sqrt(weights))}
-        found = Features(Table(self.table.columns | columns), self.tick)
+        found = Features(Table(self.table.columns | columns))
         found.smooth[places] = False  # what shape is left is the division's doing
         return found
 
     def _basis(self, at: int, raw: bool, curved: bool) -> Basis:
-        return Basis(self.readings[at].values if raw else self.readings[at].scores, self.splines * curved)
+        column = self.readings[at].values if raw else self.readings[at].scores
+        if curved and column.categorical:
+            return self.basis(at, raw, False)
+        return Basis(column, self.splines * curved, pilot=self.sample)
 
-    def _sampled(self, at: int, raw: bool, curved: bool) -> np.ndarray:
-        """A column's features on the sample, as [feature, row], and 0 where it is missing."""
-        found = self.basis(at, raw, curved)(self.sample)
-        found[:, ~self.present[at]] = 0
-        if len(found) > 1 and curved and len(self.sample) < self.rows:  # on part of the rows, splines hold some line
-            found[1:] -= np.outer(found[1:] @ found[0], found[0]) / max(found[0] @ found[0], 1e-9)
-        return found
+    def sampled(self, at: int, raw: bool, curved: bool) -> np.ndarray:
+        """A column's features on the sample, as [feature, row], and NaN where it is missing."""
+        return self.basis(at, raw, curved).on_pilot
 
     @cached_property
     def sample(self) -> np.ndarray:
@@ -137,8 +135,18 @@ class Features:
         return np.flatnonzero(self.present[gappy].all(axis=0)) if gappy else slice(None)
 
     def gram(self, raw: np.ndarray, curved: np.ndarray) -> Gram:
-        bases = [self.basis(at, *choice) for at, choice in enumerate(zip(raw.tolist(), curved.tolist()))]
-        return Gram(gram_matrix(bases, tick=self.tick), *np.array([(each.linear, each.width) for each in bases]).T)
+        bases = [self.basis(at, raw.item(at), curved.item(at)) for at in ticking(range(self.count))]
+        linear, widths = np.array([(each.linear, each.width) for each in bases]).T
+        if len(self.sample) < self.rows:
+            return Gram(gram_matrix(bases), linear, widths)
+        parts = blocks(self.rows, max(CHUNK // widths.sum(), 256))
+        parts = (np.concatenate([each.on_pilot[:, rows] for each in bases]) for rows in parts)
+        return Gram(covariances(parts), linear, widths)
+
+    def filled(self, at: int, raw: bool, curved: bool) -> np.ndarray:
+        """As `sampled`, with 0 for a gap."""
+        found = self.sampled(at, raw, curved)
+        return found if self.shared.item(at, at) == 1 else np.where(self.present[at], found, 0)
 
     def curvature(self, residuals: list[np.ndarray], fitted: np.ndarray, parents: np.ndarray) -> np.ndarray:
         """[child, parent]: the log likelihood that splines of each of these parents' scores add to the child's fit.
@@ -148,9 +156,8 @@ class Features:
         shares, left = np.zeros((self.count, self.count)), np.concatenate(residuals, dtype=np.float32)
         left /= np.sqrt(np.einsum("ij,ij->i", left, left) + 1e-9)[:, None]
         starts, columns = np.cumsum([0, *map(len, residuals[:-1])]), np.flatnonzero(parents).tolist()
-        for some in blocks(len(columns), 32):
-            self.tick()
-            splines = [self.sampled(at, False, True)[1:] for at in columns[some]]
+        for some in ticking(blocks(len(columns), 32)):
+            splines = [self.filled(at, False, True)[1:] for at in columns[some]]
             owner = np.repeat(np.eye(len(splines)), [*map(len, splines)], axis=0)
             told = np.square(left @ np.concatenate(splines, dtype=np.float32).T)
             shares[:, columns[some]] = np.add.reduceat(told, starts) @ owner

@@ -1,7 +1,7 @@
 """Scores that read their fits from a Gram matrix, so that their cost does not grow with the rows."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache
 from math import log
 
 import numpy as np
@@ -24,7 +24,7 @@ class GramScore(LocalScore):
         self.gram, self.widths, self.costs, self.rows = gram, widths, costs, table.rows
         self.base = [self.rows / 2 * gram.log_variance(child, ()) for child in range(len(costs))]
         self.surcharge = np.where(2 * np.arange(len(gram.matrix) + 1) < self.rows, 1, np.inf)
-        self._layout = lru_cache(512)(self._lay_out)
+        self._weights = cache(self._weigh_features)
 
     def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
         fits = (self.gram.log_variance(child, parents, self.widths[child]) for parents in parent_sets)
@@ -56,19 +56,21 @@ class GramScore(LocalScore):
         features, costs = self.gram.features(parents, self.widths[child]), self.costs[child]
         if (surcharge := self.surcharge.item(len(features))) == np.inf:
             return -np.inf, np.full(len(costs), -np.inf)
-        (used, hope), (left, drops) = self._layout(child), self.gram.toggles(child, features)
+        weights, (left, drops) = self._weights(child), self.gram.toggles(child, features)
+        drops *= weights
         if len(drops) > len(costs):
-            drops = np.add.reduceat(drops * used, self.gram.first)
-        gains = drops * hope - costs * surcharge
+            drops = np.add.reduceat(drops, self.gram.first)
+        gains, score = drops - costs * surcharge, self.base[child] - self.rows / 2 * left
         for parent in parents:
-            gains[parent] = costs.item(parent) * surcharge - drops.item(parent) * self.rows**2 / 4 / hope.item(parent)
-        return self._score(child, parents, left), gains
+            cost, hope = costs.item(parent) * surcharge, weights.item(self.gram.first.item(parent)) * 2 / self.rows
+            gains[parent], score = cost + drops.item(parent) / hope**2, score - cost
+        return score, gains
 
-    def _lay_out(self, child: int) -> tuple[np.ndarray, np.ndarray]:
-        """Which features this child uses, and what turns each column's drop in log variance into its gain."""
+    def _weigh_features(self, child: int) -> np.ndarray:
+        """What turns each feature's drop in log variance into its gain; 0 for one that this child does not use."""
         gram, widths = self.gram, self.widths[child]
         used = np.arange(len(gram.matrix)) < (gram.first + widths).repeat(gram.widths)
-        return used.astype(float), self.rows / 2 * np.where(widths * gram.linear[child] > 1, HOPE, 1)
+        return used * np.where(widths * gram.linear[child] > 1, HOPE, 1).repeat(gram.widths) * (self.rows / 2)
 
 
 class GaussianBic(GramScore):

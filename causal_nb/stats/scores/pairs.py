@@ -23,7 +23,7 @@ class Pairs:
         self.gain = -rows * features.shared / 2 * rank * np.log1p(-np.minimum(explained, 1 - 1e-10))
 
         # Two columns that are extreme in the same few rows correlate by chance more easily, as do two with few rows.
-        sampled, shared = [features.sampled(at, False, False) for at in range(count)], np.maximum(features.shared, 1e-9)
+        sampled, shared = [features.filled(at, False, False) for at in range(count)], np.maximum(features.shared, 1e-9)
         squares = np.array([np.einsum("ij,ij->j", block, block) / len(block) for block in sampled])
         inflation = np.maximum(squares @ squares.T / (size * shared * (1 + 2 * explained) * (1 + 3 / size**0.5)), 1)
         self.inflation, self.surcharge = inflation, np.where(features.shared > 0, inflation / shared, np.inf)

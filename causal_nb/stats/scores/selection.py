@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from causal_nb.clock import tick
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.samples import anderson_darling, looks_normal, standardise
 from causal_nb.stats.scores.default import DefaultScore, Models, Tables, without
@@ -64,7 +65,7 @@ class Selection:
         gains, smooth = np.zeros((2, self.features.count)), self.features.smooth
         families = [[(parents, child)] for child, parents in enumerate(self.parents) if len(parents) > 1]
         for ways in families + [[((x,), y), ((y,), x)] for x, y in self.edges]:
-            self.features.tick()
+            tick()
             members = [*ways[0][0], ways[0][1]]
             if smooth[members].any() and not self.normal[members].all():
                 fits = [self._fit(parents, child) for parents, child in ways if self.effects[child]]
@@ -99,7 +100,7 @@ class Selection:
     def sharing_a_scale(self) -> np.ndarray:
         """The columns whose heavy tails belong to whole rows: their noises are all large in the same ones."""
         smooth = self.features.smooth
-        lines = np.array([self.features.sampled(x, True, False)[0] for x in (smooth & ~self.normal).nonzero()[0]])
+        lines = np.array([self.features.filled(x, True, False)[0] for x in (smooth & ~self.normal).nonzero()[0]])
         if len(lines) < 4:  # fewer say too little about a row's scale
             return np.zeros_like(smooth)
         heavy = (smooth & ~self.normal).nonzero()[0][np.square(np.square(lines)).mean(axis=1) > 3.5]
@@ -115,7 +116,7 @@ class Selection:
         labelled, readings = self.features.labelled, self.features.readings
         votes = np.where(labelled, 1.0, -NUMBERS_VOTE)
         for child in np.flatnonzero(labelled).tolist():
-            self.features.tick()
+            tick()
             strongest = sorted(filter(labelled.item, self.parents[child]), key=lambda x: -self.pairs.gain[child, x])
             while len(strongest) > 1 and not tables.can_sum(child, strongest):
                 strongest.pop()

@@ -86,7 +86,7 @@ class Shapes:
 
     def _untied(self, at: int) -> np.ndarray:
         """A column with its tied values spread over the step that they were rounded to, or its density would spike."""
-        values, present = self.features.sampled(at, self.raw[at], False)[0].copy(), self.features.present[at]
+        values, present = self.features.sampled(at, self.raw[at], False)[0].astype(float), self.features.present[at]
         levels, level, counts = np.unique(values[present].round(9), return_inverse=True, return_counts=True)
         if 1 < len(levels) < len(level):
             gaps, rng = np.diff(levels), np.random.default_rng(int(counts @ np.arange(len(counts), dtype=float)))

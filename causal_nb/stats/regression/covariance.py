@@ -1,0 +1,89 @@
+"""The covariances of all features. With missing cells they are the EM estimate, so that every fit sees all rows."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from causal_nb.clock import ticking
+from causal_nb.stats.arrays import groups
+
+RIDGE = 1e-10  # on the diagonal, so that collinear features can still be factorised
+CHUNK = 1 << 21  # values held at once
+ROUNDS, SETTLED = 20, 0.05  # EM ends after so many rounds, or at one that moves by this share of a standard error
+
+
+class Gaps(NamedTuple):
+    """Rows that miss equally many features. They are 0 where they miss one."""
+
+    features: np.ndarray  # [row, feature]
+    missing: np.ndarray  # [pattern, the features that it misses]
+    pattern: np.ndarray  # of each row
+    counts: np.ndarray  # how many of the table's rows have each pattern
+
+
+def covariances(blocks: Iterable[np.ndarray], ridge: float = RIDGE) -> np.ndarray:
+    """Each block is some of the rows, as [feature, row], with NaN for a gap. Features must be near a standard scale."""
+    products, gappy, rows = np.zeros(()), list[Gaps](), 0
+    for block in ticking(blocks):
+        features = np.concatenate([block, np.ones((1, block.shape[1]))])  # the ones carry the means
+        if (incomplete := np.isnan(block.sum(axis=0))).any():
+            gappy += by_pattern(features.T[incomplete])
+            features = features.compress(~incomplete, axis=1)
+        products, rows = products + features @ features.T, rows + block.shape[1]
+    moments = expectation_maximisation(products, gappy, rows) if gappy else products / rows
+    return moments[:-1, :-1] - np.outer(moments[-1, :-1], moments[-1, :-1]) + ridge * np.eye(len(moments) - 1)
+
+
+def by_pattern(features: np.ndarray) -> Iterator[Gaps]:
+    """EM needs only the products of a pattern's rows, so a few rows with the same products stand in for many."""
+    gaps, width = np.isnan(features), features.shape[1]
+    features[gaps] = 0
+    sizes, keys = gaps.sum(axis=1), gaps @ np.random.default_rng(0).integers(1 << 30, size=width).astype(float)
+    for group in groups(sizes):
+        size = sizes.item(group[0])
+        for rows in np.array_split(group, min(len(group), len(group) * size**2 // CHUNK + 1)):
+            _, first, pattern, counts = np.unique(keys[rows], True, True, True)
+            some, kept = features[rows], np.ones(len(rows), bool)
+            for common in np.flatnonzero(counts > 2 * width).tolist():
+                alike = np.flatnonzero(pattern == common)
+                some[alike[:width]], kept[alike[width:]] = np.linalg.qr(some[alike], "r"), False
+            yield Gaps(some[kept], gaps[rows[first]].nonzero()[1].reshape(-1, size), pattern[kept], counts)
+
+
+def expectation_maximisation(complete: np.ndarray, gappy: list[Gaps], rows: int) -> np.ndarray:
+    """The mean products of the features (Dempster, Laird and Rubin, JRSS-B 1977), from those of the complete rows."""
+    unit = np.eye(len(complete))
+    steady = unit * (1e-7 + min(1, 0.1 * (len(unit) / rows) ** 2))
+    moments = pairwise(complete, gappy)
+    for _ in range(ROUNDS):
+        precision, products = np.linalg.inv(moments + steady), complete.copy()
+        for gaps in ticking(gappy):
+            add_expected(gaps, precision, products)
+        step, moments = precision @ (products / rows - moments), products / rows
+        if np.vdot(step, step.T) * rows < (SETTLED * len(unit)) ** 2:
+            break
+    return moments
+
+
+def pairwise(complete: np.ndarray, gappy: list[Gaps]) -> np.ndarray:
+    """A start: each mean product from the rows that have both features, made positive definite."""
+    products, counts = complete.copy(), complete[-1, -1] + np.zeros_like(complete)
+    for gaps in ticking(gappy):
+        present = np.ones((len(gaps.counts), len(complete)))
+        np.put_along_axis(present, gaps.missing, 0, axis=1)
+        products += gaps.features.T @ gaps.features
+        counts += present.T * gaps.counts @ present
+    spreads, axes = np.linalg.eigh(products / np.maximum(counts, 1))
+    return axes * np.maximum(np.abs(spreads), -spreads[0]) @ axes.T
+
+
+def add_expected(gaps: Gaps, precision: np.ndarray, products: np.ndarray) -> None:
+    """The E step: add the products that these rows are expected to have, given what they show."""
+    features, at = gaps.features.copy(), gaps.missing[gaps.pattern]
+    at += np.arange(0, features.size, len(precision))[:, None]
+    cells = gaps.missing[:, :, None] * len(precision) + gaps.missing[:, None]
+    left = np.linalg.inv(precision.take(cells))  # the covariance of the gaps, given the rest of their row
+    features.put(at, -(left[gaps.pattern] @ (features @ precision).take(at)[:, :, None]))
+    products += features.T @ features
+    np.add.at(products.reshape(-1), cells.ravel(), (left * gaps.counts[:, None, None]).ravel())
