@@ -34,30 +34,33 @@ class Trace(Sequence[Event]):
         return number
 
     def add(
-        self, form: Form, a: str | None, b: str | None, nodes: Sequence[str], because: Sequence[int], numbers: Iterable
+        self, form: int, a: str | None, b: str | None, nodes: Sequence[str], because: Sequence[int], numbers: Iterable
     ) -> int:
         """Append one event and return its step."""
         index = self.index_of
-        ends = (-1 if a is None else index[a], -1 if b is None else index[b])
-        row = (self.form_id(form), *ends, len(self.links), len(nodes), len(because), len(self.numbers))
+        first, second = -1 if a is None else index[a], -1 if b is None else index[b]
+        row = [form, first, second, len(self.links), len(nodes), len(because), len(self.numbers)]
         self.links.fromlist([*map(index.__getitem__, nodes), *because])
         self.numbers.extend(numbers)
-        self.rows.extend(row)
+        self.rows.fromlist(row)
         return len(self.rows) // WIDTH - 1
 
     def prepare(
         self, forms: np.ndarray | int, ends: np.ndarray, nodes: np.ndarray, because: np.ndarray, numbers: np.ndarray
     ) -> np.ndarray:
         """The rows for a batch of events, each given as a row of four matrices. `extend` takes them in any order."""
-        links, count = np.concatenate([nodes, because], axis=1, dtype=np.int32), np.arange(len(ends))
-        rows = np.empty((len(ends), WIDTH), np.int32)
-        rows[:, FORM], rows[:, A : B + 1] = forms, ends
-        rows[:, LINKS] = len(self.links) + links.shape[1] * count
-        rows[:, NODE_COUNT], rows[:, BECAUSE_COUNT] = nodes.shape[1], because.shape[1]
-        rows[:, NUMBERS] = len(self.numbers) + numbers.shape[1] * count
+        links, rows = np.concatenate([nodes, because], axis=1, dtype=np.int32), np.empty((WIDTH, len(ends)), np.int32)
+        rows[FORM], rows[A : B + 1], rows[NODE_COUNT], rows[BECAUSE_COUNT] = (
+            forms,
+            ends.T,
+            nodes.shape[1],
+            because.shape[1],
+        )
+        for field, used, each in (LINKS, self.links, links.shape[1]), (NUMBERS, self.numbers, numbers.shape[1]):
+            rows[field] = np.arange(len(used), len(used) + each * len(ends), each) if each else len(used)
         self.links.frombytes(_bytes(links))
         self.numbers.frombytes(_bytes(numbers.astype(float, copy=False)))
-        return rows
+        return rows.T
 
     def extend(self, rows: np.ndarray) -> None:
         self.rows.frombytes(_bytes(rows))

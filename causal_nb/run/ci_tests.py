@@ -13,7 +13,7 @@ from causal_nb.run.batching import LARGEST_BATCH, Batch, search
 from causal_nb.run.cache import INDEPENDENT, UNDECIDED, UNSEEN, Answer, Cache
 from causal_nb.run.recorder import Recorder
 from causal_nb.run.subsets import Around, Pools, Subsets
-from causal_nb.stats.arrays import groups, spread
+from causal_nb.stats.arrays import blocks, groups, spread
 from causal_nb.stats.independence.answers import Test
 from causal_nb.trace import WIDTH
 
@@ -50,18 +50,40 @@ class CITests:
 
     def ask(self, questions: Iterable[tuple[str, str, Iterable[str]]]) -> list[Answer]:
         """Test each (x, y, given), in batches."""
-        waiting, answers = iter(questions), []
+        waiting, answers = iter(questions), list[Answer]()
         while asked := [(x, y, *sorted(given)) for x, y, given in islice(waiting, LARGEST_BATCH)]:
-            sizes = groups(np.fromiter(map(len, asked), np.intp, len(asked)))
-            parts = [(at, self._numbered([asked[place] for place in at.tolist()])) for at in sizes]
-            answers += self._consult(parts, [question[2:] for question in asked])
+            cache, parts, slots = self._cache, self._by_size(asked), np.empty(len(asked), np.intp)
+            for at, part in parts:
+                slots[at] = cache.look_up(part)
+            first, is_new = cache.first_seen(slots), np.zeros(len(asked), bool)
+            is_new[first], events = True, np.empty((len(asked), WIDTH), np.int32)
+            for at, part in parts:
+                new = is_new[at]
+                events[at[new]] = cache.rows(slots[at[new]], part.compress(new, axis=1))
+            self.run.record_rows(events[first])
+            answers += cache.answers(slots, (question[2:] for question in asked))
         return answers
+
+    def expect(self, questions: Iterable[tuple[str, str, Iterable[str]]]) -> None:
+        """Work out in one batch some questions that are likely to be asked one by one. It changes only the speed."""
+        if self.test.ahead > 1:
+            for _, part in self._by_size(
+                [(x, y, *sorted(given)) for x, y, given in islice(questions, self.test.ahead)]
+            ):
+                self._cache.look_up(part)
+
+    def expect_pairs(self) -> None:
+        """`expect` the test of every pair, given nothing."""
+        pairs = np.array(np.triu_indices(len(self.run.names), 1))
+        for block in blocks(pairs.shape[1], LARGEST_BATCH) if self.test.ahead > 1 else ():
+            self._cache.look_up(pairs[:, block])
 
     def each(self, x: str, others: Sequence[str], given: Iterable[str] = ()) -> dict[str, Answer]:
         """Test x against each of the others, given one set."""
-        given = tuple(sorted(given))
-        questions = self._crossed(x, others, [given])
-        return dict(zip(others, self._consult([(np.arange(len(others)), questions)], [given] * len(others))))
+        cache, given = self._cache, tuple(sorted(given))
+        slots = cache.look_up(questions := self._crossed(x, others, [given]))
+        self.run.record_rows(cache.consult(slots, questions)[1])
+        return dict(zip(others, cache.answers(slots, repeat(given))))
 
     def weakest(self, x: str, y: str, sets: Iterable[Given], upcoming: Sequence[str] = ()) -> Answer | None:
         """Test x against y given each set in turn. Returns the first test that separates them, or else the weakest.
@@ -69,7 +91,7 @@ class CITests:
         It returns None if there is no set. `upcoming` names columns that may be asked about with the same sets,
         which changes nothing but the speed.
         """
-        cache, forms, answers = self._cache, self._cache.forms(), []
+        cache, forms, answers = self._cache, self._cache.forms().tolist(), []
         for _, alike in groupby(sets, len):
             while stretch := list(islice(alike, self.test.ahead)):
                 for place, given in enumerate(stretch):
@@ -90,9 +112,9 @@ class CITests:
         """Test each pair given its sets of this size, until one separates it. A batch is recorded after its turn."""
         subsets = Subsets(pools, self._index_of)
         for block, tests in search(self._cache, subsets, subsets.count(size), early_exit=True):
-            yield (batch := Batch(self._cache, subsets.ends[block], tests._replace(owner=tests.owner - block.start)))
+            yield (batch := Batch(self._cache, subsets.ends[:, block], tests._replace(owner=tests.owner - block.start)))
             batch.record()
-            x, y = batch.ends[batch.independent].T
+            x, y = batch.tests.questions[:2].take(batch.separating, axis=1)
             self._sepset_at[x, y] = self._sepset_at[y, x] = self._cache.step[batch.tests.slots[batch.separating]]
 
     def separate(self, pools: Pools, size: int) -> list[Pair]:
@@ -121,8 +143,8 @@ class CITests:
             return []
         place_of = {ends: place for place, ends in enumerate(sorted({(x, y) for x, _, y in triples}))}
         owner, steps, members = self._all_sepsets(Subsets(Around(pools, list(place_of)), self._index_of), max_size)
-        pairs, middles = np.array([(place_of[x, y], self._index_of[z]) for x, z, y in triples], np.intp).T
-        starts = owner.searchsorted(pairs)
+        pairs = np.array([place_of[x, y] for x, _, y in triples], np.intp)
+        middles, starts = np.array([self._index_of[z] for _, z, _ in triples]), owner.searchsorted(pairs)
         triple, rank = spread(owner.searchsorted(pairs, side="right") - starts)
         at = starts[triple] + rank
         sides = 2 * triple + (members.take(at, axis=1) == middles[triple]).any(axis=0)
@@ -132,52 +154,44 @@ class CITests:
 
     def _all_sepsets(self, subsets: Subsets, max_size: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each set that separates a pair, pair by pair: whose it is, its step, and a column of its members."""
-        cache, found, still_open = self._cache, [], np.ones(len(subsets.ends), bool)
+        cache, found, still_open = self._cache, [], np.ones(subsets.ends.shape[1], bool)
         for size in range(len(self.run.names) if max_size is None else max_size + 1):
-            if not (counts := subsets.count(size) * still_open).any():
+            if not np.count_nonzero(counts := subsets.count(size) * still_open):
                 break
             still_open[:] = False
             for _, tests in search(cache, subsets, counts, early_exit=False):
-                self.run.record_rows(tests.rows(cache, subsets.ends)[1])
-                verdicts = cache.verdict[tests.slots]
+                self.run.record_rows(cache.consult(tests.slots, tests.questions)[1])
+                verdicts = cache.verdict.take(tests.slots)
                 still_open[tests.owner[verdicts != UNDECIDED]] = True
                 found.append(tests.take((verdicts >= INDEPENDENT).nonzero()[0]))
         owners, slots, sets = zip(*found)
         owner, steps = np.concatenate(owners), cache.step[np.concatenate(slots)]
-        members, start = np.full((sets[-1].shape[1], len(owner)), -1, np.intp), 0
-        for given in sets:
-            members[: given.shape[1], start : start + len(given)] = given.T
-            start += len(given)
+        members, start = np.full((len(sets[-1]) - 2, len(owner)), -1, np.int16), 0
+        for part in sets:
+            members[: len(part) - 2, start : start + part.shape[1]] = part[2:]
+            start += part.shape[1]
         _, once = np.unique((owner.astype(np.int64) << 32) + steps, return_index=True)  # a set may be in both pools
         return owner[once], steps[once], members.take(once, axis=1)
 
     def _numbered(self, rows: Sequence[Sequence[str]]) -> np.ndarray:
+        """A column of numbers for each row of names."""
         numbers = np.fromiter(map(self._index_of.__getitem__, chain.from_iterable(rows)), np.intp)
-        return numbers.reshape(len(rows), len(rows[0]))
+        return numbers.reshape(len(rows), len(rows[0])).T
+
+    def _by_size(self, asked: Sequence[Sequence[str]]) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Questions of one size together: their positions, and their columns."""
+        sizes = groups(np.fromiter(map(len, asked), np.intp, len(asked)))
+        return [(at, self._numbered([asked[place] for place in at.tolist()])) for at in sizes]
 
     def _crossed(self, x: str, others: Sequence[str], sets: Sequence[Given]) -> np.ndarray:
-        """A row of column numbers (x, other, *given) for each set and each of the others."""
-        rows = np.empty((len(sets), len(others), 2 + len(sets[0])), np.intp)
-        rows[:, :, 0], rows[:, :, 1] = self._index_of[x], self._numbered([others])
-        rows[:, :, 2:] = np.sort(self._numbered(sets))[:, None]
-        return rows.reshape(-1, rows.shape[2])
+        """The question (x, other, *given) for each set and each of the others."""
+        questions = np.empty((2 + len(sets[0]), len(sets), len(others)), np.intp)
+        questions[0], questions[1] = self._index_of[x], self._numbered([others]).T
+        questions[2:] = self._numbered(list(map(sorted, sets)))[:, :, None]
+        return questions.reshape(len(questions), -1)
 
     def _compute_ahead(self, x: str, y: str, upcoming: Sequence[str], sets: Sequence[Given]) -> int:
         """The slot of y's test given the first set. A call costs little more for answering the likely next ones."""
         held = {y}.union(*sets)
         others = [y, *islice((name for name in upcoming if name not in held), self.test.ahead // len(sets))]
-        rows = self._crossed(x, others, sets)
-        return self._cache.look_up(rows[:, :2], rows[:, 2:]).item(0)
-
-    def _consult(self, parts: list[tuple[np.ndarray, np.ndarray]], sets: list[Given]) -> list[Answer]:
-        """Answer and record questions, which come in parts of one size: their positions, and their columns."""
-        cache, slots, events = self._cache, np.empty(len(sets), np.intp), np.empty((len(sets), WIDTH), np.int32)
-        for at, rows in parts:
-            slots[at] = cache.look_up(rows[:, :2], rows[:, 2:])
-        first, is_new = cache.first_seen(slots), np.zeros(len(sets), bool)
-        is_new[first] = True
-        for at, rows in parts:
-            new = is_new[at]
-            events[at[new]] = cache.rows(slots[at[new]], rows[new, :2], rows[new, 2:])
-        self.run.record_rows(events[first])
-        return list(map(Answer, repeat(cache), slots.tolist(), sets, cache.verdict[slots].tolist()))
+        return self._cache.look_up(self._crossed(x, others, sets)).item(0)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from math import inf
 from time import monotonic
 
 import numpy as np
@@ -35,22 +36,23 @@ class Recorder:
         names: Sequence[str],
         knowledge: Knowledge | None = None,
         on_step: Callable[[Event], object] | None = None,
-        time_limit: float | None = None,
+        time_limit: float = inf,
         progress: Callable[[Trace, int], None] | None = None,
     ):
         self.names, self.graph, self.trace = list(names), Graph(names), Trace(names)
         self.knowledge = knowledge or Knowledge()
         self.on_step, self.progress = on_step, progress
-        self.deadline = None if time_limit is None else monotonic() + time_limit
+        self.deadline = monotonic() + time_limit
         self.oriented_at: dict[Pair, int] = {}  # for (a, b), the step behind the mark at b's end
         self.ambiguous: set[tuple[str, str, str]] = set()  # unshielded triples that may or may not be colliders
         self.contested: set[Pair] = set()  # edges that the evidence points both ways: no rule may orient them
         self._out_of_time = False
+        self._forms: dict[tuple, int] = {}
         self._stages: list[tuple[int, Listing]] = []  # those that are open, with the step at which each began
 
     def tick(self) -> None:
         """Show progress and honour the time limit. Long loops that record nothing call this."""
-        if self.deadline is not None and monotonic() > self.deadline:
+        if monotonic() > self.deadline:
             self._out_of_time = True
             raise Stop("the time limit was reached")
         if self.progress and self._stages:
@@ -83,13 +85,15 @@ class Recorder:
         **numbers: float,
     ) -> int:
         """Record an event. To change the graph, call `add`, `remove`, `orient` or `unorient` instead."""
-        words = Reason(kind, reason) if isinstance(reason, str) else reason
-        if not isinstance(words, Reason):
+        if not isinstance(reason, (Reason, str)):
             raise DataError(MISPLACED)
-        return self.record_form(words.form(kind, tuple(numbers), source), a, b, nodes, because, numbers.values())
+        if (form := self._forms.get(key := (kind, reason, source, *numbers))) is None:
+            words = Reason(kind, reason) if isinstance(reason, str) else reason
+            form = self._forms[key] = self.trace.form_id(words.form(kind, tuple(numbers), source))
+        return self.record_form(form, a, b, nodes, because, numbers.values())
 
     def record_form(
-        self, form: Form, a: str | None, b: str | None, nodes: Sequence[str], because: Because, numbers: Iterable[float]
+        self, form: int, a: str | None, b: str | None, nodes: Sequence[str], because: Because, numbers: Iterable[float]
     ) -> int:
         evidence = because if isinstance(because, (tuple, list)) else (because,)
         try:
@@ -97,7 +101,8 @@ class Recorder:
         except (KeyError, TypeError):
             self.check_names(*filter(None, (a, b)), *nodes)
             raise DataError(MISPLACED) from None
-        self._show(step)
+        if self.on_step:
+            self._show(step)
         return step
 
     def record_rows(self, rows: np.ndarray) -> None:
@@ -121,12 +126,12 @@ class Recorder:
     def _group(self, stage: Stage, listing: Listing, a: str | None, numbers: dict[str, float]) -> Iterator[None]:
         key, title, says, code, role = stage
         form = Form(Kind.BEGIN, key, says or title, fields=tuple(numbers), title=title, code=code, role=role)
-        self._stages.append((self.record_form(form, a, None, (), (), numbers.values()), listing))
+        self._stages.append((self.record_form(self.trace.form_id(form), a, None, (), (), numbers.values()), listing))
         self.tick()
         yield
         self._stages.pop()
         end = form._replace(kind=Kind.END, says=f"Finished: {title}.", code="")
-        self.record_form(end, a, None, (), (), numbers.values())
+        self.record_form(self.trace.form_id(end), a, None, (), (), numbers.values())
 
     @property
     def listing(self) -> Listing:
@@ -247,8 +252,7 @@ class Recorder:
 
     def wind_up(self) -> None:
         """After a stop, bring the graph back in line with the trace, close the open stages and call no more hooks."""
-        self.on_step = self.deadline = self.progress = None
-        self._stages = []
+        self.on_step, self.progress, self.deadline, self._stages = None, None, inf, []
         if not self._out_of_time:  # a tick never comes between a change and its event, and a replay can take seconds
             self.graph = self.trace.replay()
         while self.trace and (begun := int(self.trace.stage_of(np.array([len(self.trace) - 1]))[0])) >= 0:

@@ -38,8 +38,7 @@ class Subsets:
         self.index_of = index_of
         # A pair's pools are consecutive runs of `members`. Each may skip one place, where the pair's other end is.
         read = self._around if isinstance(choice, Around) else self._listed
-        self.ends, self.members, self.start, self.length, self.skip, pools_each = read(choice)  # type: ignore[arg-type]
-        self.pool_bounds = np.concatenate([[0], pools_each.cumsum()])
+        self.ends, self.members, self.start, self.length, self.skip, self.pool_bounds = read(choice)  # type: ignore[arg-type]
 
     def _numbered(self, groups: Iterable[Iterable[str]]) -> np.ndarray:
         return np.fromiter(map(self.index_of.__getitem__, chain.from_iterable(groups)), np.intp)
@@ -49,13 +48,20 @@ class Subsets:
         members, lengths = self._numbered(pools), _lengths(pools)
         owner, first = np.arange(len(pools)).repeat(lengths), lengths.cumsum() - lengths
         if choice.pairs is None:
-            ends = np.column_stack([owner[owner < members], members[owner < members]])
+            ends = np.array([owner, members]).compress(owner < members, axis=1).T
         else:
             ends = self._numbered(choice.pairs).reshape(-1, 2)
         place = np.full(len(pools) ** 2, len(pools), np.int16 if len(pools) < 1 << 15 else np.intp)
         place[owner * len(pools) + members] = np.arange(len(members)) - first[owner]
         own, skip = ends.ravel(), place[ends.ravel() * len(pools) + ends[:, ::-1].ravel()]
-        return ends, members, first[own], lengths[own] - (skip < len(pools)), skip, np.full(len(ends), 2)
+        return (
+            ends.T.copy(),
+            members,
+            first[own],
+            lengths[own] - (skip < len(pools)),
+            skip,
+            np.arange(0, len(own) + 1, 2),
+        )
 
     def _listed(self, choice: Mapping[Pair, Sequence[Sequence[str]]]) -> tuple[np.ndarray, ...]:
         ends, pools = self._numbered(choice).reshape(-1, 2), list(chain.from_iterable(choice.values()))
@@ -63,21 +69,29 @@ class Subsets:
         members, own = self._numbered(pools), ends.repeat(pools_each, axis=0)[pool_of]
         keep = (members != own[:, 0]) & (members != own[:, 1])
         lengths = np.bincount(pool_of[keep], minlength=len(pools))
-        return ends, members[keep], lengths.cumsum() - lengths, lengths, lengths, pools_each
+        return (
+            ends.T.copy(),
+            members[keep],
+            lengths.cumsum() - lengths,
+            lengths,
+            lengths,
+            np.append(0, pools_each.cumsum()),
+        )
 
     def count(self, size: int) -> np.ndarray:
         """Number the sets of this size, for `make`, and return how many each pair has."""
         self.size = size
         if size == 0:
-            return np.ones(len(self.ends), np.int64)
-        self.first_of_pool = np.append(0, binomials(size, len(self.index_of))[self.length].cumsum())
+            return np.ones(self.ends.shape[1], np.int64)
+        self.first_of_pool = np.zeros(len(self.length) + 1, np.int64)
+        binomials(size, len(self.index_of)).take(self.length).cumsum(out=self.first_of_pool[1:])
         self.first_of_pair = self.first_of_pool[self.pool_bounds]
         return self.first_of_pair[1:] - self.first_of_pair[:-1]
 
     def make(self, pairs: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-        """Row i is set number ranks[i] of pair number pairs[i]."""
+        """Column i has the ends of pair number pairs[i], and then its set number ranks[i], in order."""
         if self.size == 0:
-            return np.empty((len(pairs), 0), np.intp)
+            return self.ends.take(pairs, axis=1)
         rank, places = self.first_of_pair[pairs] + ranks, np.empty((self.size, len(pairs)), np.intp)
         pool = self.first_of_pool.searchsorted(rank, side="right") - 1
         rank -= self.first_of_pool[pool]
@@ -87,7 +101,10 @@ class Subsets:
             rank -= below[places[column]]
         places[0] = rank
         places += (places >= self.skip[pool]) + self.start[pool]
-        return self.members[places].T
+        given = self.members.take(places)
+        if self.size > 1 and np.count_nonzero(given[1:] < given[:-1]):
+            given.sort(axis=0)
+        return np.concatenate([self.ends.take(pairs, axis=1), given])
 
 
 def _lengths(groups: Collection[Collection]) -> np.ndarray:

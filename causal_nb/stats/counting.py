@@ -9,6 +9,7 @@ from causal_nb.stats.arrays import blocks, groups, pieces, spread
 from causal_nb.table import Table
 
 MASKED_CELLS = 150  # up to this many cells, bit masks count faster than a pass over the rows
+FEW_ROWS, FEW_LEVELS = 60_000, 8  # a shape with less to count than this does not repay a pass of its own
 CACHED_WORDS = 1 << 17  # what the processor's cache holds
 LARGEST_TABLE = 1 << 22
 
@@ -35,7 +36,13 @@ class Tally:
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        return np.stack(self.codes)
+        """The codes, with 0 in the gaps."""
+        return np.stack(self.codes).clip(0)
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """-1 in the gaps and 0 elsewhere, so that an OR with it turns any number into -1 just there."""
+        return -(np.stack(self.codes) < 0).view(np.int8)
 
     @cached_property
     def n_log_n(self) -> np.ndarray:
@@ -59,57 +66,63 @@ class Tally:
     def tables(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The x-by-y table of every stratum of a batch of questions, in stacks of one shape.
 
-        Yields (question, counts), where counts[:, :, t] is a stratum of question[t]. It may be transposed.
+        Yields (question, counts), where counts[:, :, t] is a stratum of question[t]. It may be transposed or padded.
         """
-        swap = self.levels[x] > self.levels[y]  # halves the number of shapes
-        x, y = np.where(swap, y, x), np.where(swap, x, y)
-        strata = self.levels[given].prod(axis=1, dtype=float)
-        cells = strata * self.levels[x] * self.levels[y]
-        for group in groups(self.levels[x], self.levels[y], cells > MASKED_CELLS):
-            masked = cells[group[0]] <= MASKED_CELLS
-            costs = np.minimum(cells[group], LARGEST_TABLE) + strata[group] * (self.rows / 64 if masked else 0)
-            for piece in pieces(costs, 1 << 17):
-                at = group[piece]
-                question, counts = (self._by_masks if masked else self._by_rows)(x[at], y[at], given[at])
-                if len(question):
-                    yield at[question], counts
+        swap = self.levels.take(x) > self.levels.take(y)  # halves the number of shapes
+        columns = np.concatenate([given.T, np.where(swap, [y, x], [x, y])])
+        levels = self.levels.take(columns)
+        cells, few = levels.prod(axis=0, dtype=float), list[np.ndarray]()
+        shapes = [np.arange(len(x))] if len(x) == 1 else groups(levels[-2], levels[-1], cells > MASKED_CELLS)
+        for group in shapes:
+            if len(group) * (self.rows + 10 * cells[group[0]]) <= FEW_ROWS and levels[-1, group[0]] <= FEW_LEVELS:
+                few.append(group)
+            elif cells[group[0]] > MASKED_CELLS:
+                yield from self._by_rows(group, columns)
+            else:
+                strata = cells[group] / levels[-2:, group[0]].prod()
+                for piece in pieces(cells[group] + strata * (self.rows / 64), 1 << 17):
+                    question, counts = self._by_masks(columns.take(group[piece], axis=1))
+                    yield group[piece][question], counts
+        if few:
+            yield from self._by_rows(np.concatenate(few), columns)
 
-    def _by_rows(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        step, shape = max(1, CACHED_WORDS // self.rows), (self.levels[x[0]], self.levels[y[0]])
-        columns, questions, tables = np.column_stack([given, x, y]), [], []
-        for at in blocks(len(x), step):
-            strata, counts = self._count(columns[at], int(shape[0] * shape[1]))
-            questions.append(np.arange(at.start, at.start + len(strata)).repeat(strata))
-            tables.append(counts)
-        return np.concatenate(questions), np.concatenate(tables).reshape(-1, *shape).transpose(1, 2, 0).copy()
+    def _by_rows(self, group: np.ndarray, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        levels = self.levels.take(columns := columns.take(group, axis=1))
+        levels[-2:] = shape = levels[-2:].max(axis=1, keepdims=True)
+        sizes = levels.prod(axis=0, dtype=float)
+        for piece in pieces(np.minimum(sizes, self.rows * shape.prod()), 1 << 15):
+            questions, tables = [], []
+            for part in blocks(piece.stop - piece.start, max(1, CACHED_WORDS // self.rows)):
+                cells, counts = self._count(columns[:, piece][:, part], levels[:, piece][:, part])
+                questions.append(group[piece][part].repeat(cells // shape.prod()))
+                tables.append(counts)
+            if len(question := np.concatenate(questions)):
+                yield question, np.concatenate(tables).reshape(len(question), -1).T.copy().reshape(*shape[:, 0], -1)
 
-    def _count(self, columns: np.ndarray, cells_each: int) -> tuple[np.ndarray, np.ndarray]:
-        """One bincount for a few questions: the number of strata of each, and their tables laid end to end."""
-        levels = self.levels[columns]
-        narrow = levels.prod(axis=1, dtype=float).sum() < 1 << 15  # 16-bit arithmetic is several times faster
-        cells = np.zeros((len(columns), self.rows), np.int16 if narrow else np.intp)
-        sizes = np.ones(len(columns), np.int64)  # a table that is too large to count may be too large for 32 bits
-        usable = None if self.complete else (self.matrix[columns] >= 0).all(axis=1)
-        for place, (column, count) in enumerate(zip(columns.T, levels.T)):
-            if not narrow and place <= len(levels.T) - 2 and sizes.max() > self.rows // 8:
+    def _count(self, columns: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """One bincount for a few questions: the number of cells of each, and their tables laid end to end."""
+        narrow = levels.prod(axis=0, dtype=float).sum() < 65535  # 16-bit arithmetic is several times faster
+        cells = self.matrix.take(columns[0], axis=0).astype(np.int16 if narrow else np.intp, copy=False)
+        sizes = levels[0].astype(np.int64)  # a table that is too large to count may be too large for 32 bits
+        for place, count in enumerate(levels[1:].astype(cells.dtype), 1):
+            if not narrow and place <= len(levels) - 2 and sizes.max() > self.rows // 8:
                 cells, sizes = _renumbered(cells, sizes)
-            cells *= count.astype(cells.dtype)[:, None]
-            cells += self.matrix[column] if usable is None else self.matrix[column] * usable
-            sizes = sizes * count
-        fits = sizes <= max(LARGEST_TABLE, self.rows)  # a larger table would be nearly empty, and is not counted
-        if not fits.all():
-            sizes, usable = (
-                sizes * fits,
-                np.broadcast_to(fits[:, None], cells.shape) & (True if usable is None else usable),
-            )
+            cells *= count[:, None]
+            cells += self.matrix.take(columns[place], axis=0)
+            sizes *= count
+        if not narrow:
+            sizes[sizes > max(LARGEST_TABLE, self.rows)] = 0  # so large a table would be nearly empty
+            cells[sizes == 0] = -1 - (sizes.cumsum() - sizes)[sizes == 0, None]
         cells += (sizes.cumsum() - sizes).astype(cells.dtype)[:, None]
-        return (sizes // cells_each).astype(np.intp), np.bincount(
-            cells.ravel() if usable is None else cells[usable], minlength=int(sizes.sum())
-        )
+        if not self.complete:
+            cells |= np.bitwise_or.reduce(self.gaps.take(columns, axis=0))
+        cells += 1  # the rows that are left out go in a first cell
+        counts = np.bincount((cells.view(np.uint16) if narrow else cells).ravel(), minlength=int(sizes.sum()) + 1)
+        return sizes.astype(np.intp), counts[1:]
 
-    def _by_masks(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        masks, question, strata = self.masks, np.arange(len(x)), None
-        for column in given.T:
+    def _by_masks(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        (*given, x, y), masks, question, strata = columns, self.masks, np.arange(columns.shape[1]), None
+        for column in given:
             split, level = spread(self.levels[column[question]])
             question = question[split]
             chosen = masks.take(self.first_mask[column[question]] + level, axis=0)

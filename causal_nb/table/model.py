@@ -145,7 +145,7 @@ class Table:
             always: dict[str, list[int]] = {}
             for code in (by.counts <= blanks.max()).nonzero()[0].tolist():
                 rows = (by.values == code).nonzero()[0]
-                for at in (~present[:, rows[:16]].any(axis=1)).nonzero()[0] if len(rows) > 1 else ():
+                for at in np.flatnonzero(~present[:, rows[:16]].any(axis=1)) if len(rows) > 1 else ():
                     if (blanks[at] / self.rows) ** len(rows) * len(labelled) < 1e-6 and not present[at, rows].any():
                         always.setdefault(gappy[at], []).append(code)
             for name, codes in always.items():

@@ -16,7 +16,7 @@ def test_sets_are_numbered_beyond_32_bits():
     assert subsets.count(6).tolist() == [comb(200, 6)] and comb(200, 6) > 1 << 32
     ranks = np.array([0, comb(199, 6), comb(200, 6) - 1], np.int64)
     expected = [[0, 1, 2, 3, 4, 5], [0, 1, 2, 3, 4, 199], [194, 195, 196, 197, 198, 199]]
-    assert subsets.make(np.zeros(3, np.intp), ranks).tolist() == expected
+    assert subsets.make(np.zeros(3, np.intp), ranks)[2:].T.tolist() == expected
 
 
 def test_a_vote_counts_each_separating_set_once():

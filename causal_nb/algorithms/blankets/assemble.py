@@ -67,6 +67,8 @@ def learn(
             raise DataError(f"{option} must be a number from 0 to 1, not {share!r}.")
     tests = run.tests(alpha)
     max_order = tests.largest_set(max_order)
+    if len(targets) > 1:
+        tests.expect_pairs()
     blankets = find(run, tests, targets, max_order, **own)
     with run.stage(ASSEMBLE):
         widen(run, blankets, rule)

@@ -47,6 +47,10 @@ def hiton_pc(run: Run, tests: CITests, max_order: int, target: str) -> Search:
 
 
 def eliminate(search: Search, suspects: list[str], max_order: int) -> None:
+    sets = (
+        (name, given) for name in reversed(suspects) for given in subsets(search.members.keys() - {name}, max_order)
+    )
+    search.tests.expect((search.target, name, given) for name, given in sets)
     #: re-examine the members, newest first:
     for name in reversed(suspects):
         #: test it against T given each subset of the others  # test

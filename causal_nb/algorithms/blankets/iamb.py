@@ -39,6 +39,7 @@ def grow_and_shrink(run: Run, tests: CITests, target: str, scope: Sequence[str] 
 
 
 def shrink(search: Search) -> None:
+    search.tests.expect((search.target, name, search.members.keys() - {name}) for name in search.members)
     #: shrink: for each member, newest first:
     for name in reversed(list(search.members)):
         #: test it against T given the other members  # test

@@ -36,8 +36,8 @@ def skeleton(run: Run, tests: CITests, max_order: int | None = None) -> None:
         #: for order = 0, 1, 2, …, while some node has more neighbours than that:  # order
         for order in range(len(run.names) if max_order is None else max_order + 1):
             #: note each node's neighbours
-            neighbours = {node: run.graph.neighbours(node) for node in run.names}
-            if edges == [] or max(map(len, neighbours.values())) <= order:
+            neighbours = {node: run.graph.neighbours(node) for node in run.names if run.graph.degree(node) > order}
+            if edges == [] or not neighbours:
                 break
             with run.substage(ORDER, order=order):
                 #: for each edge X – Y, and each set S of that many neighbours of X or of Y:

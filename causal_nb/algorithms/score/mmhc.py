@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -57,6 +58,7 @@ class Move(NamedTuple):
 def mmhc(run: Run, alpha: float = 0.05, max_order: int | None = None, score: str = "bic") -> None:
     """`score` is "bic", "bdeu" or "default", which is the score of the default method."""
     scores, tests = Scores(run, score), run.tests(alpha)
+    tests.expect_pairs()
     neighbours = corrected(run, Searches(partial(mmpc, run, tests, tests.largest_set(max_order))), run.names)
     gains = Gains(scores, {node: sorted(others) for node, others in neighbours.items()})
     apply_knowledge(run)
@@ -68,7 +70,7 @@ def mmhc(run: Run, alpha: float = 0.05, max_order: int | None = None, score: str
 def climb(run: Run, gains: Gains) -> None:
     """Tabu search on the run's graph, which stays a DAG and ends as the best one seen."""
     graph = run.graph
-    moves = {y: list(moves_into(run, gains, y)) for y in run.names}
+    moves = {y: sorted(moves_into(run, gains, y)) for y in run.names}
     recent = deque([best := frozenset(graph.directed)], TABU)
     behind, stale = 0.0, 0  # how far the score is below the best, and for how many moves it has been
 
@@ -78,7 +80,7 @@ def climb(run: Run, gains: Gains) -> None:
     #: until the latest moves have brought no new best graph:
     while stale < PATIENCE:
         #: choose the best move that leaves a DAG which was not seen lately
-        ranked = sorted(move for some in moves.values() for move in some)
+        ranked = sorted(chain.from_iterable(moves.values()))
         move = next((move for move in ranked if acyclic(graph, move) and outcome(move) not in recent), None)
         if move is None:
             break
@@ -88,7 +90,7 @@ def climb(run: Run, gains: Gains) -> None:
         if behind < -TIE:
             best, behind, stale = recent[-1], 0, 0
         for node in sorted({move.x, move.y, *graph.children(move.x), *graph.children(move.y)}):
-            moves[node] = list(moves_into(run, gains, node))
+            moves[node] = sorted(moves_into(run, gains, node))
     #: go back to the best graph: remove the edges that it lacks  # take-back
     for a, b in sorted(graph.directed - best):
         if (b, a) not in best:

@@ -37,6 +37,7 @@ class Gram:
         self.linear = np.ones(len(matrix), int) if linear is None else linear
         self.widths = self.linear if widths is None else widths
         self.matrix, self.first = matrix, self.widths.cumsum() - self.widths
+        self._plain = self.widths.max() == 1
         self._variances = matrix.diagonal().copy()
         self._features = [list(range(at, at + width)) for at, width in zip(self.first.tolist(), self.widths.tolist())]
         self._targets = [features[:count] for features, count in zip(self._features, self.linear.tolist())]
@@ -126,15 +127,18 @@ class Gram:
 
     def correlations(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
         """The partial correlations of columns that have one feature each; NaN where `given` determines either."""
-        found = np.empty(len(x))
-        for at, factor, _, _ in self._factors(x, y, given):
-            of_y = factor[-1, -2] ** 2 + factor[-1, -1] ** 2
-            found[at] = factor[-1, -2] / np.sqrt(np.where((factor[-2, -2] > 0) & (of_y > NO_VARIANCE), of_y, np.nan))
+        found, columns = np.empty(len(x)), np.concatenate([given.T, x[None], y[None]])
+        for at, left, _, _ in self._stacks(columns):
+            for _ in range(len(left) - 2):  # take out what the first column explains of the others
+                left = left[1:, 1:] - left[0, 1:, None] * (left[0, 1:] / _or_infinite(left[0, 0]))
+            spread = np.where(np.minimum(left[0, 0], left[1, 1]) > NO_VARIANCE, left[0, 0] * left[1, 1], np.nan)
+            found[at] = left[0, 1] / np.sqrt(spread)
         return found
 
     def gains(self, cause: np.ndarray, effect: np.ndarray, given: np.ndarray) -> Gains:
         found = Gains(*np.empty((3, len(cause))))
-        for at, factor, added, own in self._factors(cause, effect, given):
+        for at, stack, added, own in self._stacks(np.concatenate([given.T, cause[None], effect[None]])):
+            factor = cholesky(stack)
             tail, after = factor[-own:, -own - added :].transpose(2, 0, 1), factor.diagonal() ** 2
             before = cholesky((tail @ tail.mT).T).diagonal() ** 2 if own > 1 else (tail**2).sum(axis=2)
             shrunk = np.maximum(before, NO_VARIANCE) / np.maximum(after[:, -own:], NO_VARIANCE)
@@ -143,18 +147,15 @@ class Gram:
             found.features[at] = rank + counted.sum(axis=1)
         return found
 
-    def _factors(
-        self, cause: np.ndarray, effect: np.ndarray, given: np.ndarray
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
-        """Questions of one shape, the factors of their (given, cause, effect), and the widths of the last two."""
-        columns = np.vstack([given.T, cause, effect])
+    def _stacks(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
+        """Questions of one shape, the covariances of their (given, cause, effect), and the widths of the last two."""
         for group, picked, added, own in self._by_shape(columns):
             for part in blocks(len(group), max(1, CACHED_CELLS // self._cells(len(picked)))):
-                yield group[part], cholesky(self._covariances(columns, group[part], picked[:, part])), added, own
+                yield group[part], self._covariances(columns, group[part], picked[:, part]), added, own
                 tick()
 
     def _by_shape(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
-        if self.widths.max() == 1:
+        if self._plain:
             yield np.arange(columns.shape[1]), columns, 1, 1
             return
         widths = np.vstack([self.widths[columns[:-1]], self.linear[columns[-1]]])
@@ -211,7 +212,18 @@ class CompleteCases(Gram):
 
 def complete_case_gram(table: Table, splines: int = 0) -> Gram:
     """With no ridge and no estimate of missing cells, as the classical tests have it."""
-    return Gram.of(table, splines, ridge=0) if table.complete else CompleteCases(table, splines)
+    if not table.complete:
+        return CompleteCases(table, splines)
+    if splines or table.kind != "continuous":
+        return Gram.of(table, splines, ridge=0)
+    columns = [column.values for column in table.columns.values()]
+    means, products = np.array(list(map(np.add.reduce, columns))) / table.rows, np.zeros((len(columns),) * 2)
+    for block in ticking(blocks(table.rows, max(CACHED_CELLS // len(columns), 1024))):
+        values = np.array([column[block] for column in columns])
+        values -= means[:, None]
+        products += values @ values.T
+    scale = np.sqrt(products.diagonal()).clip(1e-150)
+    return Gram(products / scale / scale[:, None])
 
 
 def cholesky(stack: np.ndarray) -> np.ndarray:
@@ -228,5 +240,10 @@ def cholesky(stack: np.ndarray) -> np.ndarray:
         column, stack[:turn, turn] = stack[turn:, turn], 0
         if turn:
             column -= np.einsum("ikq,kq->iq", stack[turn:, :turn], stack[turn, :turn])
-        column /= np.sqrt(np.where(column[0] > NO_VARIANCE, column[0], np.inf))
+        column /= np.sqrt(_or_infinite(column[0]))
     return stack
+
+
+def _or_infinite(variances: np.ndarray) -> np.ndarray:
+    """To divide by, so that a feature with no variance left explains nothing."""
+    return np.where(variances > NO_VARIANCE, variances, np.inf)
