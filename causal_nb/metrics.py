@@ -10,9 +10,8 @@ from causal_nb.graph import Graph, Pair, equivalence_class, extend_to_dag
 from causal_nb.graph.ancestral import maximal_ancestral_graph
 from causal_nb.graph.zhang import partial_ancestral_graph
 
-Mark = tuple[
-    str, str, str
-]  # (a, b, the mark at b): a tail says that b is an ancestor of a, and an arrow that it is not
+# (a, b, the mark at b): a tail says that b is an ancestor of a, and an arrow that it is not
+Mark = tuple[str, str, str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,10 +80,10 @@ def compare(found: object, truth: object) -> Comparison:
     ours, true = (graph.with_nodes(nodes) for graph in (ours, true))
     our_edges, true_edges = set(ours.edges), set(true.edges)
     extra, missing, right = our_edges - true_edges, true_edges - our_edges, our_edges & true_edges
-    pairs, right_marks, wrong_marks = comb(len(nodes), 2), list[Mark](), list[Mark]()
+    pairs, ancestors, right_marks, wrong_marks = comb(len(nodes), 2), true.ancestry(), list[Mark](), list[Mark]()
     for a, b in (arc for ends in ours.edges for arc in (ends, ends[::-1]) if ours.allows_hidden_causes):
         if (mark := str(ours.mark(a, b))) != "circle":
-            (right_marks if (mark == "tail") == (b in true.ancestors(a)) else wrong_marks).append((a, b, mark))
+            (right_marks if (mark == "tail") == (b in ancestors[a]) else wrong_marks).append((a, b, mark))
     class_of = _pag_of if ancestral else _class_of
     return Comparison(
         extra=sorted(extra),
@@ -120,6 +119,10 @@ def graph_of(given: Any) -> Graph:
     if not all(isinstance(ends, tuple | list) and len(ends) == 2 and ends[0] != ends[1] for ends in pairs):
         raise DataError("Give the graph as a result, a Graph, or a list of pairs of two different names.")
     return Graph(directed=[(str(a), str(b)) for a, b in pairs])
+
+
+def graph_or_none(given: object) -> Graph | None:
+    return None if given is None else graph_of(given)
 
 
 def _class_of(graph: Graph) -> Graph:

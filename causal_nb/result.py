@@ -81,11 +81,11 @@ class Result:
         """What must be true of the data for the method to be right; empty for a method of your own."""
         if self.method not in catalogue():
             return ""
-        lifted = {
-            "no hidden common causes": self.settings.get("hidden"),
-            "independent rows": self.table.groups is not None or self.table.times is not None,
-        }
-        return "; ".join(part for part in catalogue()[self.method].assumes.split("; ") if not lifted.get(part))
+        series, panel = self.table.times is not None, self.table.groups is not None
+        lifted = {"no hidden common causes": self.settings.get("hidden"), "independent rows": series or panel}
+        parts = [part for part in catalogue()[self.method].assumes.split("; ") if not lifted.get(part)]
+        parts += ["the same effects at every time", "no cause further back than the lags"] * series
+        return "; ".join(parts + ["independent groups, with the same effects in each"] * panel)
 
     @property
     def columns(self) -> pd.DataFrame:
@@ -230,8 +230,9 @@ class Result:
 
     @property
     def summary(self) -> str:
-        graph, size = self.graph, f"{len(self.table.names)} {self.table.kind} columns, {self.table.rows} rows"
-        size = size if self.table.rows else f"an oracle of {len(self.table.names)} nodes"
+        graph, table, past = self.graph, self.table, len(self.table.lagged)
+        size = f"{len(table.names) - past} {table.kind} columns{' and their past' * bool(past)}, {table.rows} rows"
+        size = size if table.rows else f"an oracle of {len(table.names)} nodes"
         arrows, leaning = len(graph.directed), len(self.leans)
         if graph.allows_hidden_causes:
             found = f"{len(graph.edges)} edges that allow for hidden causes, {arrows} of them directed"
@@ -245,11 +246,10 @@ class Result:
         lines = [edge_line(a, link, b) + towards.get(pair(a, b), "") for a, link, b in self.graph.marked]
         if len(lines) > PRINTED_EDGES:
             lines[PRINTED_EDGES:] = [f"… and {len(lines) - PRINTED_EDGES} more, in .edges"]
-        advice = [f"{LEANS} Give it as knowledge=Knowledge(tiers=[…]). The leans are in .best_guess."] * bool(
-            self.leans
-        )
-        notes = [f"Note: {note}" for note in self.notes]
-        return "\n".join([self.summary, *(f"  {line}" for line in lines), *advice, *notes])
+        lines = [self.summary, *(f"  {line}" for line in lines)]
+        if towards:
+            lines.append(f"{LEANS} Give it as knowledge=Knowledge(tiers=[…]). The leans are in .best_guess.")
+        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
 
 class BlanketResult(Result):

@@ -84,7 +84,7 @@ def watch(*runs):
             seen.append(sight(next(run for run in recorders[::-1] if run.trace is trace), form, because, stack))
 
     def added(trace, form, a, b, nodes, because, numbers):
-        see(trace, form, because)
+        see(trace, trace.forms[form], because)
         return add(trace, form, a, b, nodes, because, numbers)
 
     def prepared(trace, forms, ends, nodes, because, numbers):

@@ -162,4 +162,5 @@ def test_copied_rows_are_noted_but_chance_repeats_are_not():
 def test_a_result_does_not_claim_to_assume_what_it_allowed_for():
     table = base(300).assign(firm=np.arange(300) // 5)
     assert "hidden" not in cnb.discover(table, hidden=True).assumes
-    assert cnb.discover(table, groups="firm").assumes == "no hidden common causes; no cycles"
+    panel, series = (cnb.discover(table, **rows).assumes for rows in ({"groups": "firm"}, {"lags": 1}))
+    assert "independent groups" in panel and "lags" in series and "independent rows" not in panel + series

@@ -23,7 +23,7 @@ OUTSIDE, EARLIER_STEPS = "(causes outside the table)", "(steps before the lags)"
 
 
 class Case(NamedTuple):
-    """One way for the open edges to point. It has columns to hold fixed, or it says why the effect is `zero`, or
+    """One way for the open edges to point. It has columns to adjust for, or it says why the effect is `zero`, or
     what is to `blame` for there being no estimate.
     """
 

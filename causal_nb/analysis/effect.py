@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 def adjustment_sets(graph: object, x: object = None, y: object = None) -> AdjustmentSets:
-    """The minimal sets to hold fixed for the effect of x on y, as a list. If it is empty, its `why` says why.
+    """The minimal sets to adjust for, to get the effect of x on y, as a list. If it is empty, its `why` says why.
 
     `graph` is a result, a DAG with or without hidden nodes, an equivalence class, a PAG or (cause, effect) pairs.
 
@@ -85,7 +85,7 @@ class Effect:
     """The effect of `x` on `y`. Print it for the reasoning, or `plot()` it.
 
     `estimate` is None where the graph does not settle it. `interval` spans every effect that the graph allows, and
-    `possible` lists their estimates. `adjusted_for` has the columns that every one of them holds fixed.
+    `possible` lists their estimates. `adjusted_for` has the columns that every one of them adjusts for.
     """
 
     def __init__(self, asked: Contrast, cases: Cases):
@@ -115,7 +115,7 @@ class Effect:
     @cached_property
     @one_thread
     def unadjusted(self) -> Estimate:
-        """The same comparison with nothing held fixed: its `value`, `low` and `high`."""
+        """The same comparison with no adjustment: its `value`, `low` and `high`."""
         return self.asked.estimate((), (), (), {})
 
     @property
@@ -140,7 +140,9 @@ class Effect:
         return pd.DataFrame(rows, columns=["assuming", "estimate", "low", "high", "adjusted_for"])
 
     def _assumption(self, case: Case) -> str:
-        arrows = [f"{a} → {b}" for a, b in case.arrows]
+        before, after = ([arrow[end] for arrow in case.arrows if arrow[end] != self.x] for end in (0, 1))
+        chain = (listing(sorted(names), 20) for names in (before, [self.x], after) if names)
+        arrows = [" → ".join(chain)] * bool(case.arrows)
         if self.graph.is_pag and len(self.ways) > 1:
             return "a hidden cause" if case.blame else ", ".join(["no hidden cause", *arrows])
         return ", ".join(arrows) or "the graph"
@@ -152,7 +154,8 @@ class Effect:
     @cached_property
     def causal_paths(self) -> list[list[str]]:
         """The shortest paths that carry the effect, or may."""
-        return [] if all(case.zero for case in self.ways) else list(islice(self._adjustment.causal_paths(), PRINTED))
+        paths = islice(self._adjustment.causal_paths(self._open.earlier), PRINTED)
+        return [] if all(case.zero for case in self.ways) else list(paths)
 
     @cached_property
     def backdoor_paths(self) -> list[Path]:
@@ -162,15 +165,14 @@ class Effect:
 
     @cached_property
     def must_not_adjust(self) -> dict[str, str]:
-        """The columns that it would be wrong to hold fixed, each with the reason."""
+        """The columns that it would be wrong to adjust for, each with the reason. No case needs any of them."""
         x, y, graph, adjustment = self.x, self.y, self.graph, self._adjustment
         reasons = {}
-        for node in sorted(set(graph.measured) - {x, y, *self.adjusted_for}):
+        for node in sorted(set(graph.measured).difference([x, y], *self.cases["adjusted_for"])):
             sure = x in graph.ancestors(node)
             if node in adjustment.mediators:
-                reasons[node] = (
-                    f"{'carries' if sure and node in graph.ancestors(y) else 'may carry'} part of the effect"
-                )
+                verb = "carries" if sure and node in graph.ancestors(y) else "may carry"
+                reasons[node] = f"{verb} part of the effect"
             elif y in graph.ancestors(node):
                 reasons[node] = f"is an effect of {y}"
             elif node in adjustment.descendants or node in self._open.later:

@@ -1,4 +1,4 @@
-"""How far the outcome moves with the cause while some columns are held fixed: regression, then standardisation.
+"""How far the outcome moves with the cause once some columns are adjusted for: regression, then standardisation.
 
 The outcome is fitted to the cause, a curve for each confounder, and shrunken products of pairs of them. An effect is
 the change in the fitted values when every row is given one value of the cause in place of another, averaged over rows.
@@ -165,7 +165,7 @@ class Model:
         weights, freedom = fit.row_weights(contrast), count - self.free - fit.spline_df
         missed = fit.features[: self.free] @ weights - contrast[: self.free]
         if freedom < 1 or np.abs(missed).max() > 0.01 * np.abs(step).max():
-            return UNKNOWN  # the columns held fixed leave the cause no room to vary
+            return UNKNOWN  # the adjusted columns leave the cause no room to vary
 
         value, spread = contrast @ fit.weights, (by_row - by_row @ among) * among
         influence = np.bincount(self._clusters, weights * fit.residual * np.sqrt(count / freedom) + spread)

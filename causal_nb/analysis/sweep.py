@@ -11,7 +11,7 @@ from causal_nb.analysis.many import each
 from causal_nb.errors import DataError
 from causal_nb.graph import Graph
 from causal_nb.launch import find_method, launch
-from causal_nb.metrics import compare, graph_of
+from causal_nb.metrics import compare, graph_or_none
 from causal_nb.options import take_table
 from causal_nb.table import Table
 
@@ -39,7 +39,7 @@ def sweep(
     """
     if not isinstance(grid, Mapping) or any(isinstance(v, str) or not isinstance(v, Iterable) for v in grid.values()):
         raise DataError("Give the grid as a dict of lists, such as {'alpha': [0.01, 0.05]}.")
-    read, true_graph = take_table(table, options), None if truth is None else graph_of(truth)
+    read, true_graph = take_table(table, options), graph_or_none(truth)
     progress, shared = options.get("progress", True), options | {"method": method, "progress": False}
     cases = [(read, dict(zip(grid, values)), shared, true_graph) for values in product(*grid.values())]
     return pd.DataFrame(list(each(_row, cases, n_jobs, progress, "Sweep")))

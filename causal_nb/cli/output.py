@@ -34,7 +34,8 @@ def say_table(frame: pd.DataFrame, err: bool = False) -> None:
         return "" if pd.isna(value) else figure(value) if isinstance(value, float) else on_one_line(str(value))
 
     if len(frame):
-        say(frame.astype(object).map(cell).to_string(index=False), err)
+        links = frame.filter(["link"])  # these alone are meant to look like edges
+        say(frame.astype(object).map(cell).assign(**links).to_string(index=False), err)
 
 
 def check_outputs(outputs: Iterable[Path], inputs: list[Path | str], endings: tuple[str, ...] = ENDINGS) -> None:

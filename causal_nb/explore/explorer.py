@@ -9,7 +9,7 @@ import numpy as np
 from causal_nb.datasets import Network
 from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph
-from causal_nb.metrics import compare, graph_of
+from causal_nb.metrics import compare, graph_or_none
 from causal_nb.result import Result
 from causal_nb.stats.samples import shuffled
 from causal_nb.table import Table, read_table
@@ -111,7 +111,7 @@ class Data:
         if isinstance(source, Network):
             source, truth = source.sample(max(SAMPLED_ROWS, rows or 0)), source if truth is None else truth
         self.table = read_table(source)
-        self.truth: Graph | None = None if truth is None else graph_of(truth)
+        self.truth = graph_or_none(truth)
         self._order = shuffled([np.nan_to_num(column.values) for column in self.table.columns.values()])
         steps = [step for step in ROW_STEPS if step < self.table.rows] + [self.table.rows]
         self.rows = slider("rows", steps, min(rows or self.table.rows, self.table.rows))

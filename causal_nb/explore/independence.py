@@ -95,5 +95,5 @@ def _on_graph(answer: questions.CITest, table: Table, graph: Graph | None) -> Re
     run, test = Run(table), answer.trace.event(answer.step)
     if graph is not None:
         start_from(run, graph.with_nodes(table.names))
-    run.trace.add(test.form, test.a, test.b, test.nodes, (), test.numbers.values())
+    run.trace.add(run.trace.form_id(test.form), test.a, test.b, test.nodes, (), test.numbers.values())
     return Result(answer.test, run.graph, run.trace, table)

@@ -33,6 +33,9 @@ KINDS = {  # the options that take a list of columns, and their words on the scr
 }
 DUTIES = {"groups": "a group's ID", "counts": "a count of cases"}  # one column each
 EXOGENOUS = 0  # in place of a tier
+ROWS: dict[str, dict[str, Any]] = {"as found": {}, "independent": {"independent_rows": True}}
+ROWS |= {f"a series, looking back {lags} step{'s' * (lags > 1)}": {"lags": lags} for lags in (1, 2, 3, 4, 7, 12)}
+PENALTIES = {"more": 0.5, "as usual": None, "fewer": 2, "far fewer": 4}
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,10 +231,17 @@ def _workbench(choices: Choices, method: str) -> Explorer:
     player.observe(lambda change: form.say(*change["new"]) if change["new"] else None, "said")
     hidden = widgets.Checkbox(description="allow for hidden causes", indent=False, layout={"width": "auto"})
 
-    def rerun(file: Choices, method: str, hidden: bool) -> str:
-        controls["hidden"].disabled = method != "discover"
-        player.show(form.run(method, {"hidden": True} if hidden and method == "discover" else {}), -1)
+    def rerun(file: Choices, rows: str, method: str, edges: str, hidden: bool) -> str:
+        controls["hidden"].disabled = controls["edges"].disabled = method != "discover"
+        own = _filled({"hidden": hidden, "penalty": PENALTIES[edges]}) if method == "discover" else {}
+        player.show(form.run(method, ROWS[rows] | own), -1)
         return ""
 
-    controls = {"file": form, "method": menu("method", catalogue(), method), "hidden": hidden}
+    controls = {
+        "file": form,
+        "rows": menu("rows are", ROWS, "as found"),
+        "method": menu("method", catalogue(), method),
+        "edges": menu("edges", PENALTIES, "as usual"),
+        "hidden": hidden,
+    }
     return Explorer("workbench", controls, [player], rerun)

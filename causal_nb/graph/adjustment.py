@@ -164,11 +164,12 @@ class Adjustment:
         """The shortest paths that carry an association but no effect, and that `given` leaves open."""
         return open_paths(self._backdoor, self.x, self.y, given)
 
-    def causal_paths(self) -> Iterator[list[str]]:
-        """The shortest paths that may carry the effect."""
+    def causal_paths(self, earlier: Collection[str]) -> Iterator[list[str]]:
+        """The shortest paths that may carry the effect. None passes a node that is known to come before x."""
+        behind = self.graph.ancestors(self.x).union(earlier)
 
         def runs_forward(path: list[str]) -> bool:
-            return path[1] in self.causal and self.graph.mark(path[-1], path[-2]) != "arrow"
+            return path[1] in self.causal and path[-1] not in behind and self.graph.mark(path[-1], path[-2]) != "arrow"
 
         return simple_paths(self.graph, self.x, self.y, runs_forward)
 

@@ -32,22 +32,16 @@ def _answer(effect: "Effect") -> Iterator[str]:
     elif effect.estimate is not None:
         yield f"{effect.subject}: 0, because {first.zero}."
     elif len(effect.ways) == 1:
-        why = first.blame or f"With {held} held fixed, too few rows differ in {effect.x} to compare."
+        why = first.blame or f"Once adjusted for {held}, too few rows differ in {effect.x} to compare."
         yield f"{effect.subject}: these rows cannot tell. {why}"
     else:
         span = "The {}s span {} to {}.".format(interval, *map(_signed, effect.interval))
         yield f"{effect.subject}: the graph does not settle it. {first.blame or span}"
-        cases = [
-            f"with {assuming}: "
-            + (
-                "0"
-                if way.zero
-                else "any size"
-                if isnan(found[0])
-                else f"{_spelt(found)}, adjusted for {listing(names)}"
-            )
-            for way, (assuming, *found, names) in zip(effect.ways, effect.cases.itertuples(index=False))
-        ]
+        cases = []
+        for way, (assuming, *found, names) in zip(effect.ways, effect.cases.itertuples(index=False)):
+            size = "any size" if isnan(found[0]) else f"{_spelt(found)}, adjusted for {listing(names)}"
+            cases.append(f"with {assuming}: {0 if way.zero else size}")
+        cases.sort(key=lambda case: not case.endswith(": 0"))  # a zero stretches the span, so it must be in sight
         yield from _list("The possible effects:", cases, ".cases")
 
 
@@ -59,7 +53,8 @@ def _paths(effect: "Effect") -> Iterator[str]:
         yield from _list("Backdoor paths:", blocked)
     if effect.estimate is None or effect.fitted:
         reasons = [f"{node}, which {reason}" for node, reason in effect.must_not_adjust.items()]
-        yield from _list("Do not adjust for:", reasons, ".must_not_adjust")
+        title = "Do not adjust for:" if effect.fitted else "While that is open, it is not safe to adjust for:"
+        yield from _list(title, reasons, ".must_not_adjust")
 
 
 def _signed(value: float) -> str:
@@ -72,5 +67,6 @@ def _spelt(found: Sequence[float], interval: str = "") -> str:
 
 
 def _list(title: str, items: list[str], rest: str = "") -> list[str]:
-    more = [f"… and {len(items) - PRINTED} more, in {rest}"] * (len(items) > PRINTED)
-    return [title, *(f"  {item}" for item in items[:PRINTED] + more)] if items else []
+    if len(items) > PRINTED + 1:
+        items = [*items[:PRINTED], f"… and {len(items) - PRINTED} more, in {rest}"]
+    return [title, *(f"  {item}" for item in items)] if items else []

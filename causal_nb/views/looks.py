@@ -7,7 +7,7 @@ from causal_nb.graph import Graph
 from causal_nb.views.edges import frequency_table
 from causal_nb.views.explain import Explainer
 
-RARE = 0.2  # an edge outside the graph is drawn if this share of resamples had it
+SELDOM = 0.2  # an edge outside the graph is drawn if this share of resamples had it
 MOST_DRAWN, MOST_LABELLED = 3000, 60  # edges drawn one by one, and nodes in a graph whose edges carry figures
 VERDICTS = {"determined": "independent"}  # a column that the set fixes is independent of everything
 KEY = {
@@ -80,7 +80,7 @@ def frequency_lights(explainer: Explainer) -> dict[tuple[str, str], Light]:
         label = f"{edge:.0%}"
         if kept and (drawn := explainer.edge(a, b)).arrow != "none":
             label += f" ({forward if drawn.source == a else backward:.0%})"
-        if kept or edge >= RARE:
+        if kept or edge >= SELDOM:
             lights[min(a, b), max(a, b)] = Light("resampled" if kept else "stray", label * labelled, 0.6 + 2.2 * edge)
     return lights
 

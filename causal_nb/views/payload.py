@@ -72,7 +72,8 @@ def why_of(explainer: Explainer, a: str, b: str) -> list:
 def pack(result: Shown, scenes: Scenes, layout: Layout, **more: Any) -> bytes:
     """The trace's arrays and the scenes', then JSON of all else. web/trace.js reads it."""
     if not len(scenes.trace):
-        (lone := Trace(scenes.trace.names)).add(NOTHING, None, None, (), (), ())
+        lone = Trace(scenes.trace.names)
+        lone.add(lone.form_id(NOTHING), None, None, (), (), ())
         scenes = Scenes(Explainer(lone, result.graph, result.knowledge))
     trace, index = scenes.trace, scenes.trace.index_of
     plain = without_options if more.get("mode") == "edit" else str

@@ -7,7 +7,7 @@ import numpy as np
 
 ASPECT, ROOM, GAP = 1.4, 2, 20  # the page's shape, its area over the nodes' own, and the least space between two
 CANDIDATES, GRAVITY = 40, 0.15
-MOST_VISITS, MOST_CHECKS = 1500, 2_500_000  # in all sweeps: nodes moved, and edges held against other edges and nodes
+MOST_VISITS, MOST_CHECKS = 750, 1_250_000  # in all sweeps: nodes moved, and edges held against other edges and nodes
 OVERLAP, THROUGH, CROSSING, UPWARD, SIDEWAYS = 80, 14, 3, 7, 3  # what each flaw costs, in row-long edges
 
 
@@ -23,7 +23,7 @@ def place(sizes: np.ndarray, ends: np.ndarray, arrows: int) -> np.ndarray:
     step = np.array([pitch[0] / 4, pitch[1]])
     centres = np.column_stack([(ranks[:, 0] * page[0] / step[0]).round(), np.floor(ranks[:, 1] * rows)]) * step
     _spread(centres, sizes)
-    if len(ends) and (sweeps := min(40, MOST_VISITS // count, MOST_CHECKS // len(ends) // (len(ends) + count))) >= 4:
+    if len(ends) and (sweeps := min(30, MOST_VISITS // count, MOST_CHECKS // len(ends) // (len(ends) + count))) >= 2:
         _anneal(centres, sizes, ends, arrows, step, page, sweeps, rng)
         _spread(centres, sizes)
     # Rows that ended up empty close up.

@@ -9,7 +9,7 @@ import traitlets
 from IPython.display import DisplayHandle, display
 
 from causal_nb.graph.separation import Path
-from causal_nb.metrics import graph_of
+from causal_nb.metrics import graph_or_none
 from causal_nb.threads import one_thread
 from causal_nb.views.evidence import Evidence
 from causal_nb.views.layout import lay_out
@@ -86,7 +86,7 @@ class Player(WithStill, anywidget.AnyWidget):
         trace, asked = result.trace, find_step(result.trace, step, view, about if view else None)
         self._about = [] if view else nodes_of(trace, about)
         first = trace.steps(about=self._about)[:1].tolist() if self._about else []
-        self.truth, self.like = (None if graph is None else graph_of(graph) for graph in (truth, like))
+        self.truth, self.like = graph_or_none(truth), graph_or_none(like)
         self.result, self._asked, self._paths, self._runs = result, asked, paths, self._runs + 1
         self._scenes, self._evidence = Scenes(result.explainer, self.truth, paths), Evidence(result.table, True)
         self._layout = lay_out(result.graph, self.like or self.truth, self._scenes.roomy)

@@ -8,6 +8,10 @@ from typing import Any
 from causal_nb.trace import Trace
 
 PATIENCE, REFRESH = 2.0, 0.5  # seconds before it first appears, and between updates
+# An output cannot be deleted, and JupyterLab keeps a band for an empty one.
+GONE = """<style class="cnb-gone">.jp-OutputArea-child:has(.cnb-gone),
+.jp-Cell-outputWrapper:has(.cnb-gone):not(:has(.jp-OutputArea-child ~ .jp-OutputArea-child)) { display: none }
+</style>"""
 
 
 class Progress:
@@ -39,7 +43,7 @@ class Progress:
 
             # An output can be emptied again, whereas a notebook keeps a pink band for whatever went to stderr.
             self.output = self.output or display(display_id=True)
-            self.output.update({"text/plain": line} if line else {}, raw=True)
+            self.output.update({"text/plain": line} if line else {"text/html": GONE}, raw=True)
         else:
             line = line[: get_terminal_size().columns - 1]
             print(f"\r{line:<{len(self.line)}}\r", end="", file=sys.stderr, flush=True)

@@ -13,7 +13,7 @@ import numpy as np
 from causal_nb.events import Kind, Role
 from causal_nb.files import replacing
 from causal_nb.graph import Graph, Pair, pair
-from causal_nb.metrics import graph_of
+from causal_nb.metrics import graph_or_none
 from causal_nb.table import Column
 from causal_nb.trace import A, B
 from causal_nb.views.evidence import Evidence
@@ -72,7 +72,7 @@ def _picture(result: Shown, truth: Graph | None) -> str:
 
 
 def write_report(result: Shown, path: str | PathLike, include_rows: bool, truth: object, title: str) -> Path:
-    page = report_html(result, include_rows, None if truth is None else graph_of(truth), title)
+    page = report_html(result, include_rows, graph_or_none(truth), title)
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace", newline="\n")
     return Path(path)

@@ -42,9 +42,8 @@ def overview(result: Shown) -> dict[str, list[str]]:
     found = [f"{words[arrow]}: {counts[arrow]:,}" for arrow in words if counts[arrow]] or ["No edges were found."]
     kind = "hidden" if graph.allows_hidden_causes else "graded" if explainer.graded else "ungraded"
     trust = [TRUST[kind]] * bool(result.table.rows and counts["firm"] + counts["leans"])
-    trust += ["If you know which columns come first in time, say so: that settles the edges between them."] * bool(
-        counts["leans"] + counts["none"] and not graph.allows_hidden_causes
-    )
+    if counts["leans"] + counts["none"] and not graph.allows_hidden_causes:
+        trust.append("If you know which columns come first in time, say so: that settles the edges between them.")
     parts = {
         "This result is partial" if result.partial else "What was found": found,
         "Effects": [str(effect).splitlines()[0] for effect in result.effects],
@@ -80,7 +79,8 @@ def _edges(result: Shown) -> str:
     if not 0 < (count := len(result.explainer.edges)) <= MOST_DRAWN:
         listed = f"The {count:,} edges are too many to list here; <code>result.edges</code> has them all."
         return f"<p>{listed if count else 'No edges were found.'} Click two columns above to see why.</p>"
-    edges, index, rows = result.edges, result.trace.index_of, []
+    edges, index, rows = result.edges.copy(), result.trace.index_of, []
+    edges.loc[edges["gain"].notna(), ["p_value", "given"]] = None  # a score chose these edges, whatever a test said
     facts = edges[[name for name in COLUMNS if name in edges]].dropna(axis=1, how="all")
     facts = facts.replace({"arrow": {"leans": "leans →", "firm": "firm" if result.explainer.graded else "not graded"}})
     for (a, b, link, _), cells in zip(result.explainer.edges, _cells(facts)):
@@ -93,9 +93,8 @@ def _edges(result: Shown) -> str:
 def _knowledge(result: Shown) -> dict[str, str]:
     known = result.knowledge
     said = {"time order": ", then ".join(listing(tier, 20) for tier in known.tiers)}
-    said["caused by nothing in the table"] = ", ".join(
-        name for name in known.exogenous if name not in result.table.lagged
-    )
+    declared = known.exogenous.difference(result.table.lagged, result.table.clocks)
+    said["caused by nothing in the table"] = ", ".join(sorted(declared))
     for name, arrows in ("required", known.required), ("forbidden", known.forbidden):
         said[name] = listing([f"{a} → {b}" for a, b in sorted(arrows)], 20) * bool(arrows)
     return {name: words for name, words in said.items() if words}

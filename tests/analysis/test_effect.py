@@ -114,7 +114,7 @@ def test_levels_are_compared_and_a_rare_one_is_never_named():
     assert found.plot().caption == "Effect of changing x from a to c on y"
 
 
-def test_it_explains_its_paths_and_what_must_not_be_held_fixed():
+def test_it_explains_its_paths_and_what_must_not_be_adjusted_for():
     graph = Graph(directed=["zx", "zy", "xm", "my", "yc", "xd", "ux", "uk", "vk", "vy"], hidden="uv")
     table = cnb.datasets.simulate(graph).sample(2000)
     found = effect(table, graph, "x", "y")
@@ -136,6 +136,15 @@ def test_an_open_edge_off_the_causal_paths_carries_none_of_the_effect():
     graph.lean("y", "c", "tail")
     graph.lean("x", "d", "tail")
     assert effect(table, graph, "x", "y").must_not_adjust == dict.fromkeys("cd", "may be an effect of x")
+
+
+def test_an_open_effect_gives_no_advice_that_its_cases_or_the_knowledge_contradict():
+    table = cnb.datasets.simulate(Graph(directed=["ax", "ay", "bx", "by", "xy", "ea", "ey"])).sample(500)
+    graph = Graph(directed=["ay", "by", "ey"], undirected=["ax", "bx", "xy", "ab", "ae"])
+    found = effect(table, graph, "x", "y", knowledge=cnb.Knowledge(tiers=["e", "x"]))
+    assert found.estimate is None and "a and b → x → y" in found.cases["assuming"].tolist()
+    assert not {"a", "b"} & set(found.must_not_adjust)
+    assert ["x", "y"] in found.causal_paths and not any("e" in path for path in found.causal_paths)
 
 
 def test_a_hidden_cause_of_the_stated_strength_erases_the_estimate():

@@ -7,7 +7,6 @@ real/tiers.json, studies/nsw_cps_controls.csv.gz and chamber/effects.csv (cause,
 import json
 import logging
 import sys
-import time
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
@@ -130,29 +129,5 @@ def real(folder):
         )
 
 
-def speed():
-    for nodes, model in (10, "linear"), (30, "linear"), (30, "categorical"):
-        network = cnb.datasets.simulate(cnb.datasets.random_dag(nodes, DEGREE), model)
-        table, order = network.sample(10_000), network.order
-        for knowledge in None, cnb.Knowledge(tiers=[[node] for node in order]):
-            result, seconds = cnb.discover(table, knowledge=knowledge), []
-            result.effect(*order[-2:])
-            for x, y in zip(order[nodes // 2 :], order[nodes // 2 + 1 :]):
-                start = time.process_time()
-                found = result.effect(x, y)
-                middle = time.process_time()
-                str(found)
-                seconds.append((middle - start, time.process_time() - start))
-            print(
-                nodes,
-                model,
-                "true order" if knowledge else "alone",
-                "median",
-                np.median(seconds, 0).round(3),
-                "worst",
-                np.max(seconds, 0).round(3),
-            )
-
-
 if __name__ == "__main__":
-    {"coverage": coverage, "real": real, "speed": speed}[sys.argv[1]](*sys.argv[2:])
+    {"coverage": coverage, "real": real}[sys.argv[1]](*sys.argv[2:])

@@ -4,7 +4,7 @@
     python tests/benchmarks/lessons.py 04 09      # only those whose names start so
     python tests/benchmarks/lessons.py --write    # and store the new outputs, after a change to the package
 
-After --write, run tests/test_lessons.py and read the prose beside each output that changed.
+After --write, run tests/exercises and read the prose beside each output that changed.
 """
 
 import argparse
@@ -15,6 +15,8 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
+
+from causal_nb.views.progress import GONE
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 MOST_SECONDS, MOST_MEGABYTES = 30, 350
@@ -35,7 +37,7 @@ def execute(path):
     notebook.metadata = kept  # or it would name this machine's version of Python
     for cell in notebook.cells:
         if cell.cell_type == "code":  # a busy machine shows progress lines
-            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {"text/html": GONE}]
     return notebook, time.perf_counter() - started, cpu, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 

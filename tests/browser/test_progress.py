@@ -21,5 +21,5 @@ def test_progress_shows_and_then_leaves_no_band(page, lab):
     expect(first).to_contain_text("Held: 1 steps")
     (lab.folder / "go").touch()
     expect(second).to_contain_text("finished")
-    expect(first).to_have_text("")
+    expect(first).to_be_hidden()
     expect(first.locator("[data-mime-type$=stderr]")).to_have_count(0)

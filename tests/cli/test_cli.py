@@ -28,7 +28,7 @@ def test_a_run_is_saved_explained_shown_and_checked(command):
     command("discover t.csv -m pc --set max-order=1 --bootstrap 3 -o run.cnb")
     assert cnb.load("run.cnb").settings["max_order"] == 1
     assert "Meek's rule 1" in command("why run.cnb c d").stdout
-    assert "arrow_frequency" in command("show run.cnb --edges").stdout
+    assert "arrow_frequency" in (edges := command("show run.cnb --edges").stdout) and '"' not in edges
     assert "contradict 0 of the 3" in command("check run.cnb").stdout
     command("show run.cnb -o r.html -o g.csv -o g.dot -o g.gml -o g.dagitty -o g.png")
     assert cnb.Graph.read("g.gml") == cnb.Graph.read("g.csv") == cnb.load("run.cnb").graph

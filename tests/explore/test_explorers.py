@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import ipywidgets
 import networkx
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -116,6 +117,18 @@ def test_the_workbench_asks_on_screen_what_the_reader_asks(tmp_path):
     assert "earlier tier" in explorer.status.value and shown[-1]["edges"] and shown[-1]["columns"]
     act(explorer, "edge", "c", "d", "absent")
     assert explorer.result.graph.edges == []
+
+
+def test_the_workbench_sets_the_lags_and_the_penalty_and_its_script_repeats_them():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)).cumsum(axis=0), columns=["a", "b"])
+    explorer = cnb.explore.upload(table)
+    assert explorer.result.table.lagged
+    explorer.controls["rows"].value = "independent"
+    assert not explorer.result.table.lagged
+    explorer.controls["rows"].value, explorer.controls["edges"].value = "a series, looking back 3 steps", "fewer"
+    assert "a[t-3]" in explorer.result.graph.nodes and explorer.result.settings["penalty"] == 2
+    script = explorer.controls["file"]._file(explorer.result, "analysis.py").decode()
+    assert "lags=3" in script and "penalty=2" in script
 
 
 def test_an_upload_is_run_and_leaves_no_row_in_widget_state():

@@ -229,6 +229,24 @@ def test_a_long_table_is_drawn_from_a_fair_sample_and_says_so():
     assert float(chart["note"].split()[-1]) == pytest.approx(table["x"].corr(table["y"]), abs=0.03)
 
 
+def test_a_picture_has_a_key_for_each_kind_of_edge_that_needs_one():
+    graph = cnb.Graph(directed=["ab", "cb", "bd"], undirected=["de"])
+    assert "direction open" not in words(cnb.plot_graph(graph))
+    graph.lean("b", "d", "tail")
+    assert {"causes", "direction open", "only leans this way"} <= set(words(cnb.plot_graph(graph)).splitlines())
+    pag = words(cnb.plot_graph(cnb.Graph(marked=[("a", "o->", "b"), ("b", "<->", "c")]))).splitlines()
+    assert {"causes, or shares a hidden cause", "shares a hidden cause"} <= set(pag) and "causes" not in pag
+
+
+def test_a_report_shows_no_knowledge_that_was_not_given_and_no_test_that_did_not_decide(tmp_path):
+    steps = np.random.default_rng(0).normal(size=(400, 2))
+    table = pd.DataFrame({"a": steps[:, 0] + np.arange(400) / 50, "b": steps.sum(axis=1)})
+    result = cnb.discover(table, lags=1)
+    page = result.to_html(tmp_path / "series.html").read_text("utf-8")
+    assert result.table.clocks and "Your knowledge," not in page and "<th>edge's p-value" not in page
+    assert "<th>edge's p-value" in cnb.pc(table, lags=1).to_html(tmp_path / "pc.html").read_text("utf-8")
+
+
 def test_earlier_values_sit_with_their_column():
     columns = [f"x{at}" for at in range(12)]
     lags = [(f"{name}[t-{lag}]", columns[(at + lag - 1) % 12]) for at, name in enumerate(columns) for lag in (1, 2, 3)]

@@ -36,7 +36,7 @@ def plot_effect(effect: "Effect") -> Still:
         "lit": "carries the effect" if effect.fitted else "may carry the effect",
         "parted": "backdoor path",
         "given": "adjusted for",
-        "spouse": "do not adjust",
+        "spouse": "do not adjust" if effect.fitted else "not safe to adjust",
         "dim": "hidden",
     }
     shown = {*edges.values(), *map(looks.get, graph.nodes)}
@@ -52,10 +52,10 @@ def plot_effect(effect: "Effect") -> Still:
     still.write(still.pixels[0] / 2, 9, cut(effect.subject, int(still.pixels[0] / 9)), 14, ha="center", weight="bold")
     strokes, lights = {ends: STROKES[look] for ends, look in edges.items()}, {n: Light(k) for n, k in looks.items()}
     draw_graph(still, (10, 44, left - 30, height), graph, layout, strokes, lights)
-    _draw_bars(_chart(still, left, 44, SIDE, BAR * len(bars)), bars)
+    _draw_bars(still.chart(left, 44, SIDE, BAR * len(bars)), bars)
     if curved:
         _draw_curve(
-            _chart(still, left + 50, 44 + notes_at - CURVE + 16, SIDE - 50, CURVE - 62), effect.curve, effect.outcome
+            still.chart(left + 50, 44 + notes_at - CURVE + 16, SIDE - 50, CURVE - 62), effect.curve, effect.outcome
         )
     still.write(left, 44 + notes_at, notes, 11, color=SOFT)
     draw_key(still, key)
@@ -71,15 +71,6 @@ def _bars(effect: "Effect") -> list[Bar]:
         (f"with {case.assuming}" if len(cases) > 1 else settled, case.estimate, case.low, case.high, BLUE)
         for case in cases.itertuples()
     ]
-
-
-def _chart(still: Still, left: float, top: float, width: float, height: float) -> Axes:
-    axes = still.panel(left, top, width, height)
-    axes.set_axis_on()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.spines[:].set_color(FAINT)
-    axes.tick_params(labelsize=10.5 * PIXEL, color=FAINT, labelcolor=SOFT)
-    return axes
 
 
 def _draw_bars(axes: Axes, bars: list[Bar]) -> None:

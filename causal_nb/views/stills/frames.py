@@ -56,11 +56,7 @@ def lines(table: pd.DataFrame, title: str, *, log_x: bool = False, log_y: bool =
 def _sheet(title: str, across: str, up: str) -> tuple[Still, Axes]:
     still = Still(720, 320, title)
     still.write(8, 6, title, 13, weight="bold")
-    axes = still.panel(64, 34, 400, 240)
-    axes.set_axis_on()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.spines[:].set_color(SOFT)
-    axes.tick_params(colors=SOFT, labelsize=10 * PIXEL)
+    axes = still.chart(64, 34, 400, 240)
     for label, words in ((axes.set_xlabel, across), (axes.set_ylabel, up)):
         label(words, fontsize=12 * PIXEL, color=INK, parse_math=False)
     return still, axes

@@ -37,6 +37,15 @@ class Still(Figure):
         axes.set_axis_off()
         return axes
 
+    def chart(self, left: float, top: float, width: float, height: float) -> Axes:
+        """A panel with ticks along its left and its foot."""
+        axes = self.panel(left, top, width, height)
+        axes.set_axis_on()
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[:].set_color(RIM)
+        axes.tick_params(labelsize=10.5 * PIXEL, color=RIM, labelcolor=SOFT)
+        return axes
+
     def write(self, left: float, top: float, text: str, size: float = 12, **style: Any) -> Text:
         across, down = self.pixels
         return write(self, left / across, 1 - top / down, text, size, **{"ha": "left", "va": "top", **style})

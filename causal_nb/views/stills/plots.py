@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from causal_nb.errors import DataError
 from causal_nb.graph import Graph, Pair, pair
-from causal_nb.metrics import compare, graph_of
+from causal_nb.metrics import compare, graph_of, graph_or_none
 from causal_nb.views.layout import lay_out
 from causal_nb.views.looks import KEY, LABELS, Light, edge_key, frequency_lights
 from causal_nb.views.moments import About, Shown, find_step
@@ -29,7 +29,7 @@ def plot_result(
     include_rows: bool = False,
 ) -> Still:
     """The final graph or, if a moment is asked for, that step."""
-    (true, guide), explainer = (None if graph is None else graph_of(graph) for graph in (truth, like)), result.explainer
+    true, guide, explainer = graph_or_none(truth), graph_or_none(like), result.explainer
     if (step := find_step(result.trace, step, view, about)) is not None:
         layout = lay_out(result.graph, guide or true)
         return plot_step(Scenes(explainer, true), result.table, step, layout, include_rows, title)
@@ -42,7 +42,7 @@ def plot_result(
 
 def plot_any(graph: object, *, truth: object = None, title: str = "", like: object = None) -> Still:
     """A graph, a network, a result or (cause, effect) pairs."""
-    true, guide = (None if other is None else graph_of(other) for other in (truth, like))
+    true, guide = graph_or_none(truth), graph_or_none(like)
     if not (drawn := graph_of(graph)).nodes and true is None:
         raise DataError("This graph has no nodes to draw. Pass at least one pair, or a Graph with nodes.")
     return _plot(drawn, true, guide, title, {}, False)
