@@ -6,7 +6,7 @@ import numpy as np
 
 from causal_nb.stats.arrays import groups
 from causal_nb.stats.independence.prediction import Prediction
-from causal_nb.stats.regression.gram import complete_case_gram
+from causal_nb.stats.regression.complete_cases import complete_case_gram
 from causal_nb.table import Column, Table
 
 TRUTHS = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}

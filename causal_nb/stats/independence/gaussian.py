@@ -5,7 +5,8 @@ from scipy.special import chdtrc, ndtr
 
 from causal_nb.clock import tick
 from causal_nb.stats.independence.answers import Answers, Test
-from causal_nb.stats.regression.gram import Gram, complete_case_gram
+from causal_nb.stats.regression.complete_cases import complete_case_gram
+from causal_nb.stats.regression.gram import Gram
 from causal_nb.table import Table
 
 
@@ -17,7 +18,7 @@ class FisherZ(Test):
 
     def __init__(self, table: Table):
         super().__init__(table)
-        self.gram, self.ahead = complete_case_gram(table), 2000 if table.complete else 20
+        self.gram, self.ahead = complete_case_gram(table), 2000 if table.complete else 2 + 200_000 // table.rows
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         r, rows = np.abs(self.gram.correlations(x, y, given)), self.complete_rows(x, y, given)

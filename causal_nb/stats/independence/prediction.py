@@ -8,7 +8,8 @@ from scipy.special import chdtrc
 
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.stats.independence.g2 import G2
-from causal_nb.stats.regression.gram import Gram, complete_case_gram
+from causal_nb.stats.regression.complete_cases import complete_case_gram
+from causal_nb.stats.regression.gram import Gram
 from causal_nb.table import Table
 
 MOST_FEATURES = 3000

@@ -150,8 +150,8 @@ class Gram:
     def _stacks(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
         """Questions of one shape, the covariances of their (given, cause, effect), and the widths of the last two."""
         for group, picked, added, own in self._by_shape(columns):
-            for part in blocks(len(group), max(1, CACHED_CELLS // self._cells(len(picked)))):
-                yield group[part], self._covariances(columns, group[part], picked[:, part]), added, own
+            for part in blocks(len(group), max(1, CACHED_CELLS // len(picked) ** 2)):
+                yield group[part], self._covariances(columns[:, group[part]], picked[:, part]), added, own
                 tick()
 
     def _by_shape(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
@@ -164,10 +164,7 @@ class Gram:
             picked = (self.first[columns.T[group].ravel()][owner] + offset).reshape(len(group), -1)
             yield group, picked.T.copy(), widths.item(-2, group[0]), widths.item(-1, group[0])
 
-    def _cells(self, width: int) -> int:
-        return width * width
-
-    def _covariances(self, columns: np.ndarray, at: np.ndarray, picked: np.ndarray) -> np.ndarray:
+    def _covariances(self, columns: np.ndarray, picked: np.ndarray) -> np.ndarray:
         return self.matrix.take((picked * len(self.matrix))[:, None] + picked)
 
 
@@ -179,51 +176,6 @@ def _log_variance(factor: np.ndarray, own: int) -> float:
 def _unit_and_sums(size: int, own: int) -> tuple[np.ndarray, np.ndarray]:
     """A unit matrix; and one that adds up the rows of the parents, and then those of the child as well."""
     return np.eye(size), np.array([np.arange(size) < size - own, np.ones(size)])
-
-
-class CompleteCases(Gram):
-    """Answers each question of a batch from the rows that are complete in its own columns.
-
-    The rows with no gap at all are summed once, so the cost grows only with the others.
-    """
-
-    def __init__(self, table: Table, splines: int):
-        bases = [Basis(column, splines) for column in table.columns.values()]
-        present = np.array([column.present for column in table.columns.values()])
-        whole, values = present.all(axis=0), np.vstack([*(basis() for basis in bases), np.ones(table.rows)])
-        self.present, self.values = present.compress(~whole, 1), np.nan_to_num(values.compress(~whole, 1), copy=False)
-        values = values.compress(whole, 1)
-        super().__init__(values @ values.T, *np.array([(basis.linear, basis.width) for basis in bases]).T)
-
-    def _cells(self, width: int) -> int:
-        return width * (width + self.values.shape[1] // 2)
-
-    def _covariances(self, columns: np.ndarray, at: np.ndarray, picked: np.ndarray) -> np.ndarray:
-        picked = np.vstack([picked, np.full(len(at), len(self.values) - 1)])  # the ones give the sums and the count
-        values, usable = self.values.take(picked.T, axis=0), self.present[columns[:, at]].all(axis=0)
-        if len(at) == 1:  # a question that is large enough to come alone is quicker without the other rows
-            values = values.take(usable[0].nonzero()[0], axis=2)
-        else:
-            values *= usable.astype(float)[:, None]
-        sums = super()._covariances(columns, at, picked) + (values @ values.mT).T
-        means = sums / np.maximum(sums[-1, -1], 1)
-        return means[:-1, :-1] - means[:-1, -1:] * means[-1, :-1]
-
-
-def complete_case_gram(table: Table, splines: int = 0) -> Gram:
-    """With no ridge and no estimate of missing cells, as the classical tests have it."""
-    if not table.complete:
-        return CompleteCases(table, splines)
-    if splines or table.kind != "continuous":
-        return Gram.of(table, splines, ridge=0)
-    columns = [column.values for column in table.columns.values()]
-    means, products = np.array(list(map(np.add.reduce, columns))) / table.rows, np.zeros((len(columns),) * 2)
-    for block in ticking(blocks(table.rows, max(CACHED_CELLS // len(columns), 1024))):
-        values = np.array([column[block] for column in columns])
-        values -= means[:, None]
-        products += values @ values.T
-    scale = np.sqrt(products.diagonal()).clip(1e-150)
-    return Gram(products / scale / scale[:, None])
 
 
 def cholesky(stack: np.ndarray) -> np.ndarray:

@@ -5,8 +5,9 @@ import pytest
 from scipy.interpolate import CubicSpline
 
 from causal_nb.stats.regression.basis import Basis, place_knots, spline_features
+from causal_nb.stats.regression.complete_cases import complete_case_gram
 from causal_nb.stats.regression.fit import Variable, fit_pair, residual
-from causal_nb.stats.regression.gram import Gram, complete_case_gram
+from causal_nb.stats.regression.gram import Gram
 from causal_nb.table import Column, Table
 
 
