@@ -15,6 +15,7 @@ FEW_ROWS = 0.3  # a note says so if the rows cannot show a correlation of this s
 POOLED, NEIGHBOURS = 10, 0.5  # a neighbour's evidence is capped and halved, so that a column's own clear case wins
 POOLED_BY_ROW = 0.05  # the cap grows with the rows, since close neighbours on different scales misfit in every row
 NOT_GAUSSIAN = 0.75  # the Anderson-Darling statistic that one Gaussian noise in twenty exceeds
+BY_CHANCE = 0.02  # twice what one exceeds that by on average, which adds up among the neighbours in a dense graph
 SHAPED = 1.2  # what the noises near a column must have beyond that in all, or chance shapes would steer the search
 SHARED_SCALE = 2  # standard errors by which a noise is large in the same rows as most others, before that counts
 NUMBERS_VOTE = 4  # against tables of probabilities, which have no place for a number
@@ -30,8 +31,10 @@ RESTARTS = 3  # that may fail in a row; a fourth seldom gains
 WORK, WORK_PER_COLUMN = 20_000, 300  # parent sets in all: several times what any but the densest graph needs
 DENSE = 6  # edges at each column, on average: beyond this a note names hidden factors as a likely cause
 TIES_PRIOR = 0.8  # of an edge's price at most, so that it picks among close orders and cannot pay for another edge
+CLOSE_CALL = 0.02  # for each row: a parent that adds less than this by a rough fit is weighed by a careful one
 
 # Arrows from shapes
+QUICK_ROWS, OVERWHELMING = 1000, 3  # a rough fit on so many rows will do if it leads by so many standard errors
 LEANS, CLEAR = 2, 4  # leads in log likelihood: odds of 7 to 1, and of 50 to 1
 
 # Firm arrows

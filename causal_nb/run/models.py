@@ -1,7 +1,7 @@
 """The door to the default method's score: families for the order search, and the choice of each column's model."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from itertools import chain
 from math import comb, exp, inf
 
@@ -40,27 +40,33 @@ CURVES = Reason("model", "Let some effects on {nodes} be curves: those fit clear
 
 
 class Family:
-    """A node with one set of parents. `better` lists the nodes whose joining or leaving may raise its `score`."""
-
-    __slots__ = ("_model", "_worth", "better", "child", "parents", "pool", "score")
+    """A node with one set of parents. `better` has the nodes whose joining or leaving may raise its `score`, best first."""
 
     def __init__(self, model: "Model", child: str, parents: Parents):
-        self._model, self.child, self.parents = model, child, parents
-        self.score, self.better, self.pool = -inf, list[str](), -1  # the pool is how many nodes it has weighed
-        self._worth: float | None = None
+        self.model, self.child, self.parents, self.numbered = model, child, parents, model.numbered(parents)
+        self.score, self.better = model.toggles(child, self.numbered, model.pools[child])
+        self._toggled: dict[str, Family] = {}
 
-    @property
+    def toggled(self, node: str) -> "Family":
+        """The family that has this parent if this one lacks it, and the reverse."""
+        if (found := self._toggled.get(node)) is None:
+            found = self._toggled[node] = self.model.family(self.child, self.parents ^ {node})
+        return found
+
+    def climb(self, allowed: Container[str]) -> "Family":
+        """From here, add or drop the best of the `allowed` nodes until none gains."""
+        for node in self.better:
+            if node in allowed and (step := self.toggled(node)).score > self.score + TIE:
+                return step.climb(allowed)
+        return self
+
+    @cached_property
     def worth(self) -> float:
         """What it counts for in a choice of order: its score, what its real noise adds, and any prior of its arrows."""
-        if self._worth is None:
-            model = self._model
-            self._worth = max(self.score, -1e9) + model.score.shape(
-                model.index_of[self.child], model.numbered(self.parents)
-            )
-            if model.by_ties:
-                against = (model.ties[parent] - model.ties[self.child] for parent in self.parents)
-                self._worth -= model.price * sum(min(lead, TIES_PRIOR) for lead in against if lead > 0)
-        return self._worth
+        model = self.model
+        worth = max(self.score, -1e9) + model.score.shape(model.index_of[self.child], self.numbered)
+        against = [model.ties[parent] - model.ties[self.child] for parent in self.parents] if model.by_ties else ()
+        return worth - model.price * sum([min(lead, TIES_PRIOR) for lead in against if lead > 0])
 
 
 class Model(Scores):
@@ -74,6 +80,8 @@ class Model(Scores):
         self._families: dict[str, dict[Parents, Family]] = {node: {} for node in run.names}
         self.ties = dict(zip(run.names, score.pairs.ties.tolist()))  # how closely each is tied to all the others
         self.counts, self.by_ties = bool(score.models.tabled.any()), False
+        self.pools: dict[str, Sequence[int]] = dict.fromkeys(run.names, ())
+        self._names = np.array(run.names, object)
         self._barred = cache(self._may_not_toggle)
 
     @staticmethod
@@ -86,19 +94,30 @@ class Model(Scores):
             run.record(Kind.NOTE, FEW, rows=run.table.rows, least=round(least, 2))
         return Model(run, DefaultScore(pairs))
 
-    def family(self, child: str, parents: Parents, pool: Sequence[str]) -> Family:
-        """It has weighed at least the nodes in `pool`, which may only grow from one call to the next."""
+    def family(self, child: str, parents: Parents) -> Family:
         known = self._families[child]
-        family = known.get(parents) or known.setdefault(parents, Family(self, child, parents))
-        if family.pool < len(pool):
-            self.run.tick()
-            tabled = self.score.models.tabled.item(at := self.index_of[child])
-            family.score, gains = self.score.toggles(at, self.numbered(parents), self.numbered(pool) if tabled else ())
-            gains[self._barred(child)] = -inf
-            better = sorted((gains > TIE).nonzero()[0].tolist(), key=lambda x: -round(gains.item(x), 5))
-            family.better, family.pool = [self.run.names[x] for x in better], len(pool if tabled else gains)
-            self.work += 1 + tabled  # counts are slower
-        return family
+        return known.get(parents) or known.setdefault(parents, Family(self, child, parents))
+
+    def offer(self, child: str, candidates: Iterable[str]) -> None:
+        """Counts are slow, so the families of a column with a table weigh only its candidates."""
+        if self.score.models.tabled.item(self.index_of[child]):
+            self.pools[child], self._families[child] = self.numbered(candidates), {}
+
+    def toggles(self, child: str, parents: tuple[int, ...], pool: Sequence[int]) -> tuple[float, dict[str, None]]:
+        self.run.tick()
+        self.work += 2 if pool else 1
+        score, gains = self.score.toggles(self.index_of[child], parents, pool)
+        gains[self._barred(child)] = -inf
+        better = (gains > TIE).nonzero()[0]
+        if len(better) > 1:
+            better = better[np.rint(gains[better] * -1e3).argsort(kind="stable")]
+        return score, dict.fromkeys(self._names[better].tolist())
+
+    def outsiders(self, family: Family) -> Iterable[str]:
+        """Its `better` nodes, from among all."""
+        if not self.score.models.tabled.item(self.index_of[family.child]):
+            return family.better
+        return self.toggles(family.child, family.numbered, range(len(self._names)))[1]
 
     def _may_not_toggle(self, child: str) -> np.ndarray:
         knowledge = self.run.knowledge
@@ -188,7 +207,7 @@ class Model(Scores):
         """From now on, an arrow into the less closely tied of two columns counts against an order."""
         self.by_ties = True
         for family in chain.from_iterable(map(dict.values, self._families.values())):
-            family._worth = None
+            vars(family).pop("worth", None)
 
     def crowded(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int | None:
         """If many pairs are borderline, the step that says so."""

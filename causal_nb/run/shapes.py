@@ -1,7 +1,7 @@
 """The door to the shapes of the data: it weighs the two directions of a pair, and records the verdict."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from math import log
 from typing import NamedTuple
 
@@ -10,10 +10,10 @@ from causal_nb.run.directions import Judgement
 from causal_nb.run.models import Model
 from causal_nb.stats.regression.noise import Noise, likeliest
 from causal_nb.stats.samples import standardise
-from causal_nb.thresholds import CLEAR, LEANS
+from causal_nb.thresholds import CLEAR, LEANS, OVERWHELMING, QUICK_ROWS
 
 FAVOURS = (
-    "The shapes of the data favour {a} → {b}{given}: its log likelihood is {score} above that of the reverse "
+    "The shapes of the data favour {a} → {b}{given}: on {rows} rows, its log likelihood is {score} above that of the reverse "
     "({z} standard errors), thanks to "
 )
 CANNOT = "The shapes of the data cannot tell {a} → {b} from {b} → {a}{given}: "
@@ -103,15 +103,18 @@ class ShapeJudge:
         return found
 
     def _weigh(self, x: str, y: str, given: tuple[str, ...]) -> Verdict:
+        if not (self.can_judge(x) and self.can_judge(y)):
+            return Verdict(x, y, self._no_shape([self.index_of[x], self.index_of[y]]), {"score": 0})
+        quick = self._compare(x, y, given, careful=False)
+        settled = quick.clear and quick.numbers["z"] > OVERWHELMING and quick.lead > 2 * quick.numbers["needed"]
+        return quick if settled else self._compare(x, y, given, careful=True)
+
+    def _compare(self, x: str, y: str, given: tuple[str, ...], careful: bool) -> Verdict:
         self.run.tick()
         first, second, *held = columns = [self.index_of[name] for name in (x, y, *given)]
-        if not (self.can_judge(x) and self.can_judge(y)):
-            return Verdict(x, y, self._no_shape([first, second]), {"score": 0})
         gappy = tuple(at for at in sorted(columns) if self.score.pairs.features.shared[at, at] < 1)
-        ways = [
-            (self._noise(cause, tuple(held), None, gappy), self._noise(effect, tuple(held), cause, gappy))
-            for cause, effect in ((first, second), (second, first))
-        ]
+        noise = partial(self._noise, held=tuple(held), gappy=gappy, careful=careful)
+        ways = [(noise(cause, None), noise(effect, cause)) for cause, effect in ((first, second), (second, first))]
         if len(fitted := [Direction(cause, effect) for cause, effect in ways if cause and effect]) < 2:
             return Verdict(x, y, "rows", {"score": 0})
         better, worse = fitted
@@ -123,7 +126,7 @@ class ShapeJudge:
         error, misfit = better.error(worse), better.misfit
         lone = sum(noise.shape > 0 for noise in (*better, *worse)) < 2  # among many columns, chance makes one look odd
         needed = max(CLEAR + lone * log(len(self.run.names)), error * (2 if misfit else 1))
-        numbers |= {"z": lead / error, "needed": needed}
+        numbers |= {"z": lead / error, "needed": needed, "rows": len(better.effect.values)}
         if lead < needed:
             return Verdict(x, y, "misfit" if misfit else "slight", numbers)
         steady = isinstance(better.effect.log_spread, float)
@@ -136,13 +139,14 @@ class ShapeJudge:
             return "ties"
         return "gaussian" if self.score.models.raw[ends].all() else "ranks"
 
-    def _fit(self, child: int, held: tuple[int, ...], cause: int | None, gappy: tuple[int, ...]) -> Noise | None:
+    def _fit(self, child: int, cause: int | None, held: tuple[int, ...], gappy: tuple[int, ...], careful: bool) -> Noise | None:
         """The child's noise. Either direction may use a curve, so that neither wins by being allowed more."""
-        score, found = self.score, []
-        parents = {at: score.models.curved.item(child, at) for at in held}
-        for curved in (False,) if cause is None else (False, True):
-            own = parents if cause is None else {**parents, cause: curved}
-            if fits := score.shapes.fits(child, own, spread=True, careful=True, also=gappy):
-                extra = curved and score.pairs.curve_cost[child, cause] - score.pairs.line_cost[child, cause]
-                found.append(fits.best.less(extra)._replace(curved=curved))
-        return likeliest(*found) if found else None
+        shapes, pairs = self.score.shapes, self.score.pairs
+        parents = {at: self.score.models.curved.item(child, at) for at in held}
+        rows = pairs.features.complete(gappy, None if careful else QUICK_ROWS)
+        line = shapes.fits(child, parents if cause is None else {**parents, cause: False}, rows, True, careful)
+        if cause is None or not line:
+            return line and line.best
+        extra = pairs.curve_cost.item(child, cause) - pairs.line_cost.item(child, cause)
+        curve = shapes.fits(child, {**parents, cause: True}, rows, True, careful, least=line.gaussian + extra / 2)
+        return likeliest(line.best, curve.best.less(extra)._replace(curved=True)) if curve else line.best

@@ -38,7 +38,7 @@ def negentropy(values: np.ndarray) -> float:
 
 def _log_spacings(ranked: np.ndarray) -> np.ndarray:
     low, high, _ = _windows(len(ranked))
-    return np.log(ranked[high] - ranked[low] + 1e-9)
+    return np.log(ranked.take(high) - ranked.take(low) + 1e-9)
 
 
 @lru_cache(256)

@@ -19,7 +19,7 @@ def standardise(values: np.ndarray) -> np.ndarray:
 
 def variance_of(values: np.ndarray) -> float:
     """The variance of values that are near a standard scale, in one pass, and never quite 0."""
-    return float(max(values @ values / len(values) - (values.sum() / len(values)) ** 2, 1e-10))
+    return max(float(values.dot(values)) / len(values) - (float(np.add.reduce(values)) / len(values)) ** 2, 1e-10)
 
 
 def shares_below(values: np.ndarray) -> np.ndarray:

@@ -1,23 +1,17 @@
 """An order of the nodes, in which each node takes its best parents from the candidates before it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from causal_nb.graph import Pair
 from causal_nb.run.models import Family, Model
-from causal_nb.run.scores import TIE, Parents
+from causal_nb.run.scores import Parents
 from causal_nb.thresholds import WORK, WORK_PER_COLUMN
 
 Candidates = Mapping[str, Iterable[str]]
 
 
-class Passing(NamedTuple):
-    """A sliding node has just passed `other`."""
-
-    other: str
-    gain: float  # of the whole slide so far
-    theirs: Family
-    own: Family
+# A sliding node has just passed another: that one, the gain of the whole slide so far, and their two new families.
+Passing = tuple[str, float, Family, Family]
 
 
 class Order:
@@ -31,9 +25,9 @@ class Order:
         self.nodes = self._legal(nodes, self.earlier)
         self.place = {node: place for place, node in enumerate(self.nodes)}
         self._rank = self.place.copy()
-        self.candidates: dict[str, list[str]] = {node: [] for node in nodes}
+        self.candidates: dict[str, set[str]] = {node: set() for node in nodes}
         self.before: dict[str, set[str]] = {node: set() for node in nodes}  # the candidates that come earlier
-        self.families = {node: self.family(node, (parents or model.required)[node]) for node in self.nodes}
+        self.families = {node: model.family(node, (parents or model.required)[node]) for node in self.nodes}
         self.children: dict[str, set[str]] = {node: set() for node in nodes}
         for parent, child in self.arrows:
             self.children[parent].add(child)
@@ -65,20 +59,6 @@ class Order:
         found = set(nodes)
         return self.in_turn(found.union(*map(self.parents, found), *map(self.children.__getitem__, found)))
 
-    def family(self, child: str, parents: Parents) -> Family:
-        return self.model.family(child, parents, self.candidates[child])
-
-    def climb(self, child: str, parents: Parents, allowed: set[str]) -> Family:
-        """From these parents, add or drop the best of the `allowed` nodes until none gains."""
-        family = self.family(child, parents)
-        while True:
-            for node in family.better:
-                if node in allowed and (step := self.family(child, family.parents ^ {node})).score > family.score + TIE:
-                    family = step
-                    break
-            else:
-                return family
-
     def offer(self, candidates: Candidates) -> list[str]:
         """Make these nodes candidates of each other. Returns the nodes whose candidates changed."""
         new: dict[str, set[str]] = {}
@@ -87,50 +67,50 @@ class Order:
                 new.setdefault(node, set()).add(other)
                 new.setdefault(other, set()).add(node)
         for node in self.in_turn(new):
-            self.candidates[node] += self.in_turn(new[node])
+            self.candidates[node] |= new[node]
             self.before[node] |= {other for other in new[node] if self.place[other] < self.place[node]}
-            self._set(self.climb(node, self.parents(node), self.before[node]))
+            self.model.offer(node, self.candidates[node])
+            self._set(self.model.family(node, self.parents(node)).climb(self.before[node]))
         return self.in_turn(new)
 
     def room(self, node: str, forward: bool) -> int:
         """The place of the nearest node on one side that the knowledge does not let this one pass."""
         if forward:
-            return min((self.place[x] for x, some in self.earlier.items() if node in some), default=len(self.nodes))
-        return max(map(self.place.__getitem__, self.earlier.get(node, ())), default=-1)
+            return min([len(self.nodes)] + [self.place[x] for x, some in self.earlier.items() if node in some])
+        return max(map(self.place.__getitem__, self.earlier[node])) if node in self.earlier else -1
 
     def slide(self, node: str, forward: bool, limit: int) -> Iterator[Passing]:
         """Try the node past each candidate on one side in turn, short of place `limit`. Tells where that matters."""
-        families, place, own, allowed = self.families, self.place, self.families[node], set(self.before[node])
+        families, place, before = self.families, self.place, self.before
+        own, allowed = families[node], before[node].copy()
         gain = -own.worth
-        side = [other for other in self.candidates[node] if other not in allowed] if forward else allowed
-        for other in sorted(side, key=place.__getitem__, reverse=not forward):
+        for other in sorted(self.candidates[node] - allowed if forward else allowed, key=place.__getitem__, reverse=not forward):
             if (place[other] >= limit) if forward else (place[other] <= limit):
                 return
-            theirs, mine = families[other], own
+            theirs = old = families[other]
+            mine = own
             if forward:
                 allowed.add(other)
                 if node in theirs.parents:
-                    theirs = self.climb(other, theirs.parents - {node}, self.before[other] - {node})
+                    theirs = theirs.toggled(node).climb(before[other] - {node})
                 if other in own.better:
-                    own = self.climb(node, own.parents, allowed)
+                    own = own.climb(allowed)
             else:
                 allowed.remove(other)
                 if node in theirs.better:
-                    theirs = self.climb(other, theirs.parents, self.before[other] | {node})
+                    theirs = theirs.climb(before[other] | {node})
                 if other in own.parents:
-                    own = self.climb(node, own.parents - {other}, allowed)
-            if theirs is not families[other]:
-                gain += theirs.worth - families[other].worth
-            elif own is mine:
-                continue
-            yield Passing(other, gain + own.worth, theirs, own)
+                    own = own.toggled(other).climb(allowed)
+            if theirs is not old or own is not mine:
+                gain += theirs.worth - old.worth
+                yield other, gain + own.worth, theirs, own
 
     def move(self, node: str, passed: list[Passing], place: int | None = None) -> list[str]:
         """Make a slide that was tried, to just past the last node or to `place`. Returns those with new parents."""
-        new = [each.theirs for each in passed] + [each.own for each in passed[-1:]]
+        new = [theirs for _, _, theirs, _ in passed] + [own for *_, own in passed[-1:]]
         new = [family for family in new if family is not self.families[family.child]]
         self.history.append((node, self.place[node], [self.families[family.child] for family in new]))
-        self._put(node, self.place[passed[-1].other] if place is None else place)
+        self._put(node, self.place[passed[-1][0]] if place is None else place)
         for family in new:
             self._set(family)
         return [family.child for family in new]
@@ -157,7 +137,7 @@ class Order:
         self.place = {node: place for place, node in enumerate(self.nodes)}
         for node, place in self.place.items():
             before = self.before[node] = {other for other in self.candidates[node] if self.place[other] < place}
-            self._set(families[node] if families else self.climb(node, old[node].parents & before, before))
+            self._set(families[node] if families else self.model.family(node, old[node].parents & before).climb(before))
         return [node for node in self.nodes if self.families[node] is not old[node]]
 
     def tidy(self) -> None:
@@ -185,8 +165,6 @@ class Order:
         low, high = sorted((place, self.place[node]))
         self.nodes.insert(place, self.nodes.pop(self.place[node]))
         self.place.update(zip(self.nodes[low : high + 1], range(low, high + 1)))
-        own, at = self.before[node], self.place
-        for other in self.candidates[node]:
-            if low <= at[other] <= high:
-                own ^= {other}
-                self.before[other] ^= {node}
+        for other in self.candidates[node].intersection(self.nodes[low : high + 1]):
+            self.before[node] ^= {other}
+            self.before[other] ^= {node}

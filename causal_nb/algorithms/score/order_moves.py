@@ -54,23 +54,23 @@ def slides(order: Order, nodes: Iterable[str]) -> Iterator[Move]:
         for forward in False, True:
             passed, last = [], 0.0
             for passing in order.slide(node, forward, order.room(node, forward)):
-                if passing.gain < last - FALL:
+                if passing[1] < last - FALL:
                     break
                 passed.append(passing)
-                if (last := passing.gain) > bar:
+                if (last := passing[1]) > bar:
                     best, bar = passed.copy(), last + TIE
         if best:
             changed = order.move(node, best)
             if not order.exhausted:
                 waiting += [other for other in order.around(changed) if other not in waiting and other != node]
-            yield Move(SLIDE, node, best[-1].other, best[-1].gain, changed)
+            yield Move(SLIDE, node, *best[-1][:2], changed)
 
 
 def widen(order: Order) -> Iterator[Move]:
     """Offer each node the outsiders that add most to its parents."""
     for node in order.families:
         if len(candidates := order.candidates[node]) + 1 < len(order.nodes):
-            total, better = order.total, order.model.family(node, order.parents(node), order.nodes).better
+            total, better = order.total, order.model.outsiders(order.families[node])
             if best := [other for other in better if other not in candidates][:WIDEN_BY]:
                 changed = order.offer({node: best})
                 yield Move(WIDEN, node, None, order.total - total, changed, best)

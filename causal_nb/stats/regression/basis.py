@@ -92,11 +92,10 @@ class Basis:
         shares = counts[: distinct.searchsorted(np.nan)]
         known, shares = curves[:, : len(shares)], shares / max(shares.sum(), 1)
         self.means = (known @ shares)[:, None]
-        known -= self.means
-        covariance = known * shares @ known.T
+        covariance = known * shares @ known.T - self.means * self.means.T
         covariance.flat[:: len(known) + 1] += RIDGE * (1 + covariance.diagonal())
         self.whiten = dtrtri(dpotrf(covariance, lower=True)[0], lower=True)[0]
-        return (self.whiten @ curves).astype(np.float32).take(level, axis=1)
+        return self._uncorrelated(curves).astype(np.float32).take(level, axis=1)
 
     def __call__(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """The features on these rows, as [feature, row]; NaN where the cell is missing."""
@@ -107,7 +106,11 @@ class Basis:
         if self.column.categorical:
             return self.contrasts.take(values, axis=1)
         line = (values - self.centre) / self.scale
-        return self.whiten @ (self._curves(line) - self.means) if len(self.knots) else line[None]
+        return self._uncorrelated(self._curves(line)) if len(self.knots) else line[None]
+
+    def _uncorrelated(self, curves: np.ndarray) -> np.ndarray:
+        curves[1:] = self.whiten[1:] @ (curves - self.means)
+        return curves
 
     def _curves(self, line: np.ndarray) -> np.ndarray:
         return np.concatenate([line[None], spline_features(line, self.knots, self.natural)])

@@ -35,10 +35,11 @@ class Fit:
         self.target, self._lines, self._splines, self._jitter, rows = target, lines, splines, jitter, len(target)
         self.features = features = np.concatenate([np.ones((1, rows)), *lines, *splines])
         self._penalty = np.full(len(features), RIDGE * rows)
-        gram, moments = features @ features.T, features @ target
+        gram, moments = features.dot(features.T), features.dot(target)
         self.spline_df = self._smooth(gram, moments) if any(map(len, splines)) else 0.0
-        self._factor, self.weights, _ = dposv(gram + np.diag(self._penalty), moments)
-        self.residual = target - self.weights @ features
+        gram.ravel()[:: len(gram) + 1] += self._penalty
+        self._factor, self.weights, _ = dposv(gram, moments)
+        self.residual = target - self.weights.dot(features)
         if robust and lines and (squares := self.residual**2) @ squares * rows > HEAVY_TAILS * squares.sum() ** 2:
             self._resist_outliers()
 

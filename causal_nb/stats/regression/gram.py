@@ -7,7 +7,7 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
+from scipy.linalg.lapack import dposv, dpotrf, dtrtri, dtrtrs
 
 from causal_nb.clock import tick, ticking
 from causal_nb.stats.arrays import blocks, groups, spread
@@ -67,6 +67,11 @@ class Gram:
     def log_variance(self, child: int, parents: Sequence[int], widths: np.ndarray | None = None) -> float:
         """The log of the variance that the child has left, given these parents."""
         return self._factor(child, self.features(parents, widths))[2]
+
+    def coefficients(self, child: int, features: list[int]) -> np.ndarray:
+        """Of these features, in the fit of a number."""
+        rows = self.matrix.take(features, 0)
+        return dposv(rows.take(features, 1), rows[:, self.first.item(child)])[1]
 
     def grown(
         self, child: int, parents: Sequence[int], extras: np.ndarray, widths: np.ndarray | None = None

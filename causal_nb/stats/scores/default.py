@@ -15,7 +15,7 @@ from causal_nb.stats.scores.logistic import MOST_WEIGHTS, evidence_of_sum, small
 from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.stats.scores.shapes import Curved, Shapes
 from causal_nb.table import Column, Table
-from causal_nb.thresholds import CLEAR_GAP
+from causal_nb.thresholds import CLEAR_GAP, CLOSE_CALL
 
 
 class Models(NamedTuple):
@@ -42,11 +42,19 @@ class Tables:
         """Score from now on with the missing labels drawn under this graph."""
         self.dirichlet = Dirichlet(self.filling.draw(parents) if self.filling else self.table, self.cost)
         self._known: dict[tuple[int, tuple[int, ...]], float] = {}
+        self._gains: dict[tuple[int, tuple[int, ...]], dict[int, float]] = {}
 
     def score(self, child: int, labels: tuple[int, ...]) -> float:
         if (child, labels) not in self._known:
-            self._known[child, labels] = self.dirichlet(self.place[child], [self._placed(labels)]).item()
+            self._known[child, labels] = self._from_fewer(child, labels)
         return self._known[child, labels]
+
+    def _from_fewer(self, child: int, labels: tuple[int, ...]) -> float:
+        """Most sets were already counted, as a smaller one with one more parent."""
+        for label in labels:
+            if label in (gains := self._gains.get((child, fewer := without(labels, label)), {})):
+                return self.score(child, fewer) + gains[label]
+        return self.dirichlet(self.place[child], [self._placed(labels)]).item()
 
     def _placed(self, labels: Sequence[int]) -> tuple[int, ...]:
         return tuple(map(self.place.__getitem__, labels))
@@ -54,13 +62,13 @@ class Tables:
     def gain(self, child: int, labels: tuple[int, ...]) -> float:
         return self.score(child, labels) - self.score(child, ())
 
-    def grown(self, child: int, labels: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
+    def grown(self, child: int, labels: tuple[int, ...], extras: Sequence[int]) -> list[float]:
         """What each of `extras` adds, as one more parent."""
-        found = self.dirichlet.grown(self.place[child], self._placed(labels), self._placed(extras))
-        gains = found - self.score(child, labels)
-        for at in np.flatnonzero(gains > 0).tolist():  # a search will ask for these next
-            self._known.setdefault((child, tuple(sorted((*labels, extras[at])))), found.item(at))
-        return gains
+        gains = self._gains.setdefault((child, labels), {})
+        if new := [extra for extra in extras if extra not in gains]:
+            found = self.dirichlet.grown(self.place[child], self._placed(labels), self._placed(new))
+            gains.update(zip(new, (found - self.score(child, labels)).tolist()))
+        return [gains[extra] for extra in extras]
 
     def likelihood_ratios(self, child: int, labels: tuple[int, ...], extras: list[int]) -> np.ndarray:
         return self.dirichlet.likelihood_ratios(
@@ -104,6 +112,7 @@ class DefaultScore(GramScore):
         if tables:
             counted = np.outer(tabled, self.labelled) & (features.shared > 0)
             self.dearer[counted], self.clear_gap[counted] = 1, -tables.cost
+        self.shape = cache(self._shape)
         # Each coefficient uses up a row, and the next gains that much more by chance.
         self.surcharge *= self.rows / np.maximum(self.rows - 2 - np.arange(len(self.surcharge)) / 2, 1)
 
@@ -159,9 +168,13 @@ class DefaultScore(GramScore):
             found[counted] = self.tables.likelihood_ratios(child, self._labels(parents), extras[counted].tolist())
         return found
 
-    def shape(self, child: int, parents: tuple[int, ...], careful: bool = False) -> float:
+    def _shape(self, child: int, parents: tuple[int, ...], careful: bool = False) -> float:
         """What the family's real likelihood has beyond its score. It ranks orders, but does not pick parents."""
         _, shaped, spread, tabled, _ = self.models
+        if shaped.item(child) and not (careful or spread.item(child)):
+            features = self.gram.features(parents, self.widths[child])
+            coefficients = self.gram.coefficients(child, features) if features else np.empty(0)
+            return self.shapes.of_noise(child, self._curved(child, parents), coefficients)
         if shaped.item(child):
             return self.shapes.beyond_gaussian(child, self._curved(child, parents), spread.item(child), careful)
         if self.labelled.item(child):
@@ -175,8 +188,9 @@ class DefaultScore(GramScore):
         sets = [parents, *(without(parents, parent) for parent in parents)]
         scores, targets = self(child, sets), self.gram.linear.item(child)
         if self.models.shaped[child]:
-            scores += [self.shape(child, each, careful=True) for each in sets]
-            return dict(zip(parents, (scores[0] - scores[1:]).tolist()))
+            rough, bar = scores + [self.shape(child, each) for each in sets], CLOSE_CALL * self.rows + 3 * self.pairs.price
+            real = cache(lambda at: scores.item(at) + self.shape(child, sets[at], careful=True))
+            return {x: real(0) - real(at) for at, x in enumerate(parents, 1) if rough[0] - rough[at] < bar}
         summed = self.pairs.features.readings[child].scores.categorical and not self.models.tabled[child]
         if not summed or targets * self.widths[child, parents].sum() > MOST_WEIGHTS:
             return {}

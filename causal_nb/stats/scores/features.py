@@ -85,7 +85,7 @@ class Features:
         self.smooth = np.array([reading.smooth for reading in self.readings], bool)
         self.labelled = np.array([column.categorical for column in table.columns.values()])
         self.splines = min(round(self.rows**0.25), 8, max(4000 // self.count - 1, 2))  # a Gram matrix must hold them
-        self.basis = cache(self._basis)
+        self.basis, self.untied = cache(self._basis), cache(self._untied)
 
     def evened(self, chosen: np.ndarray) -> "Features":
         """With each row of these columns divided by a scale of its own, as a multivariate t would weigh it."""
@@ -129,10 +129,10 @@ class Features:
         present = self.present.astype(np.float32)
         return (present @ present.T).astype(float) / present.shape[1]
 
-    def complete(self, columns: tuple[int, ...]) -> np.ndarray | slice:
-        """The rows of the sample that have all these columns."""
+    def complete(self, columns: tuple[int, ...], most: int | None = None) -> np.ndarray | slice:
+        """The rows of the sample that have all these columns, or the first so many."""
         gappy = [at for at in columns if self.shared.item(at, at) < 1]
-        return np.flatnonzero(self.present[gappy].all(axis=0)) if gappy else slice(None)
+        return np.flatnonzero(self.present[gappy].all(axis=0))[:most] if gappy else slice(most)
 
     def gram(self, raw: np.ndarray, curved: np.ndarray) -> Gram:
         bases = [self.basis(at, raw.item(at), curved.item(at)) for at in ticking(range(self.count))]
@@ -142,6 +142,19 @@ class Features:
         parts = blocks(self.rows, max(CHUNK // widths.sum(), 256))
         parts = (np.concatenate([each.on_pilot[:, rows] for each in bases]) for rows in parts)
         return Gram(covariances(parts), linear, widths)
+
+    def _untied(self, at: int) -> np.ndarray:
+        """A number with its tied values spread over the step that they were rounded to, or its density would spike."""
+        values, present = self.sampled(at, True, False)[0], self.present[at]
+        if np.diff(np.sort(values)).all():
+            return values
+        _, first, level, counts = np.unique(self.readings[at].values.values[self.sample][present], True, True, True)
+        if len(first) > 1:
+            gaps = np.diff(values[present][first])
+            rng, values = np.random.default_rng(int(counts @ np.arange(len(counts), dtype=float))), values.copy()
+            steps = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1])) * (counts > 1)
+            values[present] += steps[level] * rng.normal(0, 0.5, len(level))
+        return values
 
     def filled(self, at: int, raw: bool, curved: bool) -> np.ndarray:
         """As `sampled`, with 0 for a gap."""

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from math import log
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from causal_nb.clock import tick
 from causal_nb.stats.regression.fit import Fit
-from causal_nb.stats.samples import anderson_darling, looks_normal, standardise
+from causal_nb.stats.samples import anderson_darling, looks_normal, standardise, variance_of
 from causal_nb.stats.scores.default import DefaultScore, Models, Tables, without
-from causal_nb.stats.scores.shapes import Shapes
-from causal_nb.thresholds import NEIGHBOURS, NOT_GAUSSIAN, NUMBERS_VOTE, POOLED, POOLED_BY_ROW, SHAPED, SHARED_SCALE
+from causal_nb.stats.scores.shapes import FEWEST_ROWS, Shapes
+from causal_nb.stats.regression.noise import Noise
+from causal_nb.thresholds import BY_CHANCE, NEIGHBOURS, NOT_GAUSSIAN, NUMBERS_VOTE, POOLED, POOLED_BY_ROW, QUICK_ROWS, SHAPED, SHARED_SCALE
 
 
 class Selection:
@@ -28,7 +30,7 @@ class Selection:
         self.shapes, self.by_rank = Shapes(self.features, smooth), Shapes(self.features, np.zeros_like(smooth))
         self.normal, self.effects = smooth.copy(), smooth & ~exogenous  # only an effect has a noise to fit
         self.normal[smooth] = [
-            looks_normal(self.shapes.target(x)[self.features.present[x]]) for x in smooth.nonzero()[0]
+            looks_normal(self.features.untied(x)[self.features.present[x]]) for x in smooth.nonzero()[0]
         ]
         self.group = connected_components(self.adjacent + (self.pairs.strength > self.pairs.price))[1]
 
@@ -49,12 +51,12 @@ class Selection:
             unusual[at] += max(
                 anderson_darling(noises[at, features.complete((at, *self.parents[at]))]) - NOT_GAUSSIAN, 0
             )
-        shaped = raw & self.effects & (unusual + self.near @ unusual >= SHAPED)
+        shaped = raw & self.effects & (unusual + self.near @ (unusual - BY_CHANCE * (raw & self.effects)) >= SHAPED)
         tabled = self._tabled(tables) if tables else np.zeros(len(raw), bool)
         return Models(raw, shaped, shaped & (self._pooled(by_spread) > 0), tabled, curved)
 
     def _pooled(self, evidence: np.ndarray) -> np.ndarray:
-        most = max(POOLED, POOLED_BY_ROW * len(self.features.sample))
+        most = max(POOLED, POOLED_BY_ROW * min(len(self.features.sample), QUICK_ROWS))
         return evidence + NEIGHBOURS * (self.near @ evidence.clip(-most, most))
 
     def _gains_over_ranks(self) -> np.ndarray:
@@ -75,17 +77,22 @@ class Selection:
 
     def _fit(self, parents: tuple[int, ...], child: int) -> Iterator[tuple[float, float, float]]:
         """What lines, and then curves, of the parents tell: on ranks, on its own scale, and with a varying spread."""
-        features, pairs, rows = self.features, self.pairs, self.features.complete((child, *parents))
-        alone, scores = self.shapes.fits(child, {}, also=parents), features.sampled(child, False, False)[0, rows]
+        features, pairs, rows = self.features, self.pairs, self.features.complete((child, *parents), QUICK_ROWS)
+        scores, least = features.sampled(child, False, False)[0, rows], -np.inf
+        if len(scores) < FEWEST_ROWS:
+            return
+        alone = Noise.of(features.untied(child)[rows]).likelihood
         bendable = [parent for parent in parents if pairs.wide[parent] > pairs.lines.linear[parent]]
         for bent in [[], bendable] if bendable else [[]]:
             curved = {parent: parent in bent for parent in parents}
-            if alone and (fits := self.shapes.fits(child, curved, spread=True)):
-                left = Fit(scores, self.by_rank.inputs(curved, rows)).residual
-                ranks = len(scores) / 2 * np.log((scores.var() + 1e-10) / (left.var() + 1e-10))
-                cost = (pairs.curve_cost[child, bent] - pairs.line_cost[child, bent]).sum()
-                even, best = (noise.likelihood - alone.even.likelihood for noise in (fits.even, fits.best))
-                yield ranks - cost, even - cost, best - cost
+            cost = sum(pairs.curve_cost.item(child, x) - pairs.line_cost.item(child, x) for x in bent)
+            left = Fit(scores, self.by_rank.inputs(curved, rows)).residual
+            ranks = len(scores) / 2 * log(variance_of(scores) / variance_of(left))
+            if fits := self.shapes.fits(child, curved, rows, spread=True, careful=False, least=least + cost / 2):
+                least = fits.gaussian
+                yield ranks - cost, fits.even.likelihood - alone - cost, fits.best.likelihood - alone - cost
+            elif least > -np.inf and len(scores) >= FEWEST_ROWS + 2 * pairs.wide[list(parents)].sum():
+                yield ranks - cost, 0, 0
 
     def _noises(self, raw: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """[column, row]: what straight lines in its parents leave of each of these columns, and 0 elsewhere."""
@@ -93,7 +100,7 @@ class Selection:
         found = np.zeros((len(raw), len(features.sample)))
         for at in columns.tolist():
             rows = features.complete((at, *self.parents[at]))
-            if len(target := (self.shapes.target(at) if raw[at] else features.sampled(at, False, False)[0])[rows]):
+            if len(target := (features.untied(at) if raw[at] else features.sampled(at, False, False)[0])[rows]):
                 found[at, rows] = Fit(target, shapes.inputs(dict.fromkeys(self.parents[at], False), rows)).residual
         return found
 

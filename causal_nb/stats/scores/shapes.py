@@ -1,11 +1,13 @@
 """A column given its parents, fitted on the rows themselves, so that its noise can have its real shape."""
 
 from collections.abc import Mapping
-from functools import cache
+from math import inf, log
 from typing import NamedTuple
 
 import numpy as np
 
+from causal_nb.stats.entropy import negentropy
+from causal_nb.stats.samples import variance_of
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.regression.noise import Noise, discriminant, heteroscedastic, likeliest, refined
 from causal_nb.stats.scores.features import Features
@@ -13,6 +15,7 @@ from causal_nb.stats.scores.logistic import logistic
 
 FEWEST_ROWS = 20  # beyond two for each coefficient
 Curved = Mapping[int, bool]  # each parent, and whether its effect may be a curve
+Rows = np.ndarray | slice
 
 
 class Fits(NamedTuple):
@@ -24,35 +27,46 @@ class Fits(NamedTuple):
 
 
 class Shapes:
-    """Works on the sample's rows that have the child, its parents and any columns named `also`."""
+    """Each column is taken by its scores or, if `raw`, on its own scale. Rows are places in the sample."""
 
     def __init__(self, features: Features, raw: np.ndarray):
         self.features, self.raw = features, raw.tolist()
-        self.target = cache(self._untied)
 
-    def inputs(self, parents: Curved, rows: np.ndarray | slice) -> list[np.ndarray]:
-        return [self.features.sampled(at, self.raw[at], curved)[:, rows] for at, curved in parents.items()]
+    def inputs(self, parents: Curved, rows: Rows = slice(None)) -> list[np.ndarray]:
+        found = [self.features.sampled(at, self.raw[at], curved) for at, curved in parents.items()]
+        return [each[:, rows] if isinstance(rows, slice) else each.take(rows, 1) for each in found]
 
-    def fits(
-        self, child: int, parents: Curved, spread: bool = False, careful: bool = False, also: tuple[int, ...] = ()
-    ) -> Fits | None:
-        """Of a number; None if the rows are too few. A `careful` fit refines the coefficients of least squares."""
-        rows = self.features.complete((child, *parents, *also))
-        target, inputs = self.target(child)[rows], self.inputs(parents, rows)
+    def fits(self, child: int, parents: Curved, rows: Rows, spread: bool, careful: bool, least: float = -inf) -> Fits | None:
+        """Of a number; None if the rows are too few, or if the Gaussian log likelihood is under `least`.
+
+        A `careful` fit refines the coefficients of least squares.
+        """
+        target, inputs = self.features.untied(child)[rows], self.inputs(parents, rows)
         if len(target) < FEWEST_ROWS + 2 * sum(map(len, inputs)):
             return None
-        plain = Noise.of((fit := Fit(target, inputs)).residual)
-        even = best = refined(fit, plain) if careful else plain
+        fit = Fit(target, inputs)
+        if (gaussian := -len(target) / 2 * log(variance_of(fit.residual))) < least:
+            return None
+        even = best = refined(fit, Noise.of(fit.residual)) if careful else Noise.of(fit.residual)
         if spread and parents:  # it may grow towards one end of a parent's range, or towards both
             lines = self.inputs(dict.fromkeys(parents, False), rows)
             sizes = [np.abs(line) for at, line in zip(parents, lines) if self.features.smooth[at]]
             best = likeliest(even, heteroscedastic(Fit(target, lines + sizes), even))
-        return Fits(plain.likelihood - plain.shape, even, best)
+        return Fits(gaussian, even, best)
 
     def beyond_gaussian(self, child: int, parents: Curved, spread: bool, careful: bool) -> float:
         """What a number's real noise adds to its Gaussian log likelihood, for all the table's rows."""
-        fits = self.fits(child, parents, spread, careful)
+        fits = self.fits(child, parents, self.features.complete((child, *parents)), spread, careful)
         return (fits.best.likelihood - fits.gaussian) * self.features.rows / len(fits.best.values) if fits else 0.0
+
+    def of_noise(self, child: int, parents: Curved, coefficients: np.ndarray) -> float:
+        """The same for an even spread, where the Gram matrix has given the coefficients. A search asks this most."""
+        noise = self.features.untied(child)
+        if parents:
+            noise = noise - coefficients.astype(np.float32).dot(np.concatenate(self.inputs(parents)))
+        noise = noise[self.features.complete((child, *parents))]
+        enough = len(noise) >= FEWEST_ROWS + 2 * len(coefficients)
+        return negentropy(noise) * self.features.rows / len(noise) if enough else 0.0
 
     def of_category(self, child: int, parents: Curved) -> float:
         """The same for a category: what its numeric parents really tell about it, less what least squares says."""
@@ -83,13 +97,3 @@ class Shapes:
         counts = np.eye(len(column.levels))[column.values[self.features.sample[rows]]]
         design = np.concatenate([np.ones((1, len(counts))), *self.inputs(parents, rows)]).T
         return logistic(counts, 3 * design).likelihood * self.features.rows / max(len(counts), 1)
-
-    def _untied(self, at: int) -> np.ndarray:
-        """A column with its tied values spread over the step that they were rounded to, or its density would spike."""
-        values, present = self.features.sampled(at, self.raw[at], False)[0].astype(float), self.features.present[at]
-        levels, level, counts = np.unique(values[present].round(9), return_inverse=True, return_counts=True)
-        if 1 < len(levels) < len(level):
-            gaps, rng = np.diff(levels), np.random.default_rng(int(counts @ np.arange(len(counts), dtype=float)))
-            steps = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1])) * (counts > 1)
-            values[present] += steps[level] * rng.normal(0, 0.5, len(level))
-        return values
