@@ -9,10 +9,13 @@ from causal_nb.run.ci_tests import CITests
 
 
 class Information:
-    """Computed once for a run. Ties go to the earlier name."""
+    """Computed once for a run. Ties go to the earlier name.
 
-    def __init__(self, tests: CITests):
-        self.run, self.test = tests.run, tests.test
+    With `most`, a node has no more than so many partners in the screen, and so many nodes in its neighbourhood.
+    """
+
+    def __init__(self, tests: CITests, most: int | None = None):
+        self.run, self.test, self.most = tests.run, tests.test, most
         self.names, self.index_of = self.run.names, self.run.trace.index_of
         self.matrix = self.test.information().round(11)  # so that rounding error never breaks a tie
         np.fill_diagonal(self.matrix, -1)
@@ -40,13 +43,15 @@ class Information:
         distance = np.take_along_axis(distance, self._ranked, axis=1)
         ordered = np.take_along_axis(self._ranked, distance.argsort(axis=1, kind="stable"), axis=1)
         names, counts = np.array(self.names, object), reached.sum(axis=1) - 1
-        return {node: names[row[:count]].tolist() for node, row, count in zip(self.names, ordered, counts)}
+        return {node: names[row[:count][: self.most]].tolist() for node, row, count in zip(self.names, ordered, counts)}
 
     def screen(self, share: float, passes: Reason, fails: Reason) -> list[Pair]:
         """The pairs with at least this share of the largest information of either end. Records every pair."""
         trace, best = self.run.trace, self.matrix.max(axis=1)
         ends = np.column_stack(np.triu_indices(len(best), 1))
-        numbers = np.column_stack([self.matrix[ends[:, 0], ends[:, 1]], share * best[ends].min(axis=1)])
+        last = self._ranked[:, : self.most][:, -1]
+        cuts = np.maximum(share * best, self.matrix[np.arange(len(best)), last] if self.most else -np.inf)
+        numbers = np.column_stack([self.matrix[ends[:, 0], ends[:, 1]], cuts[ends].min(axis=1)])
         passed = numbers[:, 0] >= numbers[:, 1]
         forms = [reason.form(Kind.SCORE, ("mi", "cut"), self.test.name) for reason in (passes, fails)]
         self._first_step = len(trace)

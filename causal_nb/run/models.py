@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import chain
-from math import comb, exp, inf
+from math import exp, inf
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from causal_nb.stats.scores.default import DefaultScore, Tables
 from causal_nb.stats.scores.features import Features
 from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.stats.scores.selection import Selection
-from causal_nb.thresholds import BORDERLINE, FEW_ROWS, STRONG_EDGE, TIES_PRIOR
+from causal_nb.thresholds import FEW_ROWS, STRONG_EDGE, TIES_PRIOR
 
 FEW = Reason(
     "notice",
@@ -30,17 +30,12 @@ MODELS = {  # each with its words for the summary, and for the step that names i
         "Give {nodes} a table of probabilities by the parents.",
     ),
 }
-CROWDED = Reason(
-    "crowded",
-    "{borderline} of the {pairs} pairs are close to the line between an edge and none, so a missing edge may be a weak "
-    "one. An effect inherits the ties of its causes, so here arrows should run to the more closely tied column.",
-)
 EVENED = Reason("notice", "Some rows are far out in all of {nodes} at once, so each was divided by a scale of its own.")
 CURVES = Reason("model", "Let some effects on {nodes} be curves: those fit clearly better than lines.", aside=True)
 
 
 class Family:
-    """A node with one set of parents. `better` has the nodes whose joining or leaving may raise its `score`, best first."""
+    """A node with one set of parents. Toggling one of the `better` nodes, best first, may raise its `score`."""
 
     def __init__(self, model: "Model", child: str, parents: Parents):
         self.model, self.child, self.parents, self.numbered = model, child, parents, model.numbered(parents)
@@ -209,26 +204,20 @@ class Model(Scores):
         for family in chain.from_iterable(map(dict.values, self._families.values())):
             vars(family).pop("worth", None)
 
-    def crowded(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int | None:
-        """If many pairs are borderline, the step that says so."""
-        if not (count := self.crowding(order, parents)):
-            return None
-        return self.run.record(Kind.NOTE, CROWDED, borderline=count, pairs=comb(len(order), 2))
+    @property
+    def faithful(self) -> set[str]:
+        """The columns whose model can be true. Ranks of tied values, and labels among numbers, only come near."""
+        return set(self._names[self.score.pairs.features.smooth | self.score.labelled.all()].tolist())
 
-    def crowding(self, order: Sequence[str], parents: Mapping[str, Parents]) -> int:
-        """How many pairs are neither a strong edge nor a clear gap along this order; 0 if those are few."""
-        count, score, earlier = 0, self.score, np.zeros(len(order), bool)
-        for child, at in zip(order, map(self.index_of.__getitem__, order)):
-            self.run.tick()
-            pool, own = earlier.copy(), self.numbered(parents[child])
-            pool[self._barred(child)], earlier[at] = False, True
-            if not pool.any():
-                continue
-            gains = score.toggles(at, own, np.flatnonzero(pool).tolist())[1]
-            gains[list(own)] *= -1
-            gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
-            count += int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * self.price)))
-        return count if count > 1 + BORDERLINE * comb(len(order), 2) else 0
+    def borderline(self, family: Family, earlier: np.ndarray) -> int:
+        """How many of the columns in this mask are neither a strong parent nor a clear gap."""
+        self.run.tick()
+        score, at, pool = self.score, self.index_of[family.child], earlier.copy()
+        pool[self._barred(family.child)] = False
+        gains = score.toggles(at, family.numbered, np.flatnonzero(pool).tolist())[1]
+        gains[list(family.numbered)] *= -1
+        gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
+        return int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * self.price)))
 
     def determines(self, x: str, y: str) -> bool:
         """Whether two categorical columns are so bound that a level of x leaves only one of y."""

@@ -13,8 +13,8 @@ from causal_nb.stats.samples import standardise
 from causal_nb.thresholds import CLEAR, LEANS, OVERWHELMING, QUICK_ROWS
 
 FAVOURS = (
-    "The shapes of the data favour {a} → {b}{given}: on {rows} rows, its log likelihood is {score} above that of the reverse "
-    "({z} standard errors), thanks to "
+    "The shapes of the data favour {a} → {b}{given}: on {rows} rows, its log likelihood is {score} above that of "
+    "the reverse ({z} standard errors), thanks to "
 )
 CANNOT = "The shapes of the data cannot tell {a} → {b} from {b} → {a}{given}: "
 SLIGHTLY = "The shapes of the data lean towards {a} → {b}{given}: it leads by {score} in log likelihood, "
@@ -139,7 +139,9 @@ class ShapeJudge:
             return "ties"
         return "gaussian" if self.score.models.raw[ends].all() else "ranks"
 
-    def _fit(self, child: int, cause: int | None, held: tuple[int, ...], gappy: tuple[int, ...], careful: bool) -> Noise | None:
+    def _fit(
+        self, child: int, cause: int | None, held: tuple[int, ...], gappy: tuple[int, ...], careful: bool
+    ) -> Noise | None:
         """The child's noise. Either direction may use a curve, so that neither wins by being allowed more."""
         shapes, pairs = self.score.shapes, self.score.pairs
         parents = {at: self.score.models.curved.item(child, at) for at in held}

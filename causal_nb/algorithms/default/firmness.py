@@ -6,6 +6,7 @@ arrow is firm only on positive evidence, and in a table that is crowded with bor
 
 from typing import NamedTuple
 
+from causal_nb.algorithms.default.crowding import Crowding
 from causal_nb.algorithms.default.search import Found
 from causal_nb.algorithms.score.order_moves import cost_of_reversal
 from causal_nb.events import Kind, Reason, Role, Stage
@@ -19,7 +20,6 @@ from causal_nb.thresholds import (
     STRONG_EDGE,
     TIES_AGAINST,
     TIES_FIRM,
-    VERY_DENSE,
 )
 
 GRADE = Stage(
@@ -69,9 +69,8 @@ def grade_arrows(run: Run, found: Found, judge: ShapeJudge) -> None:
     depth, (_, order, model, _) = {node: len(guess.ancestors(node)) for node in run.names}, found
     with run.stage(GRADE):
         #: see whether the table is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
-        step = model.crowded(order.nodes, order.parent_sets)
-        crowded = () if step is None else (step,)
-        hopeless = crowded and 2 * len(guess.edges) > VERY_DENSE * len(run.names)
+        crowding = Crowding.of(order)
+        crowded, hopeless = crowding.record(run), crowding.hopeless
         bound = {end for x, y in guess.edges if model.determines(x, y) or model.determines(y, x) for end in (x, y)}
         #: for each arrow A → B that your knowledge does not fix, causes first:
         for a, b in sorted(guess.directed, key=lambda arrow: (depth[arrow[1]], -depth[arrow[0]], arrow)):

@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 from causal_nb.algorithms.blocked_edges import by_score, find_blocked_edges
 from causal_nb.algorithms.constraint import cln_mb
+from causal_nb.algorithms.default.crowding import Crowding
 from causal_nb.algorithms.score.best_dag import RUB_OUT, weigh
-from causal_nb.algorithms.score.boss import restart, search
-from causal_nb.algorithms.score.order import Order
+from causal_nb.algorithms.score.boss import SEARCH, follow, restart, search
+from causal_nb.algorithms.score.order import Candidates, Order
 from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.run import Run
 from causal_nb.run.gains import Gains
 from causal_nb.run.information import Information
 from causal_nb.run.models import Model
+from causal_nb.run.scores import TIE
 from causal_nb.thresholds import ALPHA, DENSE, NEAREST, PARTNERS
 
 NEIGHBOURHOODS = Stage(
@@ -59,7 +61,7 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
         if run.test_choice is not None:
             run.record(Kind.NOTE, OWN_TEST)
         tests = run.tests(ALPHA, model.test)
-        information = Information(tests)
+        information = Information(tests, NEAREST)
         #: learn a first skeleton by CLN-MB, with sets of one column at most
         cln_mb.skeleton(run, tests, information, max_order=1, radius=2)
         near = {node: candidates(run, information, node) for node in run.names}
@@ -68,24 +70,26 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
             run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=near[node])
     with run.stage(REFINE):
         #: search the orders for a first graph on ranks  # search
-        order = Order(model, model.first_order())
-        order.offer(near)
-        search(run, order)
+        crowding = refine(run, order := Order(model, model.first_order()), near)
         #: see whether it is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
-        crowded = model.crowded(order.nodes, order.parent_sets) is not None
+        crowding.record(run)
         model = model.chosen(order.parent_sets)
         #: choose each column's model in the light of that graph  # model
         model.describe()
-        #: search again with those models; if it was crowded, prefer arrows into closely tied columns
-        if crowded:
+        #: search again with those models; if it was crowded, start afresh and prefer arrows into closely tied columns
+        if crowding.crowded:
             model.prefer_ties()
-        order = search_again(run, order, model)
+        start = (
+            Order(model, sorted(order.nodes, key=model.ties.__getitem__)) if crowding.crowded else order.under(model)
+        )
+        order, crowding = start, refine(run, start, order.candidates)
         #: if labels are missing from tables of counts, draw them again and search once more  # redrawn
         if redrawn := model.redrawn(order.parent_sets):
             run.record(Kind.NOTE, REDRAWN)
-            order, model = search_again(run, order, redrawn), redrawn
+            start, model = order.under(redrawn), redrawn
+            order, crowding = start, refine(run, start, order.candidates)
         #: unless it is still so crowded that many graphs nearly tie:
-        if polish := not crowded or not model.crowding(order.nodes, order.parent_sets):
+        if polish := not crowding.crowded:
             #: restart where it is tangled  # restarts
             restart(run, order)
         order.tidy()
@@ -104,12 +108,18 @@ def candidates(run: Run, information: Information, node: str) -> list[str]:
     return list(dict.fromkeys(near[:NEAREST] + information.partners(node, PARTNERS) + required))
 
 
-def search_again(run: Run, order: Order, model: Model) -> Order:
-    """From the same order and among the same candidates. The parents found by sums may be too many for a table."""
-    new = Order(model, order.nodes, None if model.counts else order.parent_sets)
-    new.offer(order.candidates)
-    search(run, new)
-    return new
+def refine(run: Run, order: Order, candidates: Candidates) -> Crowding:
+    """Search from this order. In a crowded table, a turn's gain is misfit unless both ends have a faithful model."""
+    order.offer(candidates)
+    order.turnable = order.model.faithful
+    search(run, order)
+    crowding = Crowding.of(order)
+    if crowding.crowded or not (rest := [node for node in order.nodes if node not in order.turnable]):
+        return crowding
+    total, order.turnable = order.total, set(order.nodes)
+    with run.stage(SEARCH):
+        follow(run, order, rest)
+    return Crowding.of(order) if order.total > total + TIE else crowding
 
 
 def without_unneeded(run: Run, model: Model, dag: Graph, nodes: list[str]) -> Graph:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from math import inf
 from random import Random
 
 from causal_nb.algorithms.score.order import Order
@@ -37,7 +38,7 @@ def search(run: Run, order: Order) -> None:
 
 def restart(run: Run, order: Order) -> None:
     """Look for a better order than any that the moves can reach from this one."""
-    random = Random(run.seed)
+    random, order.patience = Random(run.seed), inf
     with run.stage(RESTARTS_STAGE):
         #: for each tangle of triangles, until a shuffle has failed three times in a row:
         for tangle in tangles(run.graph, order):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from causal_nb.graph import Pair
 from causal_nb.run.models import Family, Model
 from causal_nb.run.scores import Parents
-from causal_nb.thresholds import WORK, WORK_PER_COLUMN
+from causal_nb.thresholds import PATIENCE, WORK, WORK_PER_COLUMN
 
 Candidates = Mapping[str, Iterable[str]]
 
@@ -31,8 +31,14 @@ class Order:
         self.children: dict[str, set[str]] = {node: set() for node in nodes}
         for parent, child in self.arrows:
             self.children[parent].add(child)
-        self.total, self.edges = 0.0, 0  # the score and the edges gained so far
+        self.turnable = set(nodes)  # the nodes whose edges may be turned
+        self.patience: float = 4 * PATIENCE  # how many more turns a dense graph may try
+        self.total, self.edges = 0.0, len(self.arrows)  # the total is the score gained so far
         self.history: list[tuple[str, int, list[Family]]] = []  # each move's node, old place and old families
+
+    def under(self, model: Model) -> "Order":
+        """The same order under another model. The parents found by sums may be too many for a table."""
+        return Order(model, self.nodes, None if model.counts else self.parent_sets)
 
     def parents(self, node: str) -> Parents:
         return self.families[node].parents
@@ -84,7 +90,9 @@ class Order:
         families, place, before = self.families, self.place, self.before
         own, allowed = families[node], before[node].copy()
         gain = -own.worth
-        for other in sorted(self.candidates[node] - allowed if forward else allowed, key=place.__getitem__, reverse=not forward):
+        for other in sorted(
+            self.candidates[node] - allowed if forward else allowed, key=place.__getitem__, reverse=not forward
+        ):
             if (place[other] >= limit) if forward else (place[other] <= limit):
                 return
             theirs = old = families[other]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from causal_nb.algorithms.score.order import Order, Passing
 from causal_nb.events import Reason
 from causal_nb.run.scores import TIE
-from causal_nb.thresholds import FALL, TURN_ADDS, WIDEN_BY
+from causal_nb.thresholds import DENSE, FALL, PATIENCE, TURN_ADDS, WIDEN_BY
 
 SLIDE = Reason("slide", "Sliding {a} past {b} in the order raised the score by {rise}.", aside=True)
 TURN = Reason("turn", "Putting {a} before {b}, and letting others follow, raised the score by {rise}.", aside=True)
@@ -79,16 +79,20 @@ def widen(order: Order) -> Iterator[Move]:
 def turns(order: Order, nodes: set[str]) -> Iterator[Move]:
     """Try each edge of these nodes the other way round, and take that back unless the slides after it gain."""
     for parent, child in order.arrows:
-        if nodes.isdisjoint((parent, child)) or parent not in order.parents(child) or order.exhausted:
+        if nodes.isdisjoint(ends := (parent, child)) or parent not in order.parents(child):
+            continue
+        dense = 2 * order.edges > DENSE * len(order.nodes)
+        if not order.turnable.issuperset(ends) or order.exhausted or (dense and order.patience <= 0):
             continue
         total, edges, order.history = order.total, order.edges, []
         changed = tuck(order, parent, child)
         if changed and order.edges <= edges + TURN_ADDS:
-            changed += settle(order, changed, parent, child)
+            changed += settle(order, changed, parent, child, total)
         if order.total > total + TIE:
             yield Move(TURN, child, parent, order.total - total, order.around(changed))
         else:
             order.undo()
+        order.patience += dense * (PATIENCE * (edges - order.edges) - 1)
 
 
 def cost_of_reversal(order: Order, parent: str, child: str) -> float | None:
@@ -98,16 +102,21 @@ def cost_of_reversal(order: Order, parent: str, child: str) -> float | None:
         return None
     order.earlier = {**earlier, parent: {child, *earlier.get(parent, ())}}
     if not order.exhausted:
-        settle(order, changed, parent, child)
+        settle(order, changed, parent, child, total)
     cost, order.earlier = total - order.total, earlier
     order.undo()
     return max(cost, 0)
 
 
-def settle(order: Order, changed: list[str], parent: str, child: str) -> list[str]:
+def settle(order: Order, changed: list[str], parent: str, child: str, total: float) -> list[str]:
     """Slide the nodes that a tuck disturbed, the edge's own ends last. Returns those with new parents."""
     others = set(changed).union(*map(order.parents, changed)) - {parent, child}
-    return [node for move in slides(order, [*order.in_turn(others), parent, child]) for node in move.changed]
+    moved = []
+    for move in slides(order, [*order.in_turn(others), parent, child]):
+        moved += move.changed
+        if abs(order.total - total) < TIE:  # the turn has been undone
+            break
+    return moved
 
 
 def tuck(order: Order, parent: str, child: str) -> list[str]:

@@ -9,11 +9,21 @@ from scipy.sparse.csgraph import connected_components
 
 from causal_nb.clock import tick
 from causal_nb.stats.regression.fit import Fit
+from causal_nb.stats.regression.noise import Noise
 from causal_nb.stats.samples import anderson_darling, looks_normal, standardise, variance_of
 from causal_nb.stats.scores.default import DefaultScore, Models, Tables, without
 from causal_nb.stats.scores.shapes import FEWEST_ROWS, Shapes
-from causal_nb.stats.regression.noise import Noise
-from causal_nb.thresholds import BY_CHANCE, NEIGHBOURS, NOT_GAUSSIAN, NUMBERS_VOTE, POOLED, POOLED_BY_ROW, QUICK_ROWS, SHAPED, SHARED_SCALE
+from causal_nb.thresholds import (
+    BY_CHANCE,
+    NEIGHBOURS,
+    NOT_GAUSSIAN,
+    NUMBERS_VOTE,
+    POOLED,
+    POOLED_BY_ROW,
+    QUICK_ROWS,
+    SHAPED,
+    SHARED_SCALE,
+)
 
 
 class Selection:

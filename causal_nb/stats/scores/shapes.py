@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from causal_nb.stats.entropy import negentropy
-from causal_nb.stats.samples import variance_of
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.regression.noise import Noise, discriminant, heteroscedastic, likeliest, refined
+from causal_nb.stats.samples import variance_of
 from causal_nb.stats.scores.features import Features
 from causal_nb.stats.scores.logistic import logistic
 
@@ -36,7 +36,9 @@ class Shapes:
         found = [self.features.sampled(at, self.raw[at], curved) for at, curved in parents.items()]
         return [each[:, rows] if isinstance(rows, slice) else each.take(rows, 1) for each in found]
 
-    def fits(self, child: int, parents: Curved, rows: Rows, spread: bool, careful: bool, least: float = -inf) -> Fits | None:
+    def fits(
+        self, child: int, parents: Curved, rows: Rows, spread: bool, careful: bool, least: float = -inf
+    ) -> Fits | None:
         """Of a number; None if the rows are too few, or if the Gaussian log likelihood is under `least`.
 
         A `careful` fit refines the coefficients of least squares.

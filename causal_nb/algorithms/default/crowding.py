@@ -1,0 +1,48 @@
+"""How many pairs are near the line between an edge and none. That tells how far the best graph can be trusted."""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from causal_nb.algorithms.score.order import Order
+from causal_nb.events import Kind, Reason
+from causal_nb.run import Run
+from causal_nb.thresholds import BORDERLINE, DENSE, VERY_DENSE
+
+CROWDED = Reason(
+    "crowded",
+    "{borderline} of the {pairs} pairs are close to the line between an edge and none, so a missing edge may be a weak "
+    "one. An effect inherits the ties of its causes, so here arrows should run to the more closely tied column.",
+)
+
+
+class Crowding(NamedTuple):
+    borderline: int  # pairs that are neither a strong edge nor a clear gap
+    edges: int
+    columns: int
+
+    @classmethod
+    def of(cls, order: Order) -> "Crowding":
+        place = np.array([order.place[node] for node in order.model.run.names])
+        counts = [order.model.borderline(order.families[x], place < order.place[x]) for x in order.nodes[1:]]
+        return cls(sum(counts), order.edges, len(place))
+
+    @property
+    def crowded(self) -> bool:
+        return self.borderline > 1 + BORDERLINE * comb(self.columns, 2) or self._swamped
+
+    @property
+    def hopeless(self) -> bool:
+        """Whether it looks like the work of hidden factors, which can put an arrow anywhere."""
+        return self._swamped or (self.crowded and 2 * self.edges > VERY_DENSE * self.columns)
+
+    @property
+    def _swamped(self) -> bool:
+        """In a wide table, borderline pairs can be a small share of all and still outnumber a dense graph's edges."""
+        return self.borderline > self.edges > DENSE * self.columns / 2
+
+    def record(self, run: Run) -> tuple[int, ...]:
+        """If it is crowded, the step that says so."""
+        pairs = comb(self.columns, 2)
+        return (run.record(Kind.NOTE, CROWDED, borderline=self.borderline, pairs=pairs),) if self.crowded else ()
