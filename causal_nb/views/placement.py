@@ -49,6 +49,7 @@ def _stress(count: int, ends: np.ndarray, arrows: int, rng: np.random.Generator)
     weight = 1 / np.maximum(wanted, 1) ** 2
     np.fill_diagonal(weight, 0)
     pull, total, (tail, head) = weight * wanted, weight.sum(axis=1, keepdims=True) + 1e-9, ends[:arrows].T
+    inertia = np.maximum(4, np.bincount(ends[:arrows].ravel(), minlength=count))  # or a hub would swing ever wider
     centred = wanted**2 - (wanted**2).mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
     points = rng.normal(size=(count, 2)).astype(np.float32)
@@ -60,8 +61,8 @@ def _stress(count: int, ends: np.ndarray, arrows: int, rng: np.random.Generator)
         push = pull / np.sqrt(np.maximum(squares[:, None] + squares - 2 * points @ points.T, 1e-3))
         points = (weight @ points + push.sum(axis=1, keepdims=True) * points - push @ points) / total
         for _ in range(3 if count <= 60 else 1):
-            lag = np.maximum(0, 0.7 + points[tail, 1] - points[head, 1]) / 4
-            points[:, 1] += np.bincount(head, lag, count) - np.bincount(tail, lag, count)
+            lag = np.maximum(0, 0.7 + points[tail, 1] - points[head, 1])
+            points[:, 1] += (np.bincount(head, lag, count) - np.bincount(tail, lag, count)) / inertia
     return points
 
 

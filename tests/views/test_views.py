@@ -49,6 +49,12 @@ def test_nodes_never_overlap_and_fit_a_screen(nodes):
     assert nodes < 37 or 0.7 < layout.box[2] / layout.box[3] < 2.2
 
 
+@pytest.mark.filterwarnings("error")
+def test_many_opposed_arrows_between_two_series_do_not_throw_the_layout():
+    lags = [(f"{a}[t-{lag}]", b) for a in "abc" for b in "abc" for lag in range(1, 13)]
+    assert np.isfinite(lay_out(cnb.Graph(directed=lags)).box).all()
+
+
 def test_most_arrows_point_down(alarm):
     layout = lay_out(alarm.graph)
     height = dict(zip(layout.names, layout.centres[:, 1]))
