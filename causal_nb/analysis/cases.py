@@ -105,9 +105,11 @@ class Cases:
         adjustment, graph, x, y = case.adjustment, case.adjustment.graph, self.x, self.y
         effects = adjustment.descendants.union(possibly_causal_paths(graph, y)) - self.earlier - graph.ancestors(x)
         usable = set(graph.measured) - effects - {x, y}
-        targets = adjustment.mediators | {x, y}
-        causes = {other for node in targets for other in graph.neighbours(node) if graph.mark(other, node) == "arrow"}
-        best, spare = (causes & usable) - self.later, self.earlier & usable
+        best, spare = set(), self.earlier & usable
+        for node in usable - self.later:  # the mediators are slow to find, and a dense graph seldom needs them
+            into = {other for other in graph.neighbours(node) if graph.mark(node, other) == "arrow"}
+            if into and (into & {x, y} or into & adjustment.mediators):
+                best.add(node)
         if sum(max(len(self.table[name].levels) - 1, 1) for name in spare - best) > self.table.rows / 10:
             spare = set()  # they would cost more precision than they are worth
         for held, extra in (best, spare - best), (best, set()), (adjustment.allowed & usable, set()):

@@ -8,7 +8,7 @@ This is the generalised adjustment criterion (Perković, Textor, Kalisch and Maa
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from causal_nb.errors import DataError, known
@@ -25,14 +25,13 @@ MOST_SETS = 1000
 def possibly_causal_paths(graph: Graph, *start: str) -> dict[str, list[str]]:
     """For each node that may descend from the last of `start`, a shortest path to it that begins with `start`."""
     behind = graph.ancestors(*start).union(start)
-    found, paths, walked = {start[-1]: list(start)}, [list(start)], set()
+    unwalked = cache(lambda node: graph.possible_children(node) - behind)
+    found, paths = {start[-1]: list(start)}, [list(start)]
     for path in paths:
-        node = path[-1]
-        for onward in graph.neighbours(node):
+        if steps := unwalked(path[-1]):
             # A causal path can always be cut short along its chords. One with a chord may run against it.
-            shielded = len(path) > len(start) and (onward == path[-2] or graph.adjacent(path[-2], onward))
-            if not (shielded or onward in behind or (node, onward) in walked or graph.mark(onward, node) == "arrow"):
-                walked.add((node, onward))
+            for onward in sorted(steps - graph._adjacent[path[-2]] - {path[-2]} if len(path) > len(start) else steps):
+                steps.remove(onward)
                 paths.append([*path, onward])
                 found.setdefault(onward, paths[-1])
     return found
@@ -68,10 +67,11 @@ def with_arrows(graph: Graph, arrows: Iterable[Pair], ambiguous: Collection[Trip
         for cause, effect in waiting:
             if graph.is_undirected(cause, effect):
                 graph.orient(cause, effect)
-        edges, ancestors = sorted(graph.undirected), graph.ancestry()
+        ancestors = graph.ancestry()
+        edges = sorted((a, b) for a, b in graph.undirected if ancestors[a] or ancestors[b])  # no rule fits the others
         waiting = [(a, b) for ends in edges for a, b in (ends, ends[::-1]) if a in ancestors[b]]
         if not (waiting := waiting or [claim[1:3] for claim in meek_claims(graph, edges, ambiguous)]):
-            return None if graph.on_cycles() else graph
+            return None if any(node in above for node, above in ancestors.items()) else graph
 
 
 class Adjustment:
@@ -110,11 +110,15 @@ class Adjustment:
             graph.remove(self.x, node)
         return graph
 
+    @cached_property
+    def _ancestral(self) -> Graph:
+        return self._moral(())
+
     def _moral(self, given: Iterable[str]) -> Graph:
         """The moral graph of the possible ancestors of x, y and `given`. A set that cuts x from y here is blocking."""
         graph = self._backdoor
         causes = possible_ancestors(graph, self.x, self.y, *given)
-        confounded = [(a, b) for a, b in graph.edges if "tail" not in (graph.mark(a, b), graph.mark(b, a))]
+        confounded = [(a, b) for a, b in graph._marks if "tail" not in (graph.mark(a, b), graph.mark(b, a))]
         districts = Graph(graph.nodes, undirected=confounded).with_nodes(causes)
         moral = Graph(causes)
         for node in causes:
@@ -124,12 +128,13 @@ class Adjustment:
 
     def blocks(self, given: Collection[str]) -> bool:
         """Whether a set with no forbidden node meets the third condition."""
-        return self.y not in reachable(self._moral(given), self.x, given)
+        moral = self._ancestral if set(given).issubset(self._ancestral.nodes) else self._moral(given)
+        return self.y not in reachable(moral, self.x, given)
 
     @cached_property
     def allowed(self) -> set[str]:
         """The measured ancestors that are not forbidden. If any set is valid, this one is."""
-        return set(self._moral(()).nodes) - self.graph.hidden - self.forbidden - {self.x, self.y}
+        return set(self._ancestral.nodes) - self.graph.hidden - self.forbidden - {self.x, self.y}
 
     @cached_property
     def mediators(self) -> set[str]:
@@ -144,7 +149,7 @@ class Adjustment:
         """Each valid set that has no node to spare: the minimal separators of x and y (Kloks and Kratsch 1998)."""
         if self.unsettled or not self.blocks(self.allowed):
             return
-        moral = self._moral(())
+        moral = self._ancestral.copy()
 
         def border(start: str, blocked: Collection[str]) -> frozenset[str]:
             side = reachable(moral, start, blocked)

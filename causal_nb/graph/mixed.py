@@ -127,6 +127,11 @@ class MixedGraph:
     def children(self, node: str) -> list[str]:
         return sorted(other for other in self._adjacent[node] if node in self._parents[other])
 
+    def possible_children(self, node: str) -> set[str]:
+        """The neighbours whose edge has no arrowhead at this node."""
+        others = self._adjacent[node] - self._parents[node]
+        return {other for other in others if self._marks.get((other, node)) != "arrow"} if self._marks else others
+
     def undirected_neighbours(self, node: str) -> list[str]:
         others = (other for other in self._adjacent[node] - self._parents[node] if node not in self._parents[other])
         return sorted(other for other in others if (node, other) not in self._marks) if self._marks else sorted(others)

@@ -8,7 +8,7 @@ from causal_nb.graph.mixed import Pair
 
 def reachable(graph: Graph, start: str, blocked: Collection[str], against_arrows: bool = True) -> set[str]:
     """The nodes that a path from `start` reaches without passing a blocked one, `start` among them."""
-    onward = graph._adjacent.__getitem__ if against_arrows else lambda at: graph._adjacent[at] - graph._parents[at]
+    onward = graph._adjacent.__getitem__ if against_arrows else graph.possible_children
     found, ring = {start}, {start}
     while ring:
         ring = {far for near in ring for far in onward(near) if far not in found and far not in blocked}
@@ -20,7 +20,7 @@ def semi_directed_path(graph: Graph, start: str, end: str, blocked: Collection[s
     """The nodes of a path that goes against no arrow and avoids the blocked nodes, or [] if there is none."""
     came_from, waiting = {start: start}, [start]
     for node in waiting:
-        for onward in sorted(graph._adjacent[node] - graph._parents[node]):
+        for onward in sorted(graph.possible_children(node)):
             if onward not in came_from and onward not in blocked:
                 came_from[onward] = node
                 waiting.append(onward)

@@ -1,4 +1,4 @@
-"""The figures of docs/effects.md: python tests/benchmarks/effects.py coverage [GRAPHS] | real FOLDER | speed
+"""The figures of docs/effects.md: python tests/benchmarks/effects.py coverage [GRAPHS] | real FOLDER
 
 `coverage` puts DoWhy beside us if it is installed. `real` needs a folder with real/nhefs.csv.gz, real/nsw.csv.gz,
 real/tiers.json, studies/nsw_cps_controls.csv.gz and chamber/effects.csv (cause, effect, experimental_slope, se).

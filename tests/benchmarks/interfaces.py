@@ -31,6 +31,7 @@ CASES = {  # columns, rows, and the options of `discover`
     "medium": (40, 10_000, {}),
     "wide": (200, 2000, {}),
     "tall": (10, 300_000, {}),
+    "dense": (16, 3000, {}),
     "hidden": (40, 2000, {"hidden": True}),
     "series": (12, 3000, {"time": "day", "lags": 2}),
 }
@@ -69,9 +70,11 @@ SHOWN = "[...document.querySelectorAll('.cnb-live > div')].map((holder) => holde
 
 
 def table_of(case, missing=0.0):
-    """A random model, in which a third of the columns are cut into three labels."""
+    """A random model, in which a third of the columns are cut into three labels. A dense one has hidden factors."""
     (columns, rows, options), rng = CASES[case], np.random.default_rng(SEED)
     table = cnb.datasets.simulate(cnb.datasets.random_dag(columns, 3, SEED), "additive", seed=SEED).sample(rows, SEED)
+    if case == "dense":
+        table += rng.normal(size=(rows, 3)) @ rng.normal(size=(3, columns))
     table = table.ewm(alpha=0.4).mean() if "time" in options else table
     table = table.assign(**{name: pd.qcut(table[name], 3, ["a", "b", "c"]) for name in table.columns[::3]})
     table = table.mask(rng.random(table.shape) < missing)
