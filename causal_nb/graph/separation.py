@@ -99,14 +99,16 @@ def _is_collider(graph: Graph, before: str, node: str, after: str) -> bool:
 
 def judge(graph: Graph, nodes: list[str], given: Collection[str]) -> Path:
     """Whether one path is open, and what makes it so."""
-    blocks, opens, above = [], [], graph.ancestors(*given)
+    blockers, blocks, opens, above = [], [], [], graph.ancestors(*given)
     for before, node, after in zip(nodes, nodes[1:], nodes[2:]):
         if not _is_collider(graph, before, node, after):
-            blocks += [f"{node} is conditioned on"] * (node in given)
+            blockers += [node] * (node in given)
         elif node in given or node in above:
             opens.append(f"{'' if node in given else 'an effect of '}the collider {node} is conditioned on")
         else:
             blocks.append(f"the collider {node} is not conditioned on")
+    if blockers:
+        blocks.insert(0, f"{' and '.join(blockers)} {'are' if blockers[1:] else 'is'} conditioned on")
     why = blocks or opens or ["nothing on the way is conditioned on" if nodes[2:] else "they are neighbours"]
     return Path(not blocks, nodes, route(graph, nodes), "; ".join(why))
 

@@ -14,6 +14,8 @@ from causal_nb.graph import Graph, Pair
 from causal_nb.views.placement import place
 
 LINE_LENGTH, MOST_LINES = 18, 4  # characters, and lines, after which a name loses its middle
+PIECE = rf"[^\s_]{{1,{LINE_LENGTH}}}"
+WORD = re.compile(rf"{PIECE}(?:[\s_]+|$)|{PIECE}(?<=[a-z])(?=[A-Z])|{PIECE}|[\s_]+")
 BENDS = np.array([0, *(side * bow for bow in (0.07, 0.14, 0.22, 0.3, 0.4, 0.5, 0.65, 0.8) for side in (1, -1))])
 MOST_BENT, MOST_IN_THE_WAY = 1500, 60  # edges that are bowed round other nodes, and nodes that a bow can hope to miss
 MOST_PLACED = 5000  # edges that have a say in where the nodes go
@@ -88,12 +90,12 @@ def _lay_out(names: tuple[str, ...], arrows: Sequence[Pair], links: Sequence[Pai
             offsets[at] = LAG_ROOM[0] * (rank - (len(lags) - 1) / 2), (LAG_SIZE[1] - room[column, 1]) / 2
     ends = np.array([(index[a], index[b]) for a, b in (*arrows, *links)], int).reshape(-1, 2)
     columns, owner = np.unique(owner, return_inverse=True)
-    between = owner[ends[:, 0]] != owner[ends[:, 1]]
-    centres = stretch * place(room[columns], owner[ends[between]], int(between[: len(arrows)].sum()))[owner] + offsets
+    firsts = np.sort(np.unique(np.sort(owner[ends]), axis=0, return_index=True)[1])  # all lags of a pair count once
+    firsts = firsts[owner[ends[firsts, 0]] != owner[ends[firsts, 1]]]
+    centres = stretch * place(room[columns], owner[ends[firsts]], int((firsts < len(arrows)).sum()))[owner] + offsets
     series = np.hstack([centres - offsets - room / 2 - 4, room + 8])[list(lagged)]
-    return Layout(names, labels, centres.round(1), sizes.round(), series).boxed(
-        ends, MARGIN if stretch == 1 else 3 * MARGIN
-    )
+    margin = MARGIN if stretch == 1 else 3 * MARGIN
+    return Layout(names, labels, centres.round(1), sizes.round(), series).boxed(ends, margin)
 
 
 def _lags(index: dict[str, int]) -> dict[int, list[tuple[int, int]]]:
@@ -108,8 +110,8 @@ def _lags(index: dict[str, int]) -> dict[int, list[tuple[int, int]]]:
 def labels_of(names: Sequence[str]) -> list[list[str]]:
     """Each name in a few short lines. A long one keeps its end or, if another ends alike, where they part.
 
-    >>> labels_of(["How satisfied were you with the service in 2021?"])
-    [['How satisfied were', 'you with the', 'service in 2021?']]
+    >>> labels_of(["How satisfied were you with the service in 2021?", "DewPointTemperature"])
+    [['How satisfied were', 'you with the', 'service in 2021?'], ['DewPoint', 'Temperature']]
     """
     labels = [_wrap(name, len(name) + 1 - LINE_LENGTH) for name in names]
     alike = defaultdict(list)
@@ -122,9 +124,9 @@ def labels_of(names: Sequence[str]) -> list[list[str]]:
 
 
 def _wrap(name: str, resume: int) -> list[str]:
-    """Break at spaces and underscores. If the lines are too few, the last picks up near `resume`."""
+    """Break at spaces and underscores, or in CamelCase. If the lines are too few, the last picks up near `resume`."""
     lines = [""]
-    for word in re.findall(rf"[^\s_]{{1,{LINE_LENGTH}}}[\s_]*|[\s_]+", name):
+    for word in WORD.findall(name):
         if len((lines[-1] + word).rstrip()) > LINE_LENGTH and lines[-1]:
             lines.append("")
         lines[-1] += word

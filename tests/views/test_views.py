@@ -50,9 +50,10 @@ def test_nodes_never_overlap_and_fit_a_screen(nodes):
 
 
 @pytest.mark.filterwarnings("error")
-def test_many_opposed_arrows_between_two_series_do_not_throw_the_layout():
+def test_many_arrows_at_one_node_do_not_throw_the_layout():
     lags = [(f"{a}[t-{lag}]", b) for a in "abc" for b in "abc" for lag in range(1, 13)]
-    assert np.isfinite(lay_out(cnb.Graph(directed=lags)).box).all()
+    for graph in cnb.Graph(directed=lags), cnb.datasets.random_dag(50, 49):
+        assert np.isfinite(lay_out(graph).box).all()
 
 
 def test_most_arrows_point_down(alarm):
