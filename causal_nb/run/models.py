@@ -71,7 +71,7 @@ class Model(Scores):
 
     def __init__(self, run: Run, score: DefaultScore):
         super().__init__(run, score)
-        self.price, self.test, self.work = score.pairs.price, score.test, 0
+        self.price, self.work = score.pairs.price, 0
         self._families: dict[str, dict[Parents, Family]] = {node: {} for node in run.names}
         self.ties = dict(zip(run.names, score.pairs.ties.tolist()))  # how closely each is tied to all the others
         self.counts, self.by_ties = bool(score.models.tabled.any()), False

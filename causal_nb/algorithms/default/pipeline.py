@@ -33,13 +33,13 @@ def discover(run: Run, penalty: float = 1.0, hidden: bool = False) -> None:
     """
     found = best_graph(run, penalty)
     if hidden:
-        return allow_hidden_causes(run, found.dag, run.tests(ALPHA, found.model.test))
+        return allow_hidden_causes(run, found.dag, run.tests(ALPHA, found.model.score.test))
     draw_class(run, found.dag, found.weighed)
     judge = ShapeJudge(found.model)
     if any(not run.table[end].categorical for edge in run.graph.undirected for end in edge):
         with run.stage(SHAPES):
             #: peel the roots, with an arrow only where the likelihood leads  # af
-            peel(run, run.tests(ALPHA, found.model.test), judge)
+            peel(run, run.tests(ALPHA, found.model.score.test), judge)
             #: find the arrows that follow from those  # meek
             meek(run)
     return grade_arrows(run, found, judge)

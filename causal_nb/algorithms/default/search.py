@@ -60,7 +60,7 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
         model = Model.by_rank(run, penalty)
         if run.test_choice is not None:
             run.record(Kind.NOTE, OWN_TEST)
-        tests = run.tests(ALPHA, model.test)
+        tests = run.tests(ALPHA, model.score.test)
         information = Information(tests, NEAREST)
         #: learn a first skeleton by CLN-MB, with sets of one column at most
         cln_mb.skeleton(run, tests, information, max_order=1, radius=2)
@@ -114,7 +114,11 @@ def refine(run: Run, order: Order, candidates: Candidates) -> Crowding:
     order.turnable = order.model.faithful
     search(run, order)
     crowding = Crowding.of(order)
-    if crowding.crowded or not (rest := [node for node in order.nodes if node not in order.turnable]):
+    if (
+        crowding.crowded
+        or order.model.by_ties
+        or not (rest := [node for node in order.nodes if node not in order.turnable])
+    ):
         return crowding
     total, order.turnable = order.total, set(order.nodes)
     with run.stage(SEARCH):

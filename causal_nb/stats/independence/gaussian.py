@@ -3,10 +3,8 @@
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
-from causal_nb.clock import tick
 from causal_nb.stats.independence.answers import Answers, Test
 from causal_nb.stats.regression.complete_cases import complete_case_gram
-from causal_nb.stats.regression.gram import Gram
 from causal_nb.table import Table
 
 
@@ -45,41 +43,3 @@ class MixedRatio(Test):
         statistic = np.maximum(rows * drop, 0)
         p_value = np.where(df > 0, chdtrc(np.maximum(df, 1), statistic), np.nan)
         return Answers(statistic, df, p_value, rows, rows > 2 * features + 1)
-
-
-class BasisRatio(Test):
-    """Does a line, or a curve either way round, link two columns? The best of three likelihood ratios decides."""
-
-    name = "basis"
-    ahead = 200
-
-    def __init__(self, table: Table, lines: Gram, curves: Gram):
-        super().__init__(table)
-        self.lines, self.curves = lines, curves
-        self.fits = [lines, curves] if len(curves.matrix) > len(lines.matrix) else [lines]
-
-    def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
-        columns, tried = np.column_stack([x, y, given]), []
-        rows = self.table.count_complete(columns)  # the Gram matrix draws on every row, but only these are evidence
-        for fit, cause, effect in [(fit, x, y) for fit in self.fits] + [(fit, y, x) for fit in self.fits[1:]]:
-            gains = (rows - fit.widths[given].sum(axis=1)) * fit.gains(cause, effect, given).drop
-            tried.append((np.maximum(gains, 0), fit.widths[cause] * fit.linear[effect]))
-        statistic, df = np.array(tried).transpose(1, 0, 2)
-        p_values = chdtrc(df, statistic)
-        best = np.lexsort((df - statistic, p_values), axis=0)[0], np.arange(len(x))
-        used = self.lines.widths[columns].sum(axis=1)
-        p_value = np.minimum(p_values[best] * len(tried), 1)
-        return Answers(statistic[best], df[best], p_value, rows, rows > 2 * used)
-
-    def information(self) -> np.ndarray:
-        everyone = np.arange(len(self.table.names))
-        matrix = np.zeros((len(everyone),) * 2)
-        for child in everyone.tolist():
-            tick()
-            for fit in self.fits:
-                chance = 1.5 * (fit.widths * fit.linear[child] - 1) / self.table.rows
-                told = fit.log_variance(child, ()) - fit.grown(child, (), everyone) - chance
-                matrix[child] = np.maximum(matrix[child], told / 2)
-        # Indicators read as Gaussian can overstate what a category holds, which is at most the log of its levels.
-        most = np.log([len(column.levels) or np.inf for column in self.table.columns.values()])
-        return np.minimum(np.maximum(matrix, matrix.T), np.minimum.outer(most, most))

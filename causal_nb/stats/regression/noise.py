@@ -4,6 +4,7 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dposv, dpotrf
 
 from causal_nb.stats.entropy import log_density, negentropy
 from causal_nb.stats.regression.fit import Fit
@@ -67,27 +68,27 @@ def heteroscedastic(fit: Fit, noise: Noise) -> Noise:
     return even._replace(log_spread=logs).less(logs.sum() + len(fit.features) - 1 + SPREAD_FEE)
 
 
-def discriminant(codes: np.ndarray, numbers: np.ndarray, labels: np.ndarray, strata: np.ndarray) -> Noise:
-    """What some `numbers` add to the log likelihood of a category, beyond its shares in each stratum.
+def discriminant(
+    members: np.ndarray, prior: np.ndarray, labels: np.ndarray, numbers: np.ndarray, target: np.ndarray
+) -> float:
+    """What some `numbers` add to the log likelihood of a category, less what they add to that of its `target` features.
 
-    By Bayes' rule, taking them as Gaussian about a sum of shifts by the category and by the strata's `labels`.
+    By Bayes' rule, taking them as Gaussian about a sum of shifts by the category and by the `labels`. `members` has
+    each level's indicator, and `prior` its log chance given the labels. All are [feature, row].
     """
-    rows, members = len(codes), codes == np.flatnonzero(np.bincount(codes))[:, None]
-    if not len(numbers):
-        return Noise(np.zeros(rows), 0.0, 0.0)
-    shares = np.array([np.bincount(strata, member) for member in members]) + members.mean(axis=1, keepdims=True)
-    prior = (shares / shares.sum(axis=0)).take(strata, axis=1)
-    known = np.vstack([np.ones(rows), labels])
-    both = np.vstack([members, numbers])
-    both -= np.linalg.solve(known @ known.T + 1e-7 * np.eye(len(known)), known @ both.T).T @ known
-    groups, numbers = both[: len(members)], both[len(members) :]
-    shifts = np.linalg.solve(groups @ groups.T + 1e-7 * np.eye(len(groups)), groups @ numbers.T)
-    noise, ridge = numbers - shifts.T @ groups, 1e-6 * np.eye(len(numbers))
-    within = noise @ noise.T / rows + ridge
-    slopes = np.linalg.solve(within, shifts.T).T
-    odds = slopes @ (noise + shifts.T @ members) - (slopes * shifts).sum(axis=1, keepdims=True) / 2
-    odds = prior * np.exp(odds - odds.max(axis=0))
-    ratios = (odds * members).sum(axis=0) / odds.sum(axis=0) / (prior * members).sum(axis=0)
-    logs = np.log(np.maximum(ratios, 1 / rows))
-    gaussian = rows / 2 * (np.linalg.slogdet(numbers @ numbers.T / rows + ridge)[1] - np.linalg.slogdet(within)[1])
-    return Noise(logs, float(logs.sum()), float(logs.sum() - gaussian))
+    (levels, rows), count = members.shape, len(numbers)
+    features = np.concatenate([members, labels, numbers, target])
+    gram = (exact := features.astype(float)).dot(exact.T) + 1e-7 * rows * np.eye(len(features))
+    known, own = levels + len(labels), slice(levels + len(labels), levels + len(labels) + count)
+    shifts = dposv(gram[:known, :known], gram[:known, own])[1]
+    slopes = np.linalg.solve(gram[own, own] - gram[own, :known].dot(shifts), shifts[:levels].T).T * rows
+    weights = np.concatenate([-slopes.dot(shifts[levels:].T), slopes], axis=1)
+    odds = weights.astype(np.float32).dot(features[levels : own.stop]) + prior
+    odds -= (slopes * shifts[:levels]).sum(axis=1, keepdims=True).astype(np.float32) / 2
+    odds -= odds.max(axis=0)
+    logs = np.einsum("ij,ij->j", odds - prior, members) - np.log(np.exp(odds).sum(axis=0))
+    # By least squares, the same gain is the drop in the log variance of the target, once the numbers join the labels.
+    sums, rest = gram[:levels, levels:].sum(axis=0), gram[levels:, levels:]
+    factor = dpotrf(rest - np.outer(sums, sums / rows), lower=True)[0][-len(target) :, len(labels) :]
+    drop = np.linalg.slogdet(factor.dot(factor.T))[1] / 2 - np.log(np.abs(factor[:, count:].diagonal())).sum()
+    return float(np.maximum(logs, -log(rows)).sum(dtype=float) - rows * drop)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.stats.independence.gaussian import BasisRatio
+from causal_nb.stats.scores.basis_ratio import BasisRatio
 from causal_nb.stats.scores.categorical import Dirichlet
 from causal_nb.stats.scores.filling import Filling
 from causal_nb.stats.scores.gaussian import GramScore
@@ -119,7 +119,7 @@ class DefaultScore(GramScore):
     @cached_property
     def test(self) -> BasisRatio | None:
         """One that sees what this score sees. Where all columns have tables, the usual test of counts does."""
-        return None if self.models.tabled.all() else BasisRatio(self.table, self.gram.without_splines(), self.gram)
+        return None if self.models.tabled.all() else BasisRatio(self.pairs, self.gram, self.models.curved)
 
     def _labels(self, parents: Sequence[int]) -> tuple[int, ...]:
         return tuple(filter(self.labelled.item, parents))

@@ -36,7 +36,9 @@ class Pairs:
         curvature = features.curvature(sampled, features.present, numbers)
         self.curved = self.worth_a_curve(curvature) & (curvature * rows > self.gain * size)
         curvature = np.where(self.curved, curvature, 0)
-        self.strength += np.maximum(curvature, curvature.T)
+        curvature = np.maximum(curvature, curvature.T)
+        self.strength += curvature
+        self.information = np.maximum(self.gain - 0.75 * (df - 1), 0) / (rows * shared) + curvature / (size * shared)
         self.ties = np.log1p(self.strength).sum(axis=1) / max(count - 2, 4)  # how closely each is tied to the others
 
     def _price_of_noise(self) -> float:

@@ -1,6 +1,7 @@
 """A column given its parents, fitted on the rows themselves, so that its noise can have its real shape."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from math import inf, log
 from typing import NamedTuple
 
@@ -31,10 +32,10 @@ class Shapes:
 
     def __init__(self, features: Features, raw: np.ndarray):
         self.features, self.raw = features, raw.tolist()
+        self._shares = lru_cache(32)(self._count_shares)
 
     def inputs(self, parents: Curved, rows: Rows = slice(None)) -> list[np.ndarray]:
-        found = [self.features.sampled(at, self.raw[at], curved) for at, curved in parents.items()]
-        return [each[:, rows] if isinstance(rows, slice) else each.take(rows, 1) for each in found]
+        return [taken(self.features.sampled(at, self.raw[at], curved), rows) for at, curved in parents.items()]
 
     def fits(
         self, child: int, parents: Curved, rows: Rows, spread: bool, careful: bool, least: float = -inf
@@ -72,26 +73,27 @@ class Shapes:
 
     def of_category(self, child: int, parents: Curved) -> float:
         """The same for a category: what its numeric parents really tell about it, less what least squares says."""
-        features, rows = self.features, self.features.complete((child, *parents))
-        labels = {at: False for at in parents if features.labelled[at]}
-        held, numbers = (
-            self.inputs(labels, rows),
-            self.inputs({x: parents[x] for x in parents if x not in labels}, rows),
-        )
-        column, target = features.readings[child].values, features.sampled(child, False, False)[:, rows]
+        features, labels = self.features, tuple(at for at in parents if self.features.labelled.item(at))
+        rows = features.complete((child, *parents))
+        target, *held = self.inputs(dict.fromkeys((child, *labels), False), rows)
+        numbers = self.inputs({at: curved for at, curved in parents.items() if at not in labels}, rows)
         if (size := target.shape[1]) < FEWEST_ROWS + 2 * sum(map(len, held + numbers)):
             return 0.0
-        strata = np.zeros(size, int)
-        for each in (features.readings[at].values for at in labels):
-            strata = strata * len(each.levels) + each.values[features.sample[rows]]
-            strata = np.unique(strata, return_inverse=True)[1] if strata.max() > size else strata
-        of_numbers, of_labels = (np.concatenate([np.empty((0, size)), *blocks]) for blocks in (numbers, held))
-        found = discriminant(column.values[features.sample[rows]], of_numbers, of_labels, strata)
-        gain = found.shape
-        if spare := np.count_nonzero(column.counts) - 1 - len(target):  # ordered levels, which paid for one slope
-            fitted = np.log(Fit(target[0], held).residual.var() / Fit(target[0], held + numbers).residual.var())
-            gain = found.likelihood - size / 2 * fitted - 1.5 * spare * len(numbers)
-        return gain * features.rows / size
+        members, prior = (taken(each, rows) for each in self._shares(child, labels))
+        gain = discriminant(members, prior, np.concatenate([target[:0], *held]), np.concatenate(numbers), target)
+        spare = len(members) - 1 - len(target)  # ordered levels paid for one slope only
+        return (gain - 1.5 * spare * sum(map(len, numbers))) * features.rows / size
+
+    def _count_shares(self, child: int, labels: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """[level, row]: whether the row has this level of a category, and its log share among rows with its labels."""
+        column, sample = self.features.readings[child].values, self.features.sample
+        strata = np.zeros(len(sample), int)
+        for each in (self.features.readings[at].values for at in labels):
+            strata = strata * (len(each.levels) + 1) + each.values[sample] + 1
+            strata = np.unique(strata, return_inverse=True)[1] if strata.max() > len(sample) else strata
+        members = (column.values[sample] == np.flatnonzero(column.counts)[:, None]).astype(np.float32)
+        shares = np.array([np.bincount(strata, each) for each in members]) + members.mean(axis=1, keepdims=True) + 1e-9
+        return members, np.log(shares / shares.sum(axis=0), dtype=np.float32).take(strata, axis=1)
 
     def logistic(self, child: int, parents: Curved, also: tuple[int, ...]) -> float:
         """The log likelihood of a category whose parents add up on the log odds, for all the table's rows."""
@@ -99,3 +101,7 @@ class Shapes:
         counts = np.eye(len(column.levels))[column.values[self.features.sample[rows]]]
         design = np.concatenate([np.ones((1, len(counts))), *self.inputs(parents, rows)]).T
         return logistic(counts, 3 * design).likelihood * self.features.rows / max(len(counts), 1)
+
+
+def taken(features: np.ndarray, rows: Rows) -> np.ndarray:
+    return features[:, rows] if isinstance(rows, slice) else features.take(rows, axis=1)
