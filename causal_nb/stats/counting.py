@@ -52,15 +52,15 @@ class Tally:
     def _strata(self, given: tuple[int, ...]) -> tuple[np.ndarray, int]:
         """Each row's stratum and how many there may be. An incomplete row is in stratum -1."""
         if not given:
-            return np.zeros(self.rows, np.intp), 1
+            return np.zeros(self.rows, np.int32), 1
         (before, count), codes = self.strata(given[:-1]), self.codes[given[-1]]
-        strata, count = before * self.levels[given[-1]] + codes, count * int(self.levels[given[-1]])
+        strata, count = before * self.levels.item(given[-1]) + codes, count * self.levels.item(given[-1])
         if not self.complete:
             strata[(before < 0) | (codes < 0)] = -1
         if count > self.rows // 8:  # number only those that occur, so that no table outgrows the data
             occurs = np.bincount(strata + 1, minlength=1) > 0
             occurs[0] = False
-            strata, count = (occurs.cumsum() - 1)[strata + 1], int(occurs.sum())
+            strata, count = (occurs.cumsum(dtype=np.int32) - 1).take(strata + 1), int(occurs.sum())
         return strata, count
 
     def tables(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

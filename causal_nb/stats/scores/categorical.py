@@ -20,11 +20,19 @@ CACHED_CELLS = 1 << 13  # whose terms fit in the processor's cache
 # equal shares to the column's own. Small strengths expect the parents to all but decide; large ones, to matter little.
 STRENGTH = np.array([0.05, 0.2, 0.8, 3.2, 1, 6, 36])
 LEAN = np.array([0, 0, 0, 0, 0.8, 0.8, 0.8])
+LEANING = slice(4, 7)
 
 
 def likelihoods(n_log_n: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The greatest log likelihood of counts [setting, level of the child, place], at each place."""
     return n_log_n.take(counts).sum(axis=(0, 1)) - n_log_n.take(counts.sum(axis=1)).sum(axis=0)
+
+
+def _log_rising(imagined: np.ndarray, length: int) -> np.ndarray:
+    """ln Γ(a + n) − ln Γ(a), as [n, a]."""
+    found = np.zeros((len(imagined), length))
+    np.log(imagined[:, None] + np.arange(length - 1.0)).cumsum(axis=1, out=found[:, 1:])
+    return found.T
 
 
 class CountScore(LocalScore):
@@ -50,19 +58,36 @@ class CountScore(LocalScore):
         return np.array([(self._whole if self.table.complete else self._chained)(child, each) for each in parent_sets])
 
     def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
-        if not self.table.complete:
-            return super().grown(child, parents, extras)
         columns, scores = np.array(extras, int), np.full(len(extras), -np.inf)
-        settings = self._settings(parents) * self.tally.levels[columns]
-        fitting = (settings <= self.largest / self.tally.levels[child]).nonzero()[0]
-        for at, tables in self.tally.grown(child, parents, columns[fitting]) if len(fitting) else ():
-            scores[fitting[at]] = self.fit(child, tables, settings[fitting[at]], len(parents) + 1)
+        fitting = self._fitting(child, parents, columns)
+        scores[fitting] = (self._fits if self.table.complete else self._chains)(child, parents, columns[fitting])
+        return scores
+
+    def _fits(self, child: int, parents: tuple[int, ...], extras: np.ndarray, needed: int | None = None) -> np.ndarray:
+        """The fit with each extra as one more parent, on the rows that also have the `needed` column."""
+        fits, settings = np.empty(len(extras)), self._settings(parents) * self.tally.levels[extras]
+        for at, tables in self.tally.grown(child, parents, extras, needed):
+            fits[at] = self.fit(child, tables, settings[at], len(parents) + 1)
+        return fits
+
+    def _chains(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        """The score of the parents before each extra, what the extra adds, and then what each later parent adds."""
+        places, scores = np.searchsorted(parents, extras), np.empty(len(extras))
+        for place in range(len(parents) + 1):
+            before, joining, joined = parents[:place], (places == place).nonzero()[0], (places < place).nonzero()[0]
+            for at, tables in self.tally.grown(child, before, extras[joining]):
+                at, settings = joining[at], np.full(len(at), self._settings(before))
+                merged = Families(np.add.reduceat(tables.counts, tables.starts, axis=2), np.arange(len(at)))
+                with_it = self.fit(child, tables, settings * self.tally.levels[extras[at]], place + 1)
+                scores[at] = self._chained(child, before) + with_it - self.fit(child, merged, settings, place)
+            if len(joined):
+                with_it = self._fits(child, before, extras[joined])
+                scores[joined] += with_it - self._fits(child, before[:-1], extras[joined], needed=before[-1])
         return scores
 
     def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
-        found, levels, n_log_n = np.zeros(len(extras)), self.tally.levels, self.tally.n_log_n
-        fitting = np.flatnonzero(self._settings(parents) * levels[extras] * levels[child] <= self.largest)
-        for at, (counts, starts) in self.tally.grown(child, parents, extras[fitting]) if len(fitting) else ():
+        found, fitting, n_log_n = np.zeros(len(extras)), self._fitting(child, parents, extras), self.tally.n_log_n
+        for at, (counts, starts) in self.tally.grown(child, parents, extras[fitting]):
             merged, cells = np.add.reduceat(counts, starts, axis=2), counts.sum(axis=1)
             free = np.maximum((merged > 0).sum(axis=1) - 1, 0) * np.maximum(
                 np.add.reduceat(cells > 0, starts, 1, int) - 1, 0
@@ -74,19 +99,18 @@ class CountScore(LocalScore):
     def _settings(self, parents: tuple[int, ...]) -> float:
         return prod(map(self.tally.levels.item, parents), start=1.0)
 
+    def _fitting(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        """The places of the extras that leave the table small enough to judge."""
+        most = self.largest / self._settings(parents) / self.tally.levels.item(child)
+        return (self.tally.levels[extras] <= most).nonzero()[0]
+
     def _whole(self, child: int, parents: tuple[int, ...]) -> float:
         if (settings := self._settings(parents)) > self.largest / self.tally.levels[child]:
             return -np.inf
         return self.fit(child, self.tally.family(child, parents), np.array([settings]), len(parents)).item()
 
     def _chain(self, child: int, parents: tuple[int, ...]) -> float:
-        if (whole := self._whole(child, parents)) == -np.inf or not parents:
-            return whole
-        before = parents[:-1]
-        _, (counts, starts) = next(self.tally.grown(child, before, np.array(parents[-1:])))
-        merged = Families(counts.sum(axis=2, keepdims=True), starts)
-        without = self.fit(child, merged, np.array([self._settings(before)]), len(before)).item()
-        return self._chained(child, before) + whole - without
+        return self.grown(child, parents[:-1], parents[-1:]).item() if parents else self._whole(child, ())
 
 
 class DiscreteBic(CountScore):
@@ -128,7 +152,7 @@ class Dirichlet(CountScore):
         super().__init__(table)
         self.cost = log(len(table.names)) if cost is None else cost
         self._terms = lru_cache((1 << 20) // min(table.rows, 2 * TABULATED))(self._tabulate)
-        self._prior_costs = cache(self._tabulate_costs)
+        self._common, self._prior_costs = lru_cache(16)(self._tabulate_common), cache(self._tabulate_costs)
 
     def fit(self, child: int, tables: Families, settings: np.ndarray, parents: int) -> np.ndarray:
         strata, levels, width = tables.counts.shape
@@ -137,8 +161,10 @@ class Dirichlet(CountScore):
         sums = np.add.reduceat(by_level, tables.starts)
         chances = sums[:, :-1] - self._prior_costs(levels).take(sums[:, -1].astype(int), axis=0, mode="clip")
         found = np.logaddexp.reduce(chances, axis=1) - self.cost * parents
+        if parents:
+            return found
         # Equal shares need no learning. Without that choice, a useless parent would gain just by thinning the counts.
-        return found if parents else np.logaddexp(found, -tables.counts.sum() * log(levels) - log(len(STRENGTH)))
+        return np.logaddexp(found, -tables.counts.sum(axis=(0, 1)) * log(levels) - log(len(STRENGTH)))
 
     def _summed(self, child: int, counts: np.ndarray) -> np.ndarray:
         """For each place on the last axis: the log chance under each prior, and then how many settings occur."""
@@ -164,12 +190,18 @@ class Dirichlet(CountScore):
         imagined = STRENGTH * (1 - LEAN + LEAN * len(seen) * seen[:, None] / max(seen.sum(), 1))
         imagined = np.vstack([imagined, imagined.sum(axis=0)])
         lengths = np.minimum(np.append(seen, seen.sum()), TABULATED) + 1
-        starts, terms = lengths.cumsum() - lengths, np.zeros((lengths.sum(), len(STRENGTH) + 1))
-        for prior, start, length in zip(imagined, starts, lengths):
-            terms[start + 1 : start + length, :-1] = np.log(prior[:, None] + np.arange(length - 1)).cumsum(axis=1).T
-        terms[starts[-1] :] *= -1
-        terms[starts[-1] + 1 :, -1] = 1
+        starts, (cells, totals) = lengths.cumsum() - lengths, self._common(len(seen))
+        terms = np.concatenate([*(cells[:length] for length in lengths[:-1]), totals[: lengths[-1]]])
+        for priors, start, length in zip(imagined[:-1, LEANING], starts, lengths):
+            terms[start : start + length, LEANING] = _log_rising(priors, length)
         return imagined, starts[:, None], terms
+
+    def _tabulate_common(self, levels: int) -> tuple[np.ndarray, np.ndarray]:
+        """The terms that all columns with so many levels share: of a count, if the prior does not lean, and of a total."""
+        cells, totals = np.zeros((2, length := min(self.table.rows, TABULATED) + 1, len(STRENGTH) + 1))
+        cells[:, :-1], totals[:, :-1] = _log_rising(STRENGTH, length), -_log_rising(STRENGTH * levels, length)
+        totals[1:, -1] = 1
+        return cells, totals
 
     def _tabulate_costs(self, levels: int) -> np.ndarray:
         """What each prior costs, by how many settings occur.

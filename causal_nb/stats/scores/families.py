@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
+from causal_nb.clock import ticking
 from causal_nb.stats.arrays import groups
 from causal_nb.stats.counting import Tally
 from causal_nb.table import Table
@@ -39,13 +40,20 @@ class FamilyTally(Tally):
         cells, size = self._cells(child, parents)
         return Families(np.bincount(cells, minlength=size)[:size].reshape(-1, self.levels[child], 1), self._ramp[:1])
 
-    def grown(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> Iterator[tuple[np.ndarray, Families]]:
+    def grown(
+        self, child: int, parents: tuple[int, ...], extras: np.ndarray, needed: int | None = None
+    ) -> Iterator[tuple[np.ndarray, Families]]:
         """The tables with each of `extras` as one more parent, in batches: which of them, and their tables.
 
         One sparse product adds up the indicators of the rows that fall in each cell of the child's present table.
+        The rows that lack the `needed` column are left out.
         """
+        if not len(extras):
+            return
         cells, size = self._cells(child, parents)
-        for at, columns, first in self._batches(child, extras):
+        if needed is not None:
+            cells[self.codes[needed] < 0] = size
+        for at, columns, first in ticking(self._batches(child, extras)):
             sizes = self.levels[extras[at]]
             starts = sizes.cumsum() - sizes
             picked = (first - starts).repeat(sizes)
@@ -98,4 +106,6 @@ class FamilyTally(Tally):
 
 def _adder(cells: int, rows: int) -> csc_array:
     """A matrix with a single 1 for each row. Its `indices` say in which cell, and are quicker to set than to build."""
-    return csc_array((np.ones(rows, np.int16), np.zeros(rows, int), np.arange(rows + 1)), shape=(cells, rows))
+    return csc_array(
+        (np.ones(rows, np.int16), np.zeros(rows, np.int32), np.arange(rows + 1, dtype=np.int32)), shape=(cells, rows)
+    )
