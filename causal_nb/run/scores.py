@@ -1,7 +1,9 @@
 """Local scores, as an algorithm sees them: by name, cached, and within the user's knowledge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import inf
+
+import numpy as np
 
 from causal_nb.errors import DataError, known
 from causal_nb.run.run import Run
@@ -70,17 +72,16 @@ class Scores:
             self.run.tick()
         return [seen[parents] for parents in sets]
 
-    def grown(self, child: str, parents: Iterable[str], extras: Sequence[str], above: float = inf) -> list[float]:
-        """The child's score with each of `extras` added in turn. The fastest batch; only scores `above` are cached."""
-        chosen, seen = frozenset(parents), self._known[child]
-        if not extras or not self._allowed(child, chosen):
-            return [-inf] * len(extras)
-        found = self.score.grown(self.index_of[child], self.numbered(chosen), [self.index_of[x] for x in extras])
-        values = found.round(DIGITS).tolist()
+    def grown(self, child: str, parents: Parents, extras: np.ndarray, above: float) -> np.ndarray:
+        """The child's score with each of these numbered columns added in turn. Only scores `above` are cached."""
+        seen, names = self._known[child], self.run.names
+        found = self.score.grown(self.index_of[child], self.numbered(parents), extras.tolist()).round(DIGITS)
         if self.run.knowledge:
-            values = [value if self._allowed(child, [extra]) else -inf for extra, value in zip(extras, values)]
+            found[[not self.run.knowledge.allows(names[at], child) for at in extras.tolist()]] = -inf
+        for at in (found > above).nonzero()[0].tolist():
+            found[at] = seen.setdefault(parents | {names[extras.item(at)]}, found.item(at))
         self.run.tick()
-        return [seen.setdefault(chosen | {x}, value) if value > above else value for x, value in zip(extras, values)]
+        return found
 
     def curved(self, parent: str, child: str) -> bool:
         return bool(self.score.curved(self.index_of[child], self.index_of[parent]))

@@ -60,7 +60,7 @@ def conclude(run: Run, gains: Gains, dag: Graph) -> None:
 def weigh(run: Run, gains: Gains, dag: Graph, passed_over: Reason = PASSED_OVER) -> dict[Pair, int]:
     """Returns the step at which each pair was weighed. A gap is weighed as an arrow that follows the DAG's order."""
     steps, scores, allows = {}, gains.scores, run.knowledge.allows
-    ancestors = {node: dag.ancestors(node) for node in dag.nodes}
+    ancestors = dag.ancestry()
     earlier: set[str] = set()
     for child in sorted(dag.nodes, key=lambda node: len(ancestors[node])):
         parents = frozenset(dag.parents(child))

@@ -80,17 +80,14 @@ class Gram:
         if not len(extras):
             return np.empty(0)
         (picked, factor, left), own = self._factor(child, self.features(parents, widths)), len(self._targets[child])
-        rows, shares, sizes = (
-            self.matrix.take(picked, 0),
-            np.empty(len(extras)),
-            self.widths if widths is None else widths,
-        )
-        for at in [slice(None)] if len(self.matrix) == len(sizes) else groups(sizes[extras]):
-            firsts, width = self.first[extras[at]], sizes[extras[at][0]]
+        rows, shares = self.matrix.take(picked, 0), np.empty(len(extras))
+        sizes = self.widths if widths is None else widths
+        for at in [slice(None)] if self._plain else groups(sizes[extras]):
+            firsts, width = (extras, 1) if self._plain else (self.first[extras[at]], sizes[extras[at][0]])
             if width == 1:
-                cross = dtrtrs(factor, rows.take(firsts, 1), lower=True)[0] ** 2
-                unknown = np.maximum(self._variances[firsts] - cross[:-own].sum(axis=0), RIDGE)
-                shares[at] = 1 - cross[-own:].sum(axis=0) / unknown
+                cross = np.square(dtrtrs(factor, rows.take(firsts, 1), 1)[0])
+                known, whole = _unit_and_sums(len(picked), own)[1].dot(cross)
+                shares[at] = 1 - (whole - known) / np.maximum(self._variances.take(firsts) - known, RIDGE)
                 continue
             others = firsts[:, None] + np.arange(width)
             cross = dtrtrs(factor, rows.take(others.ravel(), 1), lower=True)[0].T.reshape(len(firsts), width, -1)

@@ -197,7 +197,7 @@ class Dirichlet(CountScore):
         return imagined, starts[:, None], terms
 
     def _tabulate_common(self, levels: int) -> tuple[np.ndarray, np.ndarray]:
-        """The terms that all columns with so many levels share: of a count, if the prior does not lean, and of a total."""
+        """What all columns with so many levels share: the terms of a count where no prior leans, and of a total."""
         cells, totals = np.zeros((2, length := min(self.table.rows, TABULATED) + 1, len(STRENGTH) + 1))
         cells[:, :-1], totals[:, :-1] = _log_rising(STRENGTH, length), -_log_rising(STRENGTH * levels, length)
         totals[1:, -1] = 1

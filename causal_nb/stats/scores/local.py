@@ -28,7 +28,7 @@ class LocalScore:
 
     def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
         """The child's score with each of `extras` added to `parents` in turn: the batch that searches ask for most."""
-        return self(child, [tuple(sorted((*parents, extra))) for extra in extras])
+        raise NotImplementedError
 
     def curved(self, child: int, parents: np.ndarray | int) -> np.ndarray:
         """Whether each of these parents is fitted by a curve."""
@@ -40,6 +40,6 @@ class LocalScore:
 
     def undetected(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
         """The upper 95% limit of each extra's partial correlation with the child; NaN if no row has both."""
-        rows = self.table.count_complete(np.column_stack([extras, np.full(len(extras), child)]))
+        rows = self.table.count_complete(np.array([extras, np.full(len(extras), child)]).T)
         z = np.sqrt(np.maximum(self.likelihood_ratios(child, parents, extras) * rows / self.table.rows, 0)) + 1.96
         return np.sqrt(-np.expm1(-(z**2) / np.where(rows > 0, rows, np.nan)))
