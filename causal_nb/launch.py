@@ -49,8 +49,12 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
     skeleton = None if options.get("skeleton") is None else as_skeleton(options["skeleton"])
     named = [node for edge in skeleton.edges for node in edge] if skeleton else []
     deadline = monotonic() + (options.get("time_limit") or inf)
-    with watched(partial(_limit_reading, deadline)):
-        table = take_table(source, options, named + [str(target)] * (target is not None))
+    try:
+        with watched(partial(_limit_reading, deadline)):
+            table = take_table(source, options, named + [str(target)] * (target is not None))
+    except Stop:
+        remedy = "Raise time_limit, or pass a smaller table."
+        raise DataError("The time limit passed while the table was being read.", remedy) from None
     method.check(table)
     own, shared = ({name: _chosen(options, name, value) for name, value in part.items()} for part in (own, RUN_OPTIONS))
     if skeleton:
@@ -86,7 +90,7 @@ def launch(source: object, method: Method, options: dict[str, Any], target: obje
 def _limit_reading(deadline: float) -> None:
     """Without a table there is no result, not even a partial one. So reading that is nearly done may finish."""
     if monotonic() > deadline + GRACE:
-        raise DataError("The time limit passed while the table was being read.", "Raise it, or pass a smaller table.")
+        raise Stop
 
 
 def as_skeleton(given: Any) -> Graph:

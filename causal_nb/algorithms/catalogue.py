@@ -8,7 +8,7 @@ from pkgutil import walk_packages
 from typing import NamedTuple, TypeVar
 
 from causal_nb.table import Table
-from causal_nb.table.kinds import require_kinds
+from causal_nb.table.limits import require_kinds
 
 Algorithm = TypeVar("Algorithm", bound=Callable[..., None])
 KINDS = ("categorical", "continuous", "mixed")

@@ -1,4 +1,4 @@
-"""The only door from an algorithm to the data: it asks, caches, records and applies knowledge."""
+"""An algorithm's only way to the data: it asks, caches, records and applies knowledge."""
 
 from causal_nb.run.cache import Answer
 from causal_nb.run.ci_tests import CITests

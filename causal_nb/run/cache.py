@@ -164,8 +164,8 @@ class Answer:
     def strength(self) -> tuple[float, float]:
         """A key that ranks associations: by log p-value and, where that underflows, by statistic over df."""
         statistic, df, p_value = self._cache.numbers[self._slot, :3].tolist()
-        surprise = inf if p_value == 0 else round(-log(p_value), 8) if p_value < 1 else 0
-        return surprise, round(statistic / (df if df > 1 else 1), 10) if statistic > 0 else 0
+        minus_log_p = inf if p_value == 0 else round(-log(p_value), 8) if p_value < 1 else 0
+        return minus_log_p, round(statistic / (df if df > 1 else 1), 10) if statistic > 0 else 0
 
     def __repr__(self) -> str:
         return f"Answer({self._cache.trace.event(self.step)})"

@@ -1,4 +1,4 @@
-"""The door to a direction method: it asks about pairs, remembers the verdicts and records them."""
+"""A direction method, as an algorithm sees it: asked about pairs by name, cached and recorded."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol

@@ -1,4 +1,4 @@
-"""The doors for methods that fit an equation to every column: DirectLiNGAM, RESIT, CAM, CGNN and brute force."""
+"""Regressions for the methods that fit an equation to every column: DirectLiNGAM, RESIT, CAM, CGNN and brute force."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache

@@ -28,7 +28,7 @@ class Information:
         """The nodes that tell most about this one, best first."""
         return [self.names[at] for at in self._ranked[self.index_of[node], :count].tolist()]
 
-    def balls(self, graph: Graph, radius: float) -> dict[str, list[str]]:
+    def neighbourhoods(self, graph: Graph, radius: float) -> dict[str, list[str]]:
         """The nodes within the radius of each node: the nearest first, and of those the most informative."""
         size = len(self.names)
         linked = [self.index_of[other] for node in self.names for other in graph.neighbours(node)]

@@ -8,8 +8,7 @@ from causal_nb.stats.arrays import groups
 from causal_nb.stats.independence.prediction import Prediction
 from causal_nb.stats.regression.complete_cases import complete_case_gram
 from causal_nb.table import Column, Table
-
-TRUTHS = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}
+from causal_nb.table.cells import TRUTHS
 
 
 def as_amounts(column: Column) -> Column:

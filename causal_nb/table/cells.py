@@ -8,7 +8,7 @@ from math import nan
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "<NA>"})
 # Tetrad's mark for a missing value, and a spreadsheet's errors. Reading these as gaps is worth a note.
 NO_VALUE = frozenset({"*", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!"})
-TRUTHS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+TRUTHS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 
 _SPACES = " \u00a0\u202f'’"  # what groups thousands besides a comma or a point
 _OTHER_MARK = {".": ",", ",": "."}

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from causal_nb.clock import ticking
 from causal_nb.table.cells import DATE, MISSING, NO_VALUE, TRUTHS, lookalikes
 from causal_nb.table.model import RARE, Column
 from causal_nb.table.numeric import DATES, FEW, NumberReader, Unusable, rows_where
@@ -47,7 +48,7 @@ class ColumnReader(NumberReader):
 
     def text(self, codes: np.ndarray, labels: list[str], given: pd.CategoricalDtype | None = None) -> Column:
         """`codes` index `labels`, with -1 for a gap. `given` is the type of a pandas category, whose levels stand."""
-        labels = [unicodedata.normalize("NFC", label.strip()) for label in labels]
+        labels = [unicodedata.normalize("NFC", label.strip()) for label in ticking(labels)]
         if given is None:
             labels = self.without_gaps(codes, labels)
         spellings = set(labels) - {""}
@@ -84,7 +85,7 @@ class ColumnReader(NumberReader):
                 f"Read {' and '.join(sorted(marks))} as missing, in {count} of the cells of {self.name!r}."
             )
         gaps = (MISSING | marks).difference(self.scale)
-        return ["" if label in gaps else label for label in labels]
+        return ["" if label in gaps else label for label in ticking(labels)]
 
     def without_strays(self, column: Column) -> Column:
         """One row can show nothing about its label, yet a level costs every edge of its column more parameters."""
@@ -120,7 +121,7 @@ class ColumnReader(NumberReader):
 
     def merge_spellings(self, codes: np.ndarray, labels: list[str]) -> dict[str, str]:
         """The level that each label stands for. Yes, yes and TRUE are one; AA and aa may or may not be."""
-        groups: dict[str, list[str]] = {}
+        groups: dict[str | float, list[str]] = {}
         for label in sorted(set(labels) - {""}):
             groups.setdefault(TRUTHS.get(label.casefold(), label.casefold()), []).append(label)
         level_of: dict[str, str] = {}
@@ -130,7 +131,7 @@ class ColumnReader(NumberReader):
                 continue
             rows = {spelling: rows_where(codes, map(spelling.__eq__, labels)) for spelling in spellings}
             listed = " and ".join(map(repr, spellings))
-            if self.case_sensitive is False or folded in TRUTHS:
+            if self.case_sensitive is False or folded in TRUTHS.values():
                 usual = max(spellings, key=lambda spelling: rows[spelling].sum())
                 level_of |= dict.fromkeys(spellings, usual)
                 self.notes.append(f"In {self.name!r}, {len(spellings)} spellings of {usual!r} are one label.")

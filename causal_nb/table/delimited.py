@@ -13,6 +13,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from causal_nb.clock import tick, ticking
 from causal_nb.errors import DataError
 from causal_nb.table.cells import MISSING, decimal_mark, is_number, number, usual_spelling
 from causal_nb.table.layout import has_header, holds_units, split_lines, table_start, usual_width
@@ -55,7 +56,8 @@ class DelimitedReader:
             if below and holds_units(below[0][0], [row for row, _ in below[1:]]):
                 skipped = below[0][1]
                 self.notes.append(f"Skipped line {skipped}, a row of units or descriptions.")
-        lines = _line_numbers(_located(records(strict=True)), skipped, names)
+        plain = None if escape or separator == " " else _plain_lines(text, skipped, names, separator)
+        lines = plain or _line_numbers(_located(records(strict=True)), skipped, names)
         refuse_if_too_large(len(lines), len(names))
         if self.decimal is None:
             self.find_decimal([(row, line) for row, line in head if line > skipped][: 10_000 // len(names)], separator)
@@ -77,7 +79,7 @@ class DelimitedReader:
                 skipinitialspace=True,
                 low_memory=self.decimal != ",",  # in pieces, 1,5 could be parsed in some and left as text in others
             )
-        frame.index = pd.Index(np.array(lines))
+        frame.index = pd.Index(np.arange(plain.start, plain.stop) if plain else np.array(lines))
         return self.tidy(frame[frame.index > 0] if 0 in lines else frame, names)
 
     def find_names(self, rows: list[list[str]], lines_before: list[int]) -> tuple[list[str], int]:
@@ -128,7 +130,7 @@ class DelimitedReader:
             return number(usual_spelling(str(cell).strip()).strip("$€£¥% "), self.decimal or ".")
 
         sums, beyond = [], False
-        for place, cell in frame.iloc[-1].dropna().items():
+        for place, cell in ticking(frame.iloc[-1].dropna().items()):
             cells = frame[place]
             if isinstance(cell, str) and TOTAL.fullmatch(cell) and (cells == cell).sum() == 1:
                 return True
@@ -170,6 +172,20 @@ def _check_size(text: IO[str], separator: str) -> None:
         refuse_if_too_large(rows - HEAD, 1)
 
 
+def _plain_lines(text: IO[str], skipped: int, names: list[str], separator: str) -> range | None:
+    """The data rows' lines, if each line is plainly one full row. Seeing that takes a third of the time to parse it."""
+    text.seek(0)
+    lines, end, filled = islice(text, skipped, None), skipped + 1, re.compile(rf"[^\s{separator}]")
+    while block := list(islice(lines, SAMPLE // len(names))):
+        whole, widths = "".join(block), {line.count(separator) + 1 for line in block}
+        if '"' in whole or max(names, key=len) in whole or widths != {len(names)} or not all(map(filled.search, block)):
+            return None
+        end += len(block)
+        refuse_if_too_large(end - skipped - 1, len(names))
+        tick()
+    return range(skipped + 1, end)
+
+
 def _located(reader: Any) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line that it starts on."""
     line = 1
@@ -198,6 +214,7 @@ def _line_numbers(rows: Iterator[tuple[int, list[str]]], skipped: int, names: li
         elif row == names:
             raise DataError(f"Line {line} repeats the header. Delete that line.")
         lines.append(line)
-        if not line % 4096:
+        if not line % 256:
+            tick()
             refuse_if_too_large(len(lines), width)
     return lines

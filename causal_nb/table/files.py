@@ -12,7 +12,8 @@ from typing import Any
 
 import pandas as pd
 
-from causal_nb.errors import DataError, known
+from causal_nb.clock import tick, ticking
+from causal_nb.errors import DataError, Stop, known
 from causal_nb.table.delimited import HEAD, SAMPLE, DelimitedReader
 from causal_nb.table.layout import find_dialect
 from causal_nb.table.limits import MIN_ROWS, refuse_if_too_large
@@ -34,6 +35,14 @@ def encoding_of(data: bytes, what: str) -> str:
     return "utf-8" if encoding == "ascii" else encoding
 
 
+class TickingText(io.TextIOWrapper):
+    """Ticks at each block that is read, so that pandas' parser can be stopped."""
+
+    def read(self, size: int | None = -1) -> str:
+        tick()
+        return super().read(size)
+
+
 class FileReader(DelimitedReader):
     """Reads one file, by its ending. A worksheet is read as delimited text, so that the same rules hold for both."""
 
@@ -47,12 +56,14 @@ class FileReader(DelimitedReader):
         readers = {".parquet": self.parquet, ".dta": self.stata, ".xlsx": self.workbook, ".xlsm": self.workbook}
         try:
             return readers.get(suffix, self.text)()
-        except (DataError, MemoryError):
+        except (DataError, MemoryError, Stop):
             raise
         except ModuleNotFoundError as error:
             package = str(error.name).partition(".")[0]
             raise DataError(f"Reading {suffix} files needs {package}. Install it with: pip install {package}") from None
         except Exception as error:  # on a damaged file, a parser may raise anything
+            if "Calling read(nbytes) on source failed" in str(error):  # what pandas' parser makes of Ctrl+C
+                raise KeyboardInterrupt from None
             raise DataError(f"{self.path.name} could not be read ({str(error).strip()}). {SAVE_AS}") from error
 
     def parquet(self) -> pd.DataFrame:
@@ -106,7 +117,7 @@ class FileReader(DelimitedReader):
             encoding = encoding_of(file.read(SAMPLE), self.path.name)
             if not encoding.startswith("utf"):
                 self.notes.append("Read the file as Western European text. If names look wrong, save it as UTF-8.")
-            text = io.TextIOWrapper(file, encoding)
+            text = TickingText(file, encoding)
             text.seek(0)
             lines = list(filter(str.strip, text.read(SAMPLE).splitlines()))[:HEAD]
             if lines and lines[0].strip().lower().startswith("/knowledge"):
@@ -128,7 +139,7 @@ def with_index(frame: pd.DataFrame, names: Container[object]) -> pd.DataFrame:
 
 def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs store a wrong size, which would cut the table short
-    for count, cells in enumerate(sheet.iter_rows(values_only=True)):
+    for count, cells in enumerate(ticking(sheet.iter_rows(values_only=True))):
         row = ["" if cell is None else " ".join(str(cell).splitlines()) for cell in cells]
         while row and not row[-1]:
             row.pop()

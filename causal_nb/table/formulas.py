@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from causal_nb.clock import ticking
 from causal_nb.table.model import Column
 
 MOST_COLUMNS = 300  # a wider table is not searched
@@ -60,7 +61,7 @@ def formulas(columns: Mapping[str, Column]) -> dict[str, str]:
     for log in [True, False][: 1 + any(steps % 1)]:  # sums that no rounding blurs have been found already
         values, slack = _measured(sample, steps, log)
         # A formula may show only once another, which shares its columns, is out of the way.
-        for _ in names:
+        for _ in ticking(names):
             proposals = _proposals(values, slack, [name not in found for name in names])
             tried = (([term(at, log) for at in members], weights) for members, weights in proposals)
             if not (formula := next((formula for formula in tried if _holds(*formula)), None)):

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from causal_nb.clock import ticking
 from causal_nb.errors import DataError, known
-from causal_nb.table.model import Table
+from causal_nb.table.model import Table, fingerprints
 from causal_nb.table.numeric import DATES, ID_NAME, REPEATED_ID
 from causal_nb.table.panels import clustered
 from causal_nb.table.row_order import autocorrelated
@@ -112,7 +113,7 @@ class Keys:
 
     def repeating(self, taken: Collection[str], fewest: int) -> Iterator[Key]:
         """The columns of whole numbers, or of at least so many labels, in which the values recur."""
-        for name in self.free:
+        for name in ticking(self.free):
             column = self.table.columns.get(name)
             if name in taken or name in self.dates or not (column or name in self.ids):
                 continue
@@ -153,15 +154,7 @@ def in_order(table: Table, when: Key | None, who: Key | None) -> Table:
         return table.changed(times=np.arange(table.rows, dtype=np.int64))
     groups = who.codes if who else np.zeros(table.rows, np.int64)
     times = when.codes if when else pd.Series(groups).groupby(groups).cumcount().to_numpy(np.int64)
-    order = np.lexsort([fingerprints(table), times, groups])
+    order = np.lexsort([fingerprints(table.columns.values()), times, groups])
     new = np.append(True, (np.diff(times[order]) != 0) | (np.diff(groups[order]) != 0))
     kept = order[new & (times[order] >= 0) & (groups[order] >= 0)]
     return table.changed(times=times, groups=groups if who else None).take(kept)
-
-
-def fingerprints(table: Table) -> np.ndarray:
-    """A random-looking number for each row that depends only on its values."""
-    found = np.zeros(table.rows, np.uint64)
-    for column in table.columns.values():
-        found = pd.util.hash_array(found + column.values.astype(float).view(np.uint64))
-    return found

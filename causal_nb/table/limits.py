@@ -1,6 +1,9 @@
-"""How small and how large a table may be."""
+"""How small and how large a table may be, and which kinds of column a test, a score or a method can take."""
+
+from collections.abc import Sequence
 
 from causal_nb.errors import DataError
+from causal_nb.table.model import Table
 
 MIN_ROWS = 5
 MAX_ROWS = 5_000_000
@@ -16,3 +19,13 @@ def refuse_if_too_large(rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise DataError(f"The table is past the limit of {limit:,} {what}. {remedy}")
+
+
+def require_kinds(table: Table, kinds: Sequence[str], who: str, instead: str) -> None:
+    """Refuse a column of any other kind, saying `who` cannot take it and what to do `instead`."""
+    for name, column in table.columns.items():
+        if column.kind not in kinds:
+            raise DataError(
+                f"{who} needs {kinds[0]} columns, but {name!r} is {column.kind}. "
+                f"{instead}, or declare that column {kinds[0]}."
+            )

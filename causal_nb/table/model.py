@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from causal_nb.clock import ticking
 from causal_nb.errors import DataError, known
 from causal_nb.table.cells import is_number, number
 
@@ -141,7 +142,7 @@ class Table:
             return {}
         present, found = np.array([self[name].present for name in gappy]), {}
         blanks, most = self.rows - present.sum(axis=1), dict.fromkeys(gappy, SKIPPED - 1)  # blanks accounted for
-        for other, by in labelled.items():
+        for other, by in ticking(labelled.items()):
             always: dict[str, list[int]] = {}
             for code in (by.counts <= blanks.max()).nonzero()[0].tolist():
                 rows = (by.values == code).nonzero()[0]
@@ -187,7 +188,7 @@ class Table:
 
     def take(self, rows: np.ndarray | slice) -> "Table":
         """The same columns, with the same kinds and levels, on some of the rows."""
-        columns = {name: replace(column, values=column.values[rows]) for name, column in self.columns.items()}
+        columns = {name: replace(column, values=column.values[rows]) for name, column in ticking(self.columns.items())}
         by_row = {"row_numbers": self.row_numbers, "groups": self.groups, "times": self.times}
         return self.changed(columns=columns, **{name: part[rows] for name, part in by_row.items() if part is not None})
 
@@ -215,3 +216,11 @@ class Table:
 
 
 PARTS = list(signature(Table).parameters)
+
+
+def fingerprints(columns: Iterable[Column]) -> np.ndarray:
+    """A random-looking number for each row that depends only on its values."""
+    found = np.zeros(1, np.uint64)
+    for column in ticking(columns):
+        found = pd.util.hash_array(found + (column.values + 0.0).view(np.uint64))
+    return found

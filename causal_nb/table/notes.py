@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from causal_nb.table.model import Column, Table
-from causal_nb.table.redundancy import relabellings, repeats
+from causal_nb.table.redundancy import copied_rows, relabellings
 
 GAP_CODES = (-99999, -9999, -999, -99, 999, 9999, 99999)
 TELLING_COLUMNS = 5  # rows hardly ever agree by chance in this many continuous columns
@@ -31,7 +31,8 @@ def column_notes(table: Table, counted: bool) -> Iterator[str]:
     if gaps:
         worst = ", ".join(f"{gaps[name]} in {name!r}" for name in sorted(gaps, key=lambda name: -gaps[name])[:5])
         rest = f", and the rest in {len(gaps) - 5} more" if len(gaps) > 5 else ""
-        yield f"Missing cells: {sum(gaps.values())} ({worst}{rest}). Rows with gaps are kept for their other cells."
+        where = f" ({worst}{rest})" if len(gaps) > 1 else f", all in {some(gaps)}"
+        yield f"Missing cells: {sum(gaps.values())}{where}. Rows with gaps are kept for their other cells."
     skipped: dict[tuple[str, tuple[int, ...]], list[str]] = {}
     for name, when in table.skips.items():
         skipped.setdefault(when, []).append(name)
@@ -66,9 +67,7 @@ def _code_for_missing(values: np.ndarray) -> int | None:
 def _repeated_rows(columns: Mapping[str, Column]) -> int:
     """How many rows are copies, if over 2% are and chance cannot account for it."""
     measured = [column for column in columns.values() if not column.categorical]
-    if len(measured) < TELLING_COLUMNS or 50 * repeats(measured[:2]) <= len(
-        measured[0].values
-    ):  # two clear most tables
+    if len(measured) < TELLING_COLUMNS or 50 * copied_rows(measured[:2]) <= len(measured[0].values):  # two clear most
         return 0
-    copies = repeats(columns.values())
+    copies = copied_rows(columns.values())
     return copies if 50 * copies > len(measured[0].values) else 0

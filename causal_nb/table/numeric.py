@@ -8,6 +8,7 @@ from math import floor, log10
 import numpy as np
 import pandas as pd
 
+from causal_nb.clock import ticking
 from causal_nb.errors import Answers, DataError
 from causal_nb.table.cells import DURATION, QUANTITY, decimal_mark, number, seconds, usual_spelling
 from causal_nb.table.model import Column
@@ -79,13 +80,13 @@ class NumberReader:
         if many and all(DURATION.fullmatch(label) for label in labels if label):
             self.notes.append(f"Read {self.name!r} as lengths of time.")
             return np.array([*map(seconds, labels), np.nan])
-        texts = list(map(usual_spelling, labels))
+        texts = list(map(usual_spelling, ticking(labels)))
         respelt = [text != label for text, label in zip(texts, labels) if label]
         if self.declared != "continuous" and (not any(map(QUANTITY.match, texts)) or (all(respelt) and not many)):
             return None  # a few labels such as (1) and (2) are codes
         texts = self.without_unit(texts) if many else texts
         decimal = self.decimal or decimal_mark(texts)
-        values = np.array([number(text, decimal or ".") for text in texts] + [np.nan])
+        values = np.array([number(text, decimal or ".") for text in ticking(texts)] + [np.nan])
         words = np.isnan(values) & np.array([*map(bool, texts), False])
         if words.any():
             stray, numbers = words[codes], int(np.count_nonzero(~np.isnan(values)))
@@ -114,7 +115,7 @@ class NumberReader:
 
     def without_unit(self, labels: list[str]) -> list[str]:
         """Drop a unit that all the values share, as in $5 or 12 kg."""
-        matches = {label: QUANTITY.fullmatch(label) for label in labels if label}
+        matches = {label: QUANTITY.fullmatch(label) for label in ticking(labels) if label}
         units = {match["before"] + match["after"] if match else "" for match in matches.values()}
         if len(units) > 1 or not (unit := units.pop()):
             return labels

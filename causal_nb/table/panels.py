@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import chdtrc
 
+from causal_nb.clock import ticking
 from causal_nb.table.model import Column, Table
 from causal_nb.table.redundancy import linear_relations
 from causal_nb.table.series import by_chance, standard_scores
@@ -29,7 +30,9 @@ def within_groups(table: Table, called: str) -> tuple[Table, dict[str, str]]:
         apart[np.abs(apart) < 1e-12 * np.abs(values)] = 0  # rounding
         return np.where(counts > 1, apart - np.nan_to_num(apart[last]) / (1 + np.sqrt(counts)), np.nan)[rows]
 
-    features = {name: np.array([*map(deviations, _as_numbers(column))]) for name, column in table.columns.items()}
+    features = {
+        name: np.array([*map(deviations, _as_numbers(column))]) for name, column in ticking(table.columns.items())
+    }
     varying = {name: block for name, block in features.items() if np.nan_to_num(block).any()}
     columns = {name: Column(_contrast(name, varying), note=f"less its mean in each {called}") for name in varying}
     aside = dict.fromkeys(features.keys() - varying, f"it is constant within each {called}")
@@ -53,7 +56,7 @@ def _contrast(name: str, features: dict[str, np.ndarray]) -> np.ndarray:
         return block[0]
     sizes, own = _directions(block)
     best, least = own[:, 0], 0.01 / len(features)
-    for other in sorted(features.keys() - {name}):
+    for other in ticking(sorted(features.keys() - {name})):
         theirs = _directions(features[other])[1]
         mixes, correlations, _ = np.linalg.svd(own.T @ theirs)
         if (p := chdtrc(own.shape[1] * theirs.shape[1], len(own) * correlations @ correlations)) < least:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from causal_nb.clock import ticking
 from causal_nb.errors import DataError, known
 from causal_nb.files import keep_safe
 from causal_nb.table.cells import number
@@ -156,7 +157,7 @@ class TableReader:
         refuse_if_too_large(len(frame), len(variables))
         given = self.ordinal if isinstance(self.ordinal, Mapping) else {}
         scales = {str(name): name_list(scale) for name, scale in given.items()}
-        for name, cells in zip(names, each_column(frame)):
+        for name, cells in ticking(zip(names, each_column(frame))):
             if name in variables:
                 declared = self.roles.get(name), scales.get(name, [])
                 reader = ColumnReader(name, *declared, *places, self.case_sensitive, self.decimal, self.notes)

@@ -12,7 +12,8 @@ from operator import and_
 
 import numpy as np
 
-from causal_nb.table.model import Column
+from causal_nb.clock import ticking
+from causal_nb.table.model import Column, fingerprints
 
 EXACT = 1e-12  # the share of a column's variance that an exact relation may leave unexplained
 SUSPECT = 1e-8  # the same on a few rows, with room for their being unlike the rest
@@ -57,12 +58,9 @@ def relabellings(columns: Columns) -> Iterator[tuple[str, str]]:
             others.append(name)
 
 
-def repeats(columns: Iterable[Column]) -> int:
-    """How many rows equal an earlier row in all these columns. Each row is hashed to 64 bits."""
-    hashes = np.zeros(1, np.uint64)
-    for column in columns:
-        hashes = (hashes ^ (hashes >> 31)) * np.uint64(0x9E3779B97F4A7C15) + (column.values + 0.0).view(np.uint64)
-    hashes.sort()
+def copied_rows(columns: Iterable[Column]) -> int:
+    """How many rows equal an earlier row in all these columns."""
+    hashes = np.sort(fingerprints(columns))
     return int(np.count_nonzero(hashes[1:] == hashes[:-1]))
 
 
@@ -134,7 +132,7 @@ def _close_pairs(matrix: np.ndarray, undecided: bool) -> Iterator[tuple[int, int
     present = (~np.isnan(matrix)).astype(float)
     x = np.nan_to_num(matrix)
     squares = x * x
-    for start in range(0, len(x), 128):
+    for start in ticking(range(0, len(x), 128)):
         block, before = slice(start, start + 128), slice(start + 128)
         rows = np.maximum(present[block] @ present[before].T, 1)
         sum_a, sum_b = x[block] @ present[before].T, present[block] @ x[before].T
@@ -171,7 +169,7 @@ def _sums(matrix: np.ndarray, names: list[str]) -> dict[str, str]:
     matrix /= np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-150)
     correlations = matrix @ matrix.T
     weights, relations = np.eye(len(names)), []
-    for i, own in enumerate(weights):
+    for i, own in ticking(enumerate(weights)):
         shared = correlations @ own
         if own @ shared > EXACT:
             weights[i + 1 :] -= np.outer(weights[i + 1 :] @ shared / (own @ shared), own)

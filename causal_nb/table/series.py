@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import log
 
 import numpy as np
-import pandas as pd
 
+from causal_nb.clock import ticking
 from causal_nb.errors import DataError
 from causal_nb.table.model import Column, Table
 
@@ -39,7 +39,7 @@ def with_lags(table: Table, lagged: Lags) -> Table:
     present = table.take(rows)
     past = {
         node: replace(table[name], values=table[name].values[earlier[lag][rows]])
-        for node, (name, lag) in lagged.items()
+        for node, (name, lag) in ticking(lagged.items())
     }
     return present.changed(columns=present.columns | past, order=[*table.order, *past], lagged=lagged)
 
@@ -75,7 +75,7 @@ def useful_lags(table: Table) -> Lags:
 
 def has_trend(table: Table, clock: str) -> bool:
     """Whether some column follows the clock, beyond what its own past accounts for."""
-    for name in set(table.names).difference(table.lagged, table.clocks):
+    for name in ticking(set(table.names).difference(table.lagged, table.clocks)):
         past = [node for node, (of, _) in table.lagged.items() if of == name]
         share = _partial_correlations(table, [name], [clock], past).item() ** 2
         if share * (table.rows - len(past) - 2) > TREND**2 * (1 - share):
@@ -86,10 +86,11 @@ def has_trend(table: Table, clock: str) -> bool:
 def _partial_correlations(table: Table, effects: list[str], causes: list[str], given: list[str]) -> np.ndarray:
     """[effect, cause], given the other causes too."""
     values = centred(standard_scores([table[name] for name in (*effects, *causes, *given)]), table.groups)
-    targets, inputs = values[: len(effects)], values[len(effects) :]
-    inverse = np.linalg.inv(inputs @ inputs.T + 1e-9 * table.rows * np.eye(len(inputs)))
-    slopes = targets @ inputs.T @ inverse
-    left = ((targets - slopes @ inputs) ** 2).sum(axis=1, keepdims=True) + 1e-9 * table.rows
+    stretches, count = np.array_split(values, values.size // 10**6 + 1, axis=1), len(effects)
+    products = sum(part @ part.T for part in ticking(stretches)) / table.rows + 1e-9 * np.eye(len(values))
+    inverse = np.linalg.inv(products[count:, count:])
+    slopes = products[:count, count:] @ inverse
+    left = (products.diagonal()[:count] - np.vecdot(slopes, products[:count, count:]))[:, None]
     return (slopes / np.sqrt(slopes**2 + left * inverse.diagonal()))[:, : len(causes)]
 
 
@@ -103,18 +104,20 @@ def centred(values: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     if groups is None:
         return values
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    return values - np.array([np.bincount(group, each) / sizes for each in values])[:, group]
+    return values - np.array([np.bincount(group, each) / sizes for each in ticking(values)])[:, group]
 
 
 def standard_scores(
     columns: Sequence[Column], ranks: bool = False, rows: np.ndarray | slice = slice(None)
 ) -> np.ndarray:
     """As [column, row], with 0 in the gaps. A label counts as its code, which serves to detect dependence."""
-    present = np.array([column.present[rows] for column in columns])
-    values = np.array([column.values[rows] for column in columns], float)
-    if ranks:
-        values = pd.DataFrame(np.where(present, values, np.nan).T).rank().to_numpy().T.copy()
-    values[~present] = 0
-    values -= values.sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True).clip(1)
-    values[~present] = 0
-    return values / np.sqrt(np.vecdot(values, values)[:, None] / values.shape[1]).clip(1e-300)
+    found = np.zeros((len(columns), len(columns[0].values[rows])))
+    for column, scores in ticking(zip(columns, found)):
+        present = column.present[rows]
+        seen = column.values[rows][present].astype(float)
+        if ranks:
+            _, level, counts = np.unique(seen, return_inverse=True, return_counts=True)
+            seen = (counts.cumsum() - counts / 2)[level]
+        seen -= seen.sum() / max(len(seen), 1)
+        scores[present] = seen / max((seen @ seen / len(scores)) ** 0.5, 1e-300)
+    return found

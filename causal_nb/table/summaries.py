@@ -9,7 +9,7 @@ import pandas as pd
 
 from causal_nb.errors import DataError
 from causal_nb.table.model import Column
-from causal_nb.table.redundancy import repeats
+from causal_nb.table.redundancy import copied_rows
 
 COUNT_NAME = re.compile(r"n|nn|counts?|freq|frequency|size|cases|(n|num|number)[_ .](of[_ .])?(rows|cases|obs)", re.I)
 MATRIX = (
@@ -45,7 +45,7 @@ def count_notes(columns: Mapping[str, Column], declared: Container[str]) -> Iter
         twins = comb(len(counts), 2) * prod(np.sum((column.counts / len(counts)) ** 2) for column in others)
         if twins < (1 if named else 3) or not others or not are_counts(counts).all():
             continue
-        if not repeats(others):
+        if not copied_rows(others):
             problem = f"No two rows have the same labels, so {name!r} may count the cases that each row stands for."
             remedy = f"If it does, pass counts={name!r} (--counts)"
             if named:

@@ -2,10 +2,11 @@
 
 python tests/benchmarks/ticks.py [METHOD ...] [TABLE ...]
 
-Each run is cut short after LIMIT seconds, so a later stage of a slow method is seen only on the smaller tables.
+Each run is cut short after $LIMIT seconds, 3 by default. Raise that to see the later stages of a slow method.
 Ctrl+C needs no tick, but it waits for the array operation in hand, which the longest gap also bounds.
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -21,7 +22,7 @@ import causal_nb as cnb
 from causal_nb import launch
 from causal_nb.run.recorder import Recorder
 
-LIMIT = 3
+LIMIT = float(os.environ.get("LIMIT", 3))
 RNG = np.random.default_rng(0)
 
 
@@ -51,6 +52,13 @@ TABLES = {
     "wide-labels": lambda: table_of("categorical", 1000, 5000),
     "million": lambda: table_of("non-gaussian", 30, 1_000_000),
     "million-labels": lambda: table_of("categorical", 30, 1_000_000),
+    "series": lambda: table_of("non-gaussian", 30, 1_000_000).ewm(alpha=0.3).mean(),
+    "panel": lambda: (
+        (table := table_of("non-gaussian", 30, 1_000_000))
+        .add(table.index // 10 % 7, axis=0)
+        .assign(id=table.index // 10)
+    ),
+    "text": lambda: table_of("non-gaussian", 4, 1_000_000).map("{:.6f} kg".format),
     "file": lambda: as_file(table_of("non-gaussian", 30, 1_000_000)),
 }
 

@@ -1,10 +1,14 @@
 """Stopping, options and explanations."""
 
+import signal
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import causal_nb as cnb
+from causal_nb import launch
+from causal_nb.table import files
 
 COLLIDER = cnb.Oracle(cnb.Graph(directed=[("a", "c"), ("b", "c"), ("c", "d")]))
 
@@ -22,6 +26,26 @@ def test_an_interrupt_returns_what_there_is(alarm_rows):
 def test_a_limit_gives_a_partial_result_that_says_so(alarm_rows, limit, cause):
     result = cnb.pc(alarm_rows, **limit)
     assert result.partial and cause in result.notes[0] and cause in str(result.why("HR", "CO"))
+
+
+def test_a_limit_that_passes_during_the_reading_is_refused_by_name(monkeypatch, tmp_path, alarm_rows):
+    monkeypatch.setattr(launch, "GRACE", 0)
+    alarm_rows.to_csv(path := tmp_path / "alarm.csv", index=False)
+    for source in alarm_rows, path:
+        with pytest.raises(cnb.DataError, match="^The time limit passed while the table was being read"):
+            cnb.pc(source, time_limit=1e-9)
+
+
+def test_an_interrupt_inside_the_parser_is_no_fault_of_the_file(monkeypatch, tmp_path, alarm_rows):
+    def parse(text, **options):
+        monkeypatch.setattr(files, "tick", lambda: signal.raise_signal(signal.SIGINT))
+        return read_csv(text, **options)
+
+    read_csv = pd.read_csv
+    monkeypatch.setattr(pd, "read_csv", parse)
+    alarm_rows.to_csv(path := tmp_path / "alarm.csv", index=False)
+    with pytest.raises(KeyboardInterrupt):
+        cnb.pc(path)
 
 
 def test_events_are_read_only():

@@ -35,7 +35,7 @@ def eamb(run: Run, tests: CITests, targets: Sequence[str], max_order: int, k: fl
     blankets = {target: searches[target].steps for target in targets}
     with run.stage(SRMB):
         #: rank T's outsiders by their latest p-value, but for those dropped or independent of T on their own
-        misses = {target: share(k, near_misses(searches[target])) for target in targets}
+        misses = {target: share(k, ranked_outsiders(searches[target])) for target in targets}
         #: for each X among the first share k of them:
         for target, others in misses.items():
             #: find the first blanket of X, if that is still to do  # esmb
@@ -63,6 +63,6 @@ def esmb(run: Run, tests: CITests, target: str) -> Search:
     return search
 
 
-def near_misses(search: Search) -> list[str]:
+def ranked_outsiders(search: Search) -> list[str]:
     left_out = search.dropped.union(name for name, test in search.sepsets.items() if not test.given)
     return strongest_first({name: search.latest[name] for name in search.outsiders if name not in left_out})

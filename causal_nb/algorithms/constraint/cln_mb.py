@@ -154,7 +154,7 @@ def repair(run: Run, information: Information) -> None:
 
 def neighbourhoods(run: Run, information: Information, radius: float) -> Neighbourhoods:
     """Nearest and most informative first."""
-    near = information.balls(run.graph, radius)
+    near = information.neighbourhoods(run.graph, radius)
     #: find each node's neighbourhood: all within distance r  # radius
     for node in run.names:
         run.record(Kind.NEIGHBOURHOOD, RADIUS, node, nodes=near[node], radius=radius)

@@ -40,7 +40,7 @@ UNKNOWN = Reason(
     summary="Cuts the columns into small overlapping groups, solves each, and joins the answers.",
     assumes="no hidden common causes; faithfulness",
     source="Xie and Geng, JMLR 9, 2008",
-    caveat="Reconstructed without the paper's text. Each group's independence graph comes from IAMB blankets.",
+    caveat="A reconstruction. Each group's independence graph comes from IAMB blankets.",
 )
 def rec(run: Run, alpha: float = 0.01, max_order: int | None = None) -> None:
     """A reconstruction. `alpha` is that of the blanket methods; `max_order` bounds the sets within a final group."""

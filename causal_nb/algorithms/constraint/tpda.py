@@ -6,6 +6,7 @@ from math import inf
 from causal_nb.algorithms.catalogue import method
 from causal_nb.algorithms.constraint.colliders import orient_colliders
 from causal_nb.algorithms.constraint.meek import meek
+from causal_nb.clock import ticking
 from causal_nb.events import Reason, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.graph.paths import reachable
@@ -26,7 +27,7 @@ THINNED = Reason("thin", "Remove {a} – {b}: other paths account for their depe
     summary="Drafts a tree by mutual information, thickens it with the edges it cannot explain, then thins it.",
     assumes="no hidden common causes; monotone faithfulness: opening a path never lowers the information",
     source="Cheng, Greiner, Kelly, Bell and Liu, Artificial Intelligence 137, 2002",
-    caveat="Reconstructed from a third-party port. It separates by a test, not a threshold, and is oriented as PC is.",
+    caveat="A reconstruction. It separates by a test, not a threshold, and is oriented as PC is.",
 )
 def tpda(run: Run, alpha: float = 0.05, max_order: int | None = None) -> None:
     """A reconstruction. `max_order` bounds only the sets that vote on colliders."""
@@ -56,7 +57,8 @@ def draft(run: Run, tests: CITests) -> dict[Pair, Answer]:
         pairs = [ends for ends in combinations(run.names, 2) if run.knowledge.allows_edge(*ends)]
         #: test every pair, and rank the dependent ones by mutual information  # test
         found = [(ends, test) for ends, test in zip(pairs, tests.ask((x, y, ()) for x, y in pairs)) if test.dependent]
-        dependent = dict(sorted(found, key=lambda entry: information(entry[1]), reverse=True))
+        told = {ends: information(test) for ends, test in ticking(found)}
+        dependent = dict(sorted(found, key=lambda entry: told[entry[0]], reverse=True))
         tree_of = {node: {node, *run.graph.distances(node)} for node in run.names}
         #: down that list, link each pair that no path joins yet  # draft
         for (x, y), test in dependent.items():

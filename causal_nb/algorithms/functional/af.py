@@ -5,8 +5,7 @@ from itertools import combinations, count
 from typing import NamedTuple
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.functional.identifiability import notice_guesses
-from causal_nb.algorithms.functional.skeleton import begin
+from causal_nb.algorithms.functional.skeleton import begin, notice_guesses
 from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair

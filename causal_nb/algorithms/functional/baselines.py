@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from math import inf
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.functional.identifiability import mark_guesses, notice_guesses
-from causal_nb.algorithms.functional.skeleton import begin, refuse_many_edges
+from causal_nb.algorithms.functional.skeleton import begin, mark_guesses, notice_guesses, refuse_many_edges
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.graph.paths import families

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from causal_nb.algorithms.blocked_edges import keep_edges
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.functional.identifiability import mark_guesses
-from causal_nb.algorithms.functional.skeleton import begin
+from causal_nb.algorithms.functional.skeleton import begin, mark_guesses
 from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph

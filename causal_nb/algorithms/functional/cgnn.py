@@ -1,8 +1,7 @@
 """Causal generative neural networks on a skeleton (Goudet et al., arXiv:1709.05321)."""
 
 from causal_nb.algorithms.catalogue import method
-from causal_nb.algorithms.functional.identifiability import mark_guesses
-from causal_nb.algorithms.functional.skeleton import begin, refuse_many_edges
+from causal_nb.algorithms.functional.skeleton import begin, mark_guesses, refuse_many_edges
 from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, Pair

@@ -53,7 +53,7 @@ class Move(NamedTuple):
     summary="Finds each node's possible neighbours by tests (MMPC), then climbs a score among those edges.",
     assumes="no hidden common causes; faithfulness; with numbers, linear effects",
     source="Tsamardinos, Brown and Aliferis, Machine Learning 65, 2006",
-    caveat="The lengths of its tabu list and of its patience are not checked against the paper's text.",
+    caveat="It bars the last 100 graphs, and stops after 15 moves with no new best. The paper's values may differ.",
 )
 def mmhc(run: Run, alpha: float = 0.05, max_order: int | None = None, score: str = "bic") -> None:
     """`score` is "bic", "bdeu" or "default", which is the score of the default method."""
@@ -118,13 +118,13 @@ def acyclic(graph: Graph, move: Move) -> bool:
 
 
 def make(run: Run, move: Move) -> None:
-    loss, x, y, reverse = move
+    (_, x, y, reverse), change = move, 0 - move.loss  # so that no change reads as -0
     #: it may reverse an arrow  # reverse
     if reverse:
-        run.orient(y, x, REVERSE, change=0 - loss)
+        run.orient(y, x, REVERSE, change=change)
     elif run.graph.adjacent(x, y):
         #: or remove one  # delete
-        run.remove(x, y, DELETE, change=0 - loss)
+        run.remove(x, y, DELETE, change=change)
     else:
         #: or add an edge between two neighbours, and point it  # insert point
-        run.orient(x, y, POINT, run.add(x, y, INSERT, change=0 - loss))
+        run.orient(x, y, POINT, run.add(x, y, INSERT, change=change))

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from causal_nb.errors import known
 from causal_nb.graph import Graph
-from causal_nb.stats.directions.additive import anm_hsic, likelihood, lingam
-from causal_nb.stats.directions.complexity import cure, igci, kcdc
+from causal_nb.stats.directions.costs import anm_hsic, cure, igci, kcdc, likelihood, lingam
 from causal_nb.stats.directions.custom import from_function
 from causal_nb.stats.directions.distorted import grci, pnl
 from causal_nb.stats.directions.question import Question, Verdict

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causal_nb.table import Table
-from causal_nb.table.kinds import require_kinds
+from causal_nb.table.limits import require_kinds
 
 
 class Answers(NamedTuple):
@@ -38,9 +38,7 @@ class Test:
 
     def complete_rows(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
         """How many rows have a value in all the columns of each question."""
-        if self.table.complete:
-            return np.full(len(x), self.table.rows)
-        return self.table.count_complete(np.column_stack([x, y, given]))
+        return self.table.count_complete(np.concatenate([x[None], y[None], given.T]).T)
 
     def information(self) -> np.ndarray:
         """The mutual information of every pair, in nats: the likelihood ratio over twice the rows."""

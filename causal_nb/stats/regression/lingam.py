@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from causal_nb.clock import ticking
+from causal_nb.stats.arrays import blocks
+
 ALL_AT_ONCE = 8  # with this few columns left, every cost is worked out in full
 BATCH = 1 << 15  # values that stay in the processor's cache
 
@@ -20,7 +23,9 @@ class RootSearch:
         """
         size, rows = self.columns.shape
         self._single = self.columns.astype(np.float32)
-        self._entropies, self._correlation = approximate_entropy(self._single), self.columns @ self.columns.T / rows
+        parts = ticking(blocks(size, max(1, 8 * BATCH // rows)))
+        self._entropies = np.concatenate([approximate_entropy(self._single[part]) for part in parts])
+        self._correlation = self.columns @ self.columns.T / rows
         known, width, best = np.eye(size, dtype=bool), size if size <= ALL_AT_ONCE else 1, np.inf
         while True:
             losses = np.minimum(self.leads, 0) ** 2
@@ -36,9 +41,8 @@ class RootSearch:
             width *= 2
 
     def _compare(self, first: np.ndarray, second: np.ndarray) -> None:
-        step = max(1, BATCH // self.columns.shape[1])
-        for start in range(0, len(first), step):
-            i, j = first[start : start + step], second[start : start + step]
+        for block in ticking(blocks(len(first), max(1, BATCH // self.columns.shape[1]))):
+            i, j = first[block], second[block]
             x, y, r = self._single[i], self._single[j], self._correlation[i, j, None]
             scale = (1 / np.sqrt(np.maximum(1 - r**2, 1e-12))).astype(np.float32)
             r = r.astype(np.float32)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from causal_nb.table import Table
-from causal_nb.table.kinds import require_kinds
+from causal_nb.table.limits import require_kinds
 
 
 class LocalScore:
