@@ -61,7 +61,8 @@ class Cache:
             self._grow(start, 4 * end + 4096)
         keys = np.add.reduce(as_end.take(questions[:2])) + np.add.reduce(as_given.take(questions[2:])) & KEY_BITS
         # Each question is offered a slot of its own, and takes it only if it is new.
-        offered, bits, self._keys[start:end] = np.arange(start, end, dtype=np.int32), keys & self._bits, keys
+        offered, bits = np.arange(start, end, dtype=np.int32), (keys & self._bits).astype(np.intp, copy=False)
+        self._keys[start:end] = keys
         np.minimum.at(self._by_bits, bits, offered)
         slots = self._by_bits.take(bits).astype(np.intp)
         if len(others := (self._keys.take(slots) != keys).nonzero()[0]):

@@ -90,7 +90,7 @@ class Tally:
         levels = self.levels.take(columns := columns.take(group, axis=1))
         levels[-2:] = shape = levels[-2:].max(axis=1, keepdims=True)
         sizes = levels.prod(axis=0, dtype=float)
-        for piece in pieces(np.minimum(sizes, self.rows * shape.prod()), 1 << 15):
+        for piece in pieces(np.minimum(sizes, self.rows * shape.prod(dtype=float)), 1 << 15):
             questions, tables = [], []
             for part in blocks(piece.stop - piece.start, max(1, CACHED_WORDS // self.rows)):
                 cells, counts = self._count(columns[:, piece][:, part], levels[:, piece][:, part])
