@@ -82,7 +82,7 @@ def search(cache: Cache, subsets: Subsets, counts: np.ndarray, early_exit: bool)
             place, rank = spread(np.minimum(left, width).astype(np.intp))
             questions = subsets.make(owner := waiting.take(place), done + rank)
             tests, last = Consulted(owner, cache.look_up(questions), questions), np.full(len(waiting), width)
-            if early_exit:
+            if early_exit and subsets.size:  # there is only one empty set
                 parted = (cache.verdict.take(tests.slots) >= INDEPENDENT).nonzero()[0]
                 np.minimum.at(last, place.take(parted), rank.take(parted))
                 if len(needed := (rank <= last.take(place)).nonzero()[0]) < len(rank):

@@ -1,6 +1,7 @@
 """The answers that a run has computed, whether or not its algorithm has consulted them yet."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import repeat
 from math import inf, log
 
@@ -27,6 +28,11 @@ UNSEEN = np.iinfo(np.int32).max
 KEY_BITS = (1 << 60) - 1  # Python's integers are quicker up to here
 
 
+@lru_cache(8)
+def _random_words(count: int) -> np.ndarray:
+    return np.random.PCG64(0).random_raw((2, count)).view(np.int64)
+
+
 class Cache:
     """Each distinct question has a slot, which holds its numbers, its verdict and, once consulted, its step."""
 
@@ -34,7 +40,7 @@ class Cache:
         self.run, self.trace, self.test, self.alpha, self.max_tests = run, run.trace, test, alpha, max_tests
         self.names = np.array(run.names, object)
         # A question's key is a sum of random 64-bit words, one for each end and each member of the set.
-        self._words = np.random.PCG64(0).random_raw((2, len(run.names))).view(np.int64)
+        self._words = _random_words(len(run.names))
         self._as_end, self._as_given = (dict(zip(run.names, words)) for words in self._words.tolist())
         # The first question whose key ends in some bits has its slot in `_by_bits`, and any later one in a dict.
         self._bits = (1 << min(22, (8 * len(run.names) ** 2 + 4096).bit_length())) - 1

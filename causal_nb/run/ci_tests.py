@@ -13,7 +13,7 @@ from causal_nb.run.batching import LARGEST_BATCH, Batch, search
 from causal_nb.run.cache import INDEPENDENT, UNDECIDED, UNSEEN, Answer, Cache
 from causal_nb.run.recorder import Recorder
 from causal_nb.run.subsets import Around, Pools, Subsets
-from causal_nb.stats.arrays import blocks, groups, spread
+from causal_nb.stats.arrays import all_pairs, blocks, groups, spread
 from causal_nb.stats.independence.answers import Test
 from causal_nb.trace import WIDTH
 
@@ -74,7 +74,7 @@ class CITests:
 
     def expect_pairs(self) -> None:
         """`expect` the test of every pair, given nothing."""
-        pairs = np.array(np.triu_indices(len(self.run.names), 1))
+        pairs = all_pairs(len(self.run.names))
         for block in blocks(pairs.shape[1], LARGEST_BATCH) if self.test.ahead > 1 else ():
             self._cache.look_up(pairs[:, block])
 

@@ -1,11 +1,11 @@
 """The mutual information of all pairs, as an algorithm sees it."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from causal_nb.events import Kind, Reason
 from causal_nb.graph import Graph, Pair
 from causal_nb.run.ci_tests import CITests
+from causal_nb.stats.arrays import all_pairs
 
 
 class Information:
@@ -30,28 +30,27 @@ class Information:
 
     def neighbourhoods(self, graph: Graph, radius: float) -> dict[str, list[str]]:
         """The nodes within the radius of each node: the nearest first, and of those the most informative."""
-        size = len(self.names)
-        linked = [self.index_of[other] for node in self.names for other in graph.neighbours(node)]
-        bounds = np.cumsum([0, *map(graph.degree, self.names)])
-        adjacency = csr_array((np.ones(len(linked), np.int16), np.array(linked, int), bounds), (size, size))
+        size, rows = len(self.names), np.arange(len(self.names))[:, None]
+        linked = np.array([self.index_of[other] for node in self.names for other in (node, *graph.neighbours(node))])
+        starts = np.cumsum([0] + [graph.degree(node) + 1 for node in self.names[:-1]])
         reached, distance = np.eye(size, dtype=bool), np.ones((size, size), np.int16)
-        for _ in range(int(min(radius, size))):
-            before, reached = reached, reached | (adjacency @ reached.astype(np.int16) > 0)
+        for _ in range(int(min(radius, size))):  # a node reaches what its neighbours reached a step ago
+            bits = np.bitwise_or.reduceat(np.packbits(before := reached, axis=1).take(linked, axis=0), starts)
+            reached = np.unpackbits(bits, axis=1, count=size).view(bool)
             distance += ~reached
-            if np.array_equal(before, reached):
+            if not np.count_nonzero(reached != before):
                 break
-        distance = np.take_along_axis(distance, self._ranked, axis=1)
-        ordered = np.take_along_axis(self._ranked, distance.argsort(axis=1, kind="stable"), axis=1)
-        names, counts = np.array(self.names, object), reached.sum(axis=1) - 1
-        return {node: names[row[:count][: self.most]].tolist() for node, row, count in zip(self.names, ordered, counts)}
+        ordered = self._ranked[rows, distance[rows, self._ranked].argsort(axis=1, kind="stable")][:, : self.most]
+        names, counts = np.array(self.names, object), (reached.sum(axis=1) - 1).tolist()
+        return {node: names.take(row[:count]).tolist() for node, row, count in zip(self.names, ordered, counts)}
 
     def screen(self, share: float, passes: Reason, fails: Reason) -> list[Pair]:
         """The pairs with at least this share of the largest information of either end. Records every pair."""
         trace, best = self.run.trace, self.matrix.max(axis=1)
-        ends = np.column_stack(np.triu_indices(len(best), 1))
+        x, y = ends = all_pairs(len(best))
         last = self._ranked[:, : self.most][:, -1]
         cuts = np.maximum(share * best, self.matrix[np.arange(len(best)), last] if self.most else -np.inf)
-        numbers = np.column_stack([self.matrix[ends[:, 0], ends[:, 1]], cuts[ends].min(axis=1)])
+        numbers, ends = np.array([self.matrix[x, y], np.minimum(cuts[x], cuts[y])]).T, ends.T
         passed = numbers[:, 0] >= numbers[:, 1]
         forms = [reason.form(Kind.SCORE, ("mi", "cut"), self.test.name) for reason in (passes, fails)]
         self._first_step = len(trace)

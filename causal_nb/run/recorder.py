@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
 from math import inf
 from time import monotonic
 
@@ -124,13 +125,11 @@ class Recorder:
 
     @contextmanager
     def _group(self, stage: Stage, listing: Listing, a: str | None, numbers: dict[str, float]) -> Iterator[None]:
-        key, title, says, code, role = stage
-        form = Form(Kind.BEGIN, key, says or title, fields=tuple(numbers), title=title, code=code, role=role)
-        self._stages.append((self.record_form(self.trace.form_id(form), a, None, (), (), numbers.values()), listing))
+        begin, end = _stage_forms(stage, tuple(numbers))
+        self._stages.append((self.record_form(self.trace.form_id(begin), a, None, (), (), numbers.values()), listing))
         self.tick()
         yield
         self._stages.pop()
-        end = form._replace(kind=Kind.END, says=f"Finished: {title}.", code="")
         self.record_form(self.trace.form_id(end), a, None, (), (), numbers.values())
 
     @property
@@ -257,3 +256,10 @@ class Recorder:
             self.graph = self.trace.replay()
         while self.trace and (begun := int(self.trace.stage_of(np.array([len(self.trace) - 1]))[0])) >= 0:
             self.record(Kind.END, Reason(self.trace.event(begun).key, "Stopped before this stage was finished."))
+
+
+@lru_cache(256)
+def _stage_forms(stage: Stage, fields: tuple[str, ...]) -> tuple[Form, Form]:
+    key, title, says, code, role = stage
+    begin = Form(Kind.BEGIN, key, says or title, fields=fields, title=title, code=code, role=role)
+    return begin, begin._replace(kind=Kind.END, says=f"Finished: {title}.", code="")

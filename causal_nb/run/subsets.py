@@ -34,49 +34,40 @@ class Subsets:
     A pool's subsets come in colexicographic order: all those of its first k members before any with the next.
     """
 
+    pool_bounds: np.ndarray | slice  # each pair's first pool, and then the end
+
     def __init__(self, choice: Pools, index_of: Mapping[str, int]):
         self.index_of = index_of
         # A pair's pools are consecutive runs of `members`. Each may skip one place, where the pair's other end is.
-        read = self._around if isinstance(choice, Around) else self._listed
-        self.ends, self.members, self.start, self.length, self.skip, self.pool_bounds = read(choice)  # type: ignore[arg-type]
+        if isinstance(choice, Around):
+            self._read_around(choice)
+        else:
+            self._read_listed(choice)
 
     def _numbered(self, groups: Iterable[Iterable[str]]) -> np.ndarray:
         return np.fromiter(map(self.index_of.__getitem__, chain.from_iterable(groups)), np.intp)
 
-    def _around(self, choice: Around) -> tuple[np.ndarray, ...]:
+    def _read_around(self, choice: Around) -> None:
         pools = [choice.pools.get(name, ()) for name in self.index_of]
-        members, lengths = self._numbered(pools), _lengths(pools)
-        owner, first = np.arange(len(pools)).repeat(lengths), lengths.cumsum() - lengths
+        self.members, lengths, count = self._numbered(pools), _lengths(pools), len(pools)
+        owner, first = np.arange(count).repeat(lengths), lengths.cumsum() - lengths
         if choice.pairs is None:
-            ends = np.array([owner, members]).compress(owner < members, axis=1).T
+            self.ends = np.array([owner, self.members]).compress(owner < self.members, axis=1)
         else:
-            ends = self._numbered(choice.pairs).reshape(-1, 2)
-        place = np.full(len(pools) ** 2, len(pools), np.int16 if len(pools) < 1 << 15 else np.intp)
-        place[owner * len(pools) + members] = np.arange(len(members)) - first[owner]
-        own, skip = ends.ravel(), place[ends.ravel() * len(pools) + ends[:, ::-1].ravel()]
-        return (
-            ends.T.copy(),
-            members,
-            first[own],
-            lengths[own] - (skip < len(pools)),
-            skip,
-            np.arange(0, len(own) + 1, 2),
-        )
+            self.ends = self._numbered(choice.pairs).reshape(-1, 2).T.copy()
+        place, own = np.full(count * count, count, np.int16), self.ends.T.ravel()
+        place[owner * count + self.members] = np.arange(len(owner)) - first.take(owner)
+        self.start, self.skip = first.take(own), place.take(own * count + self.ends[::-1].T.ravel())
+        self.length, self.pool_bounds = lengths.take(own) - (self.skip < count), slice(None, None, 2)
 
-    def _listed(self, choice: Mapping[Pair, Sequence[Sequence[str]]]) -> tuple[np.ndarray, ...]:
-        ends, pools = self._numbered(choice).reshape(-1, 2), list(chain.from_iterable(choice.values()))
+    def _read_listed(self, choice: Mapping[Pair, Sequence[Sequence[str]]]) -> None:
+        self.ends, pools = self._numbered(choice).reshape(-1, 2).T.copy(), list(chain.from_iterable(choice.values()))
         pools_each, pool_of = _lengths(choice.values()), np.arange(len(pools)).repeat(_lengths(pools))
-        members, own = self._numbered(pools), ends.repeat(pools_each, axis=0)[pool_of]
-        keep = (members != own[:, 0]) & (members != own[:, 1])
-        lengths = np.bincount(pool_of[keep], minlength=len(pools))
-        return (
-            ends.T.copy(),
-            members[keep],
-            lengths.cumsum() - lengths,
-            lengths,
-            lengths,
-            np.append(0, pools_each.cumsum()),
-        )
+        members = self._numbered(pools)
+        keep = (members != self.ends.repeat(pools_each, axis=1)[:, pool_of]).all(axis=0)
+        self.members, self.length = members[keep], np.bincount(pool_of[keep], minlength=len(pools))
+        self.start, self.skip = self.length.cumsum() - self.length, self.length
+        self.pool_bounds = np.append(0, pools_each.cumsum())
 
     def count(self, size: int) -> np.ndarray:
         """Number the sets of this size, for `make`, and return how many each pair has."""
@@ -100,8 +91,7 @@ class Subsets:
             places[column] = below.searchsorted(rank, side="right") - 1
             rank -= below[places[column]]
         places[0] = rank
-        places += (places >= self.skip[pool]) + self.start[pool]
-        given = self.members.take(places)
+        given = self.members.take(places + (places >= self.skip.take(pool)) + self.start.take(pool))
         if self.size > 1 and np.count_nonzero(given[1:] < given[:-1]):
             given.sort(axis=0)
         return np.concatenate([self.ends.take(pairs, axis=1), given])

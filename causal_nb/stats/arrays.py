@@ -14,7 +14,12 @@ def spread(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     [[0, 0, 2, 2, 2], [0, 1, 0, 1, 2]]
     """
     owner = np.arange(len(lengths)).repeat(lengths)
-    return owner, np.arange(len(owner)) - (lengths.cumsum() - lengths)[owner]
+    return owner, np.arange(len(owner)) - (lengths.cumsum() - lengths).take(owner)
+
+
+def all_pairs(count: int) -> np.ndarray:
+    """A column (x, y) for each x < y below the count."""
+    return np.array((np.arange(count)[:, None] < np.arange(count)).nonzero())
 
 
 def groups(*keys: np.ndarray) -> list[np.ndarray]:
@@ -30,7 +35,8 @@ def groups(*keys: np.ndarray) -> list[np.ndarray]:
 
 def pieces(costs: np.ndarray, budget: float) -> Iterator[slice]:
     """Cut a batch into consecutive pieces that cost about `budget` each."""
-    cuts = _changes(costs.cumsum(dtype=float) // budget) if costs.sum(dtype=float) > budget else []
+    spent = costs.cumsum(dtype=float)
+    cuts = _changes(spent // budget) if len(spent) and spent[-1] > budget else []
     return map(slice, [0, *cuts], [*cuts, len(costs)])
 
 

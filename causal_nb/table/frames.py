@@ -49,8 +49,8 @@ def row_places(index: pd.Index, from_file: bool) -> tuple[np.ndarray, str]:
     return np.arange(len(index)), "row position"
 
 
-def column_names(frame: pd.DataFrame) -> list[str]:
-    names = list(map(str, frame.columns.tolist()))
+def column_names(given: list) -> list[str]:
+    names = list(map(str, given))
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
         raise DataError(f"More than one column is named {some(repeated)}. Give each column its own name.")

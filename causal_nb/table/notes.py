@@ -67,7 +67,9 @@ def _code_for_missing(values: np.ndarray) -> int | None:
 def _repeated_rows(columns: Mapping[str, Column]) -> int:
     """How many rows are copies, if over 2% are and chance cannot account for it."""
     measured = [column for column in columns.values() if not column.categorical]
-    if len(measured) < TELLING_COLUMNS or 50 * copied_rows(measured[:2]) <= len(measured[0].values):  # two clear most
+    if len(measured) < TELLING_COLUMNS:
         return 0
-    copies = copied_rows(columns.values())
-    return copies if 50 * copies > len(measured[0].values) else 0
+    for telling in measured[:1], measured[:3], columns.values():  # the first few clear most tables
+        if 50 * (copies := copied_rows(telling)) <= len(measured[0].values):
+            return 0
+    return copies

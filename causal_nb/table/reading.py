@@ -113,8 +113,8 @@ class TableReader:
         else:
             frame = as_frame(source)
         refuse_a_matrix(frame)
-        names = dict.fromkeys(column_names(frame))
-        if frame.columns.tolist() != list(names):
+        self.names = names = dict.fromkeys(column_names(given := frame.columns.tolist()))
+        if given != list(names):
             frame = frame.copy(deep=False)
             frame.columns = list(names)
         for role in ROLES:
@@ -148,7 +148,7 @@ class TableReader:
 
     def read_columns(self, frame: pd.DataFrame, places: tuple[np.ndarray, str]) -> list[str]:
         """Read or set aside each column that is wanted, and return their names in the frame's order."""
-        names = dict.fromkeys(frame.columns.tolist())
+        names = self.names
         wanted = set(names) if self.only is None else {known(name, names, "column") for name in name_list(self.only)}
         self.set_aside = {
             name: LEFT_OUT[role] for name, role in self.roles.items() if role in LEFT_OUT and name in wanted

@@ -5,7 +5,7 @@ An exact relation holds on any subset of the rows, so a few rows clear most colu
 
 import re
 from bisect import bisect
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from contextlib import suppress
 from functools import reduce
 from operator import and_
@@ -58,7 +58,7 @@ def relabellings(columns: Columns) -> Iterator[tuple[str, str]]:
             others.append(name)
 
 
-def copied_rows(columns: Iterable[Column]) -> int:
+def copied_rows(columns: Collection[Column]) -> int:
     """How many rows equal an earlier row in all these columns."""
     hashes = np.sort(fingerprints(columns))
     return int(np.count_nonzero(hashes[1:] == hashes[:-1]))

@@ -1,6 +1,6 @@
 """What missing cells cost: the time with 20% of the cells empty, over the time on the complete table.
 
-python tests/benchmarks/gaps.py [METHOD ...]
+python tests/benchmarks/gaps.py [--short] [METHOD ...]
 """
 
 import sys
@@ -13,6 +13,10 @@ from timing import seconds, table_of
 import causal_nb as cnb
 
 SIZES = [(50, 2000), (100, 1000), (100, 10_000)]
+if "--short" in sys.argv:
+    sys.argv.remove("--short")
+    SIZES.pop()
+LIMIT = 10  # seconds, after which a run is stopped
 RNG = np.random.default_rng(0)
 
 
@@ -36,7 +40,7 @@ def tables():
 def calls():
     facts = cnb.methods()
     for name in facts.index[facts.returns != "direction"]:
-        yield name, partial(cnb.discover, method=name, progress=False, time_limit=10)
+        yield name, partial(cnb.discover, method=name, progress=False, time_limit=LIMIT)
     yield "markov_blanket", lambda table: cnb.markov_blanket(table, table.columns[1])
     yield "ci_test", lambda table: cnb.ci_test(table, *table.columns[:2], table.columns[2:4])
     yield "direction", lambda table: cnb.direction(table.iloc[:, 1], table.iloc[:, -1])
@@ -47,6 +51,8 @@ def ratio(call, table):
         whole, gappy = (seconds(call, each) for each in (table, table.mask(RNG.random(table.shape) < 0.2)))
     except cnb.DataError:  # the wrong kind of column, too many columns, or no complete rows
         return "refused"
+    if whole > LIMIT / 2:
+        return "too slow"
     return f"{gappy / whole:.1f} ({whole:.2g} s)"
 
 

@@ -69,10 +69,13 @@ def meek(run: Run) -> None:
 
 def draw_together(run: Run, claims: Mapping[Pair, Arrow]) -> None:
     """Draw all the claimed arrows but those that clash or lie on a cycle; those edges become contested."""
-    graph, trial = run.graph, run.graph.copy()
-    for a, b in claims:
-        if graph.is_undirected(a, b) and (b, a) not in claims:
-            trial.orient(a, b)
+    graph = run.graph
+    new = [(a, b) for a, b in claims if graph.is_undirected(a, b) and (b, a) not in claims]
+    for a, b in new:  # a trial, which is taken back before anything is recorded
+        graph.orient(a, b)
+    cyclic = {(a, b) for a, b in claims if b in graph.ancestors(a)}
+    for a, b in new:
+        graph.add(a, b)
     for (a, b), (reason, because, nodes, numbers) in claims.items():
         if graph.has_arrow(a, b) or pair(a, b) in run.contested:
             continue
@@ -81,7 +84,7 @@ def draw_together(run: Run, claims: Mapping[Pair, Arrow]) -> None:
         elif (b, a) in claims or graph.has_arrow(b, a):
             against = claims[b, a].because if (b, a) in claims else (run.oriented_at[b, a],)
             run.record(Kind.CONFLICT, BOTH_WAYS, a, b, because=because[:1] + against[:1])
-        elif b in trial.ancestors(a):
+        elif (a, b) in cyclic:
             run.record(Kind.CONFLICT, CYCLE, a, b, because=because)
         else:
             run.orient(a, b, reason, because, nodes, **numbers)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from causal_nb.stats.arrays import all_pairs
 from causal_nb.table import Table
 from causal_nb.table.limits import require_kinds
 
@@ -38,16 +39,18 @@ class Test:
 
     def complete_rows(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
         """How many rows have a value in all the columns of each question."""
+        if self.table.complete:  # which spares stacking the columns
+            return np.full(len(x), self.table.rows)
         return self.table.count_complete(np.concatenate([x[None], y[None], given.T]).T)
 
     def information(self) -> np.ndarray:
         """The mutual information of every pair, in nats: the likelihood ratio over twice the rows."""
         if self.likelihood_ratio:
             return self.likelihood_ratio(self.table).information()
-        x, y = np.triu_indices(len(self.table.names), 1)
+        x, y = all_pairs(len(self.table.names))
         answers = self(x, y, np.empty((len(x), 0), int))
         matrix = np.zeros((len(self.table.names),) * 2)
-        matrix[x, y] = np.nan_to_num(self.strength(answers))
+        matrix[x, y] = np.fmax(self.strength(answers), 0)
         return matrix + matrix.T
 
     def strength(self, answers: Answers) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Tests that come from one covariance matrix: Fisher's z, and likelihood ratios for mixed columns and for curves."""
+"""Tests that come from one covariance matrix: Fisher's z, and a likelihood ratio for mixed columns."""
 
 import numpy as np
 from scipy.special import chdtrc, ndtr
@@ -20,9 +20,9 @@ class FisherZ(Test):
 
     def __call__(self, x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Answers:
         r, rows = np.abs(self.gram.correlations(x, y, given)), self.complete_rows(x, y, given)
-        df = rows - given.shape[1] - 3
-        z = np.sqrt(np.where(df > 0, df, np.nan)) * np.arctanh(np.minimum(r, 1 - 1e-15))
-        return Answers(z, df, 2 * ndtr(-z), rows, df > 0)
+        reliable = (df := rows - (given.shape[1] + 3.0)) > 0
+        z = np.sqrt(np.where(reliable, df, np.nan)) * np.arctanh(np.minimum(r, 1 - 1e-15))
+        return Answers(z, df, 2 * ndtr(-z), rows, reliable)
 
     def strength(self, answers: Answers) -> np.ndarray:
         return np.log(np.cosh(answers.statistic / np.sqrt(np.maximum(answers.df, 1))))  # −½ ln(1 − r²)

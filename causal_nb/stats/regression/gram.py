@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv, dpotrf, dtrtri, dtrtrs
 
-from causal_nb.clock import tick, ticking
+from causal_nb.clock import ticking
 from causal_nb.stats.arrays import blocks, groups, spread
 from causal_nb.stats.regression.basis import RIDGE, Basis, gram_matrix
 from causal_nb.table import Table
@@ -149,22 +149,18 @@ class Gram:
             found.features[at] = rank + counted.sum(axis=1)
         return found
 
-    def _stacks(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
+    def _stacks(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray | slice, np.ndarray, int, int]]:
         """Questions of one shape, the covariances of their (given, cause, effect), and the widths of the last two."""
-        for group, picked, added, own in self._by_shape(columns):
-            for part in blocks(len(group), max(1, CACHED_CELLS // len(picked) ** 2)):
-                yield group[part], self._covariances(columns[:, group[part]], picked[:, part]), added, own
-                tick()
-
-    def _by_shape(self, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
         if self._plain:
-            yield np.arange(columns.shape[1]), columns, 1, 1
+            for part in ticking(blocks(columns.shape[1], CACHED_CELLS // len(columns) ** 2 + 1)):
+                yield part, self._covariances(columns[:, part], columns[:, part]), 1, 1
             return
         widths = np.vstack([self.widths[columns[:-1]], self.linear[columns[-1]]])
         for group in groups(widths.sum(axis=0), widths[-2], widths[-1]):
-            owner, offset = spread(widths.T[group].ravel())
-            picked = (self.first[columns.T[group].ravel()][owner] + offset).reshape(len(group), -1)
-            yield group, picked.T.copy(), widths.item(-2, group[0]), widths.item(-1, group[0])
+            (owner, offset), (added, own) = spread(widths.T[group].ravel()), widths[-2:, group[0]].tolist()
+            picked = (self.first[columns.T[group].ravel()][owner] + offset).reshape(len(group), -1).T.copy()
+            for part in ticking(blocks(len(group), CACHED_CELLS // len(picked) ** 2 + 1)):
+                yield group[part], self._covariances(columns[:, group[part]], picked[:, part]), added, own
 
     def _covariances(self, columns: np.ndarray, picked: np.ndarray) -> np.ndarray:
         return self.matrix.take((picked * len(self.matrix))[:, None] + picked)
