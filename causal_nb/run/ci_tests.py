@@ -66,11 +66,9 @@ class CITests:
 
     def expect(self, questions: Iterable[tuple[str, str, Iterable[str]]]) -> None:
         """Work out in one batch some questions that are likely to be asked one by one. It changes only the speed."""
-        if self.test.ahead > 1:
-            for _, part in self._by_size(
-                [(x, y, *sorted(given)) for x, y, given in islice(questions, self.test.ahead)]
-            ):
-                self._cache.look_up(part)
+        asked = [(x, y, *sorted(given)) for x, y, given in islice(questions, self.test.ahead - 1)]
+        for _, part in self._by_size(asked):
+            self._cache.look_up(part)
 
     def expect_pairs(self) -> None:
         """`expect` the test of every pair, given nothing."""

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from causal_nb.clock import ticking
 from causal_nb.stats.arrays import blocks, groups, pieces, spread
 from causal_nb.table import Table
 
@@ -72,8 +73,7 @@ class Tally:
         columns = np.concatenate([given.T, np.where(swap, [y, x], [x, y])])
         levels = self.levels.take(columns)
         cells, few = levels.prod(axis=0, dtype=float), list[np.ndarray]()
-        shapes = [np.arange(len(x))] if len(x) == 1 else groups(levels[-2], levels[-1], cells > MASKED_CELLS)
-        for group in shapes:
+        for group in groups(levels[-2], levels[-1], cells > MASKED_CELLS):
             if len(group) * (self.rows + 10 * cells[group[0]]) <= FEW_ROWS and levels[-1, group[0]] <= FEW_LEVELS:
                 few.append(group)
             elif cells[group[0]] > MASKED_CELLS:
@@ -87,12 +87,13 @@ class Tally:
             yield from self._by_rows(np.concatenate(few), columns)
 
     def _by_rows(self, group: np.ndarray, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The tables of a group of questions, padded to the shape of the largest."""
         levels = self.levels.take(columns := columns.take(group, axis=1))
         levels[-2:] = shape = levels[-2:].max(axis=1, keepdims=True)
         sizes = levels.prod(axis=0, dtype=float)
         for piece in pieces(np.minimum(sizes, self.rows * shape.prod(dtype=float)), 1 << 15):
             questions, tables = [], []
-            for part in blocks(piece.stop - piece.start, max(1, CACHED_WORDS // self.rows)):
+            for part in ticking(blocks(piece.stop - piece.start, max(1, CACHED_WORDS // self.rows))):
                 cells, counts = self._count(columns[:, piece][:, part], levels[:, piece][:, part])
                 questions.append(group[piece][part].repeat(cells // shape.prod()))
                 tables.append(counts)
