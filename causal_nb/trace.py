@@ -139,13 +139,20 @@ class Trace(Sequence[Event]):
         graph = Graph(self.names)
         steps = self.steps(*(kind for kind in CHANGES if not (best_guess and kind == Kind.LEAN)))
         steps = steps if step is None else steps[steps <= step]
-        change = {Kind.ADD: graph.add, Kind.UNORIENT: graph.add, Kind.REMOVE: graph.remove, Kind.ORIENT: graph.orient}
-        for at, (form_id, a, b) in zip(steps.tolist(), self.columns[steps, : B + 1].tolist()):
+        change = {Kind.ADD: graph.add, Kind.UNORIENT: graph.add, Kind.ORIENT: graph.orient}
+        rows, names, done = self.columns[steps], np.array(self.names, object), 0
+        removes = np.array([form.kind == Kind.REMOVE for form in self.forms], bool)[rows[:, FORM]]
+        for place in [*np.flatnonzero(~removes).tolist(), len(steps)]:
+            if done < place:  # removals may come by the million, so they are made together
+                graph.remove_each(*names[rows[done:place, A : B + 1].T].tolist())
+            if (done := place + 1) > len(steps):
+                break
+            form_id, a, b = rows[place, : B + 1].tolist()
             if (kind := self.forms[form_id].kind) == Kind.CONNECT:
-                graph.connect(self.event(at).nodes)
+                graph.connect(self.event(steps.item(place)).nodes)
             elif kind in (Kind.MARK, Kind.LEAN):
                 put = graph.lean if kind == Kind.LEAN else graph.set_mark
-                put(self.names[a], self.names[b], MARKS[int(self.event(at).numbers["mark"])])
+                put(self.names[a], self.names[b], MARKS[int(self.event(steps.item(place)).numbers["mark"])])
             else:
                 change[kind](self.names[a], self.names[b])
         return graph

@@ -10,7 +10,6 @@ from functools import cache, partial
 from statistics import geometric_mean
 
 import andrey
-from causallearn.search.ConstraintBased.PC import pc as causal_learn_pc
 from timing import LIMIT, bnlearn_seconds, lingam_seconds, seconds, table_of
 
 import causal_nb as cnb
@@ -43,6 +42,8 @@ def andrey_lingam(table):
 
 
 def causal_learn(table):
+    from causallearn.search.ConstraintBased.PC import pc as causal_learn_pc
+
     test = "gsq" if labelled(table) else "fisherz"
     return seconds(causal_learn_pc, table.to_numpy(), 0.05, test, show_progress=False, limit=LIMIT)
 
@@ -60,7 +61,7 @@ HSIC = partial(lingam_seconds, "hsic_test_gamma(data[:, 0], data[:, 1])")
 BOTH = ("categorical", "linear")
 RACES = [  # our method, the models and sizes, and the peer
     ("pc", BOTH, SIZES, "andrey", andrey_pc),
-    ("pc", BOTH, SIZES, "causal-learn", causal_learn),
+    ("causal-learn", BOTH, SIZES, "causal-learn", causal_learn),  # our PC again, named apart because this race is slow
     ("cln-mb", BOTH, SIZES, "the faster of andrey's PC and si.hiton.pc", hiton_or_pc),
     ("discover", [*BOTH, "non-gaussian"], SIZES, "andrey's BOSS", andrey_boss),
     ("discover", ["non-gaussian"], [(100, 500), (100, 5000)], "andrey's DirectLiNGAM", andrey_lingam),
@@ -78,7 +79,7 @@ def ours(method, *case):
     table = table_of(*case)
     if method == "hsic":
         return seconds(cnb.ci_test, table, *table, test="hsic")
-    return seconds(cnb.discover, table, method, progress=False)
+    return seconds(cnb.discover, table, "pc" if method == "causal-learn" else method, progress=False)
 
 
 if __name__ == "__main__":
