@@ -14,6 +14,8 @@ FEW_ROWS = 0.3  # a note says so if the rows cannot show a correlation of this s
 # Choosing each column's model
 POOLED, NEIGHBOURS = 10, 0.5  # a neighbour's evidence is capped and halved, so that a column's own clear case wins
 POOLED_BY_ROW = 0.05  # the cap grows with the rows, since close neighbours on different scales misfit in every row
+TRIED = 2  # of its edges, the strongest, on which a column's own scale is tried against its ranks
+SPREAD_VOTE = 1  # what each trial takes off the case for a varying spread, which chance alone can only raise
 NOT_GAUSSIAN = 0.75  # the Anderson-Darling statistic that one Gaussian noise in twenty exceeds
 BY_CHANCE = 0.02  # twice what one exceeds that by on average, which adds up among the neighbours in a dense graph
 SHAPED = 1.2  # what the noises near a column must have beyond that in all, or chance shapes would steer the search
@@ -28,6 +30,7 @@ HOPE = 1.25  # the quick estimate of a gain with several coefficients can be thi
 FALL = 2  # a slide ends at a step that loses more: it is a turn's job to cross a dip
 TURN_ADDS = 2  # edges at most: a turn that needs more seldom pays
 PATIENCE = 25  # turns that a dense graph may try for each edge that turns remove: hidden factors leave none to remove
+TURNED = 0.6  # of the columns: if fewer have their edges turned, the search starts from the order of their ties
 RESTARTS = 3  # that may fail in a row; a fourth seldom gains
 WORK, WORK_PER_COLUMN = 20_000, 300  # parent sets in all: several times what any but the densest graph needs
 DENSE = 6  # edges at each column, on average: beyond this a note names hidden factors as a likely cause

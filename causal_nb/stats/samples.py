@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import log_ndtr
+from scipy.special import ndtr
 
 NOT_NORMAL = 1.3  # the Anderson-Darling statistic that one normal sample in 450 exceeds
 
@@ -53,8 +53,8 @@ def anderson_darling(values: np.ndarray) -> float:
     """How far a sample is from a normal distribution (Stephens, JASA 1974)."""
     if not (rows := len(values)):
         return 0.0
-    ranked = np.sort(standardise(values))
-    distance = -rows - np.arange(1, 2 * rows, 2) @ (log_ndtr(ranked) + log_ndtr(-ranked[::-1])) / rows
+    below = ndtr(np.sort(standardise(values.astype(float)))).clip(1e-15, 1 - 1e-15)
+    distance = -rows - np.arange(1.0, 2 * rows, 2) @ np.log(below * (1 - below[::-1])) / rows
     return float(distance * (1 + 0.75 / rows + 2.25 / rows**2))
 
 

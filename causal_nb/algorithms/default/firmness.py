@@ -76,10 +76,16 @@ def grade_arrows(run: Run, found: Found, judge: ShapeJudge) -> None:
         for a, b in sorted(guess.directed, key=lambda arrow: (depth[arrow[1]], -depth[arrow[0]], arrow)):
             grade, lead = Grade("known"), model.ties[b] - model.ties[a]
             if run.knowledge.allows(b, a):
-                #: see what the score would lose if it were turned round
-                margin = cost_of_reversal(order, a, b) if a in order.parents(b) and not hopeless else None
                 #: it only leans if the table is crowded and its graph very dense
-                grade = Grade("dense") if hopeless else evidence(found, judge, grades, a, b, margin)
+                grade, margin = Grade("dense") if hopeless else evidence(found, judge, grades, a, b), None
+                tied = bool(crowded) and grade.key in ("faint", "follows") and lead > TIES_FIRM
+                #: see what the score would lose if it were turned round; it only leans if that is nothing
+                if a in order.parents(b) and not hopeless:
+                    margin = cost_of_reversal(
+                        order, a, b, settling=not crowded or tied or (grade.key in FIRM and lead >= 0)
+                    )
+                if margin is not None and margin < TIE and grade.key not in ("weak", "shape", "against"):
+                    grade = Grade("close")
                 #: or if A or B fixes a neighbour's level, or is fixed by it
                 if grade.key in FIRM and (a in bound or b in bound):
                     grade = Grade("bound")
@@ -87,7 +93,7 @@ def grade_arrows(run: Run, found: Found, judge: ShapeJudge) -> None:
                 if crowded and grade.key in FIRM and lead < 0:
                     grade = Grade("unbacked", because=crowded)
                 #: and it is enough there that B is far more closely tied, and the reverse costs an edge
-                if crowded and grade.key in ("faint", "follows") and lead > TIES_FIRM and (margin or 0) > model.price:
+                if tied and (margin or 0) > model.price:
                     grade = Grade("ties", because=crowded)
                 #: it is firm, too, if firm arrows already lead from A to B
                 if grade.key in LEANS and a in settled.ancestors(b):
@@ -102,7 +108,7 @@ def grade_arrows(run: Run, found: Found, judge: ShapeJudge) -> None:
                 settled.orient(a, b)
 
 
-def evidence(found: Found, judge: ShapeJudge, grades: dict[Pair, str], a: str, b: str, margin: float | None) -> Grade:
+def evidence(found: Found, judge: ShapeJudge, grades: dict[Pair, str], a: str, b: str) -> Grade:
     dag, model = found.dag, found.model
     cause, effect = (a, b) if dag.has_arrow(a, b) else (b, a)
     #: it only leans if its edge is weak
@@ -113,8 +119,8 @@ def evidence(found: Found, judge: ShapeJudge, grades: dict[Pair, str], a: str, b
         given = [x for x in {*dag.parents(a), *dag.parents(b)} - {a, b} if cause not in dag.ancestors(x)]
         if (verdict := judge.verdict(a, b, given)).clear:
             return Grade("shape" if verdict.cause == a else "against", because=(judge.record(verdict, given, True),))
-    #: it only leans if the reverse scores as well
-    if cause != a or (margin is not None and margin < TIE):
+    #: it only leans if the best graph has the reverse
+    if cause != a:
         return Grade("close")
     #: it is firm if A and another parent of B are independent, and clearly dependent given B
     rivals = [y for y in dag.parents(b) if y != a and not dag.adjacent(a, y)]

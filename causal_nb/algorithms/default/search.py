@@ -6,7 +6,7 @@ from causal_nb.algorithms.blocked_edges import by_score, find_blocked_edges
 from causal_nb.algorithms.constraint import cln_mb
 from causal_nb.algorithms.default.crowding import Crowding
 from causal_nb.algorithms.score.best_dag import RUB_OUT, weigh
-from causal_nb.algorithms.score.boss import SEARCH, follow, restart, search
+from causal_nb.algorithms.score.boss import restart, search
 from causal_nb.algorithms.score.order import Candidates, Order
 from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair
@@ -15,7 +15,7 @@ from causal_nb.run.gains import Gains
 from causal_nb.run.information import Information
 from causal_nb.run.models import Model
 from causal_nb.run.scores import TIE
-from causal_nb.thresholds import ALPHA, DENSE, NEAREST, PARTNERS
+from causal_nb.thresholds import ALPHA, DENSE, NEAREST, PARTNERS, TURNED
 
 NEIGHBOURHOODS = Stage(
     "neighbourhoods",
@@ -70,26 +70,22 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
             run.record(Kind.NEIGHBOURHOOD, CANDIDATES, node, nodes=near[node])
     with run.stage(REFINE):
         #: search the orders for a first graph on ranks  # search
-        crowding = refine(run, order := Order(model, model.first_order()), near)
+        order, crowding = first_search(run, model, near)
         #: see whether it is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
         crowding.record(run)
         model = model.chosen(order.parent_sets)
         #: choose each column's model in the light of that graph  # model
         model.describe()
-        #: search again with those models; if it was crowded, start afresh and prefer arrows into closely tied columns
+        #: search again with those models; if it was crowded, prefer arrows into closely tied columns
         if crowding.crowded:
             model.prefer_ties()
-        start = (
-            Order(model, sorted(order.nodes, key=model.ties.__getitem__)) if crowding.crowded else order.under(model)
-        )
-        order, crowding = start, refine(run, start, order.candidates)
+        order = search_again(run, order, model)
         #: if labels are missing from tables of counts, draw them again and search once more  # redrawn
         if redrawn := model.redrawn(order.parent_sets):
             run.record(Kind.NOTE, REDRAWN)
-            start, model = order.under(redrawn), redrawn
-            order, crowding = start, refine(run, start, order.candidates)
+            order, model = search_again(run, order, redrawn), redrawn
         #: unless it is still so crowded that many graphs nearly tie:
-        if polish := not crowding.crowded:
+        if polish := not (crowding.crowded and Crowding.of(order).crowded):
             #: restart where it is tangled  # restarts
             restart(run, order)
         order.tidy()
@@ -108,22 +104,26 @@ def candidates(run: Run, information: Information, node: str) -> list[str]:
     return list(dict.fromkeys(near[:NEAREST] + information.partners(node, PARTNERS) + required))
 
 
-def refine(run: Run, order: Order, candidates: Candidates) -> Crowding:
-    """Search from this order. In a crowded table, a turn's gain is misfit unless both ends have a faithful model."""
-    order.offer(candidates)
-    order.turnable = order.model.faithful
-    search(run, order)
-    crowding = Crowding.of(order)
-    if (
-        crowding.crowded
-        or order.model.by_ties
-        or not (rest := [node for node in order.nodes if node not in order.turnable])
-    ):
-        return crowding
-    total, order.turnable = order.total, set(order.nodes)
-    with run.stage(SEARCH):
-        follow(run, order, rest)
-    return Crowding.of(order) if order.total > total + TIE else crowding
+def first_search(run: Run, model: Model, candidates: Candidates) -> tuple[Order, Crowding]:
+    """Turns are dear, so this search makes them only where they matter to what follows."""
+    order = Order(model, model.first_order())
+    search(run, order, candidates, turnable=())
+    crowding, total = Crowding.of(order), order.total
+    # A poor order can look crowded. And a turn costs less now than it will with tables of counts.
+    if turnable := model.faithful if crowding.crowded else run.names if run.table.kind != "continuous" else ():
+        search(run, order, {}, turnable)
+    return order, Crowding.of(order) if order.total > total + TIE else crowding
+
+
+def search_again(run: Run, order: Order, model: Model) -> Order:
+    """Among the same candidates. In a crowded table, what a turn gains is misfit unless the models are faithful."""
+    turnable = model.faithful if model.by_ties else run.names
+    if len(turnable) < TURNED * len(run.names):  # slides alone stay near where they start
+        new = Order(model, sorted(order.nodes, key=model.ties.__getitem__))
+    else:  # the parents that sums found may be too many for a table
+        new = Order(model, order.nodes, None if model.counts else order.parent_sets)
+    search(run, new, order.candidates, turnable)
+    return new
 
 
 def without_unneeded(run: Run, model: Model, dag: Graph, nodes: list[str]) -> Graph:

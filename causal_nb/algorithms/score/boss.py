@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import inf
 from random import Random
 
-from causal_nb.algorithms.score.order import Order
+from causal_nb.algorithms.score.order import Candidates, Order
 from causal_nb.algorithms.score.order_moves import improve
 from causal_nb.events import Kind, Reason, Stage
 from causal_nb.graph import Graph, pair
@@ -27,8 +27,10 @@ CHOSEN = Reason("chosen", "Add {a} – {b}: in the order then being tried, {a} i
 DROPPED = Reason("dropped", "Remove {a} – {b}: in the order then being tried, {b} scores better without {a}.")
 
 
-def search(run: Run, order: Order) -> None:
-    """Improve the order until no move gains. The run's graph follows its skeleton."""
+def search(run: Run, order: Order, candidates: Candidates, turnable: Iterable[str]) -> None:
+    """Offer these candidates, and improve the order until no move gains. The run's graph follows its skeleton."""
+    order.offer(candidates)
+    order.turnable = set(turnable)
     with run.stage(SEARCH):
         #: line the nodes up; each takes its best parents among earlier candidates  # line-up
         step = run.record(Kind.NOTE, LINE_UP, nodes=order.nodes)

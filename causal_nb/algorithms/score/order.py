@@ -36,10 +36,6 @@ class Order:
         self.total, self.edges = 0.0, len(self.arrows)  # the total is the score gained so far
         self.history: list[tuple[str, int, list[Family]]] = []  # each move's node, old place and old families
 
-    def under(self, model: Model) -> "Order":
-        """The same order under another model. The parents found by sums may be too many for a table."""
-        return Order(model, self.nodes, None if model.counts else self.parent_sets)
-
     def parents(self, node: str) -> Parents:
         return self.families[node].parents
 

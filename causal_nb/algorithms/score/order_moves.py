@@ -95,13 +95,13 @@ def turns(order: Order, nodes: set[str]) -> Iterator[Move]:
         order.patience += dense * (PATIENCE * (edges - order.edges) - 1)
 
 
-def cost_of_reversal(order: Order, parent: str, child: str) -> float | None:
+def cost_of_reversal(order: Order, parent: str, child: str, settling: bool = True) -> float | None:
     """What the score loses if an edge is turned, and held so while its neighbours slide. None if it cannot be."""
     total, earlier, order.history = order.total, order.earlier, []
     if not (changed := tuck(order, parent, child)):
         return None
     order.earlier = {**earlier, parent: {child, *earlier.get(parent, ())}}
-    if not order.exhausted:
+    if settling and not order.exhausted:
         settle(order, changed, parent, child, total)
     cost, order.earlier = total - order.total, earlier
     order.undo()

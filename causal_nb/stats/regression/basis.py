@@ -65,37 +65,29 @@ def spline_features(values: np.ndarray, knots: np.ndarray, natural: bool, deriva
 class Basis:
     """One column's `width` uncorrelated features: the `linear` ones (its numbers, or contrasts), then splines.
 
-    Splines are made uncorrelated on the `pilot` rows, whose features are then at hand.
+    The splines are made uncorrelated on a `pilot`: some values, and the share of the rows that each stands for.
     """
 
     def __init__(self, column: Column, splines: int = 0, natural: bool = True, pilot: np.ndarray | None = None):
         self.column, self.natural, seen = column, natural, column.seen
         self.knots: np.ndarray = np.empty(0)
-        values = column.values[:: len(column.values) // PILOT + 1] if pilot is None else column.values[pilot]
         if column.categorical:
             self.contrasts = _contrasts(column.counts)
-        else:
-            self.centre = seen.sum() / max(len(seen), 1)
-            self.scale = np.sqrt((centred := seen - self.centre) @ centred / max(len(seen), 1)) or 1.0
-        if column.categorical or not (splines and len(seen)):
-            self.on_pilot = self.at(values).astype(np.float32)
-        else:
+            self.width = self.linear = len(self.contrasts)
+            return
+        self.width = self.linear = 1
+        self.centre = seen.sum() / max(len(seen), 1)
+        self.scale = np.sqrt((centred := seen - self.centre) @ centred / max(len(seen), 1)) or 1.0
+        if splines and len(seen):
             self.knots = place_knots(centred / self.scale, splines, natural)
-            self.on_pilot = self._whitened(values)
-        self.width = len(self.on_pilot)
-        self.linear = self.width if column.categorical else 1
-
-    def _whitened(self, values: np.ndarray) -> np.ndarray:
-        """Each distinct value is worked out once, and real columns have few."""
-        distinct, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-        curves = self._curves((distinct - self.centre) / self.scale)
-        shares = counts[: distinct.searchsorted(np.nan)]
-        known, shares = curves[:, : len(shares)], shares / max(shares.sum(), 1)
-        self.means = (known @ shares)[:, None]
-        covariance = known * shares @ known.T - self.means * self.means.T
-        covariance.flat[:: len(known) + 1] += RIDGE * (1 + covariance.diagonal())
-        self.whiten = dtrtri(dpotrf(covariance, lower=True)[0], lower=True)[0]
-        return self._uncorrelated(curves).astype(np.float32).take(level, axis=1)
+            values = seen[:: len(seen) // PILOT + 1] if pilot is None else pilot[0]
+            shares = np.full(len(values), 1 / len(values)) if pilot is None else pilot[1]
+            curves = self._curves((values - self.centre) / self.scale)
+            self.width, self.means = len(curves), (curves @ shares)[:, None]
+            covariance = curves * shares @ curves.T - self.means * self.means.T
+            covariance.flat[:: self.width + 1] += RIDGE * (1 + covariance.diagonal())
+            self.whiten = dtrtri(dpotrf(covariance, lower=True)[0], lower=True)[0]
+            self.on_pilot = self._uncorrelated(curves)
 
     def __call__(self, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """The features on these rows, as [feature, row]; NaN where the cell is missing."""

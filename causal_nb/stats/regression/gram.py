@@ -106,8 +106,9 @@ class Gram:
         rows, variances = self.matrix.take(picked, 0), self._variances.copy()
         factor = dpotrf(rows.take(picked, 1), 1)[0]
         unit, sums = _unit_and_sums(len(picked), own)
-        rows[:, picked], variances[picked] = unit, -1e-200
-        left = np.log(np.abs(variances - sums.dot(np.square(dtrtri(factor, 1)[0].dot(rows)))) + 1e-200)
+        rows[:, picked], variances[picked] = unit, 0
+        left = variances - sums.dot(np.square(dtrtri(factor, 1)[0].dot(rows)))
+        np.log(np.maximum(np.abs(left, out=left), 1e-200, out=left), out=left)
         return _log_variance(factor, own), left[0] - left[1]
 
     def eliminate_backwards(self, child: int, parents: Sequence[int], fixed: np.ndarray, least: float) -> np.ndarray:
@@ -167,7 +168,10 @@ class Gram:
 
 
 def _log_variance(factor: np.ndarray, own: int) -> float:
-    return 2 * sum([log(max(factor.item(at, at), RIDGE**0.5)) for at in range(-own, 0)])
+    found = 0.0
+    for at in range(-own, 0):
+        found += log(max(factor.item(at, at) ** 2, RIDGE))
+    return found
 
 
 @cache

@@ -15,6 +15,8 @@ from causal_nb.stats.samples import shuffled
 from causal_nb.table import Column, Table
 from causal_nb.thresholds import LARGEST_TIE, ODD_REACH, SAMPLE_ROWS, SPIKE
 
+FINENESS = 128  # bins for each standard deviation: a spline is as good as level across one
+
 
 class Reading:
     """One column's `values`, with its `odd` cells as gaps, and the `scores` that stand for it in any unit.
@@ -29,12 +31,17 @@ class Reading:
             column = replace(column, values=np.where(self.odd, -1 if column.categorical else np.nan, column.values))
         self.values = self.scores = column
         self.smooth = False
+        self.rounding: np.ndarray | None = None  # for each row that shares its value, the step to the next value
         if not column.categorical:
-            _, level, counts = np.unique(column.seen, return_inverse=True, return_counts=True)
+            distinct, level, counts = np.unique(column.seen, return_inverse=True, return_counts=True)
             beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
             tied = counts.max(initial=0) > LARGEST_TIE * len(level) or (counts > SPIKE * (beside + 1)).any()
             self.smooth = not tied and skipped is None and len(level) > 0
             self.scores = _scored(column, normal_scores(counts)[level])
+            if self.smooth and 1 < len(distinct) < len(level):
+                gaps, self.seed = np.diff(distinct), int(counts @ np.arange(len(counts), dtype=float))
+                steps = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1])) * (counts > 1)
+                self.rounding = _scored(column, steps[level]).values
         elif column.ordered and len(column.levels) > 2:
             self.scores = _scored(column, normal_scores(column.counts)[column.seen])
         if skipped is not None:
@@ -53,6 +60,8 @@ def normal_scores(counts: np.ndarray) -> np.ndarray:
 
 
 def _scored(column: Column, scores: np.ndarray) -> Column:
+    if column.complete:
+        return Column(scores)
     values = np.full(len(column.values), np.nan)
     values[column.present] = scores
     return Column(values)
@@ -85,7 +94,7 @@ class Features:
         self.smooth = np.array([reading.smooth for reading in self.readings], bool)
         self.labelled = np.array([column.categorical for column in table.columns.values()])
         self.splines = min(round(self.rows**0.25), 8, max(4000 // self.count - 1, 2))  # a Gram matrix must hold them
-        self.basis, self.untied = cache(self._basis), cache(self._untied)
+        self.basis, self.sampled, self.untied = cache(self._basis), cache(self._sampled), cache(self._untied)
 
     def evened(self, chosen: np.ndarray) -> "Features":
         """With each row of these columns divided by a scale of its own, as a multivariate t would weigh it."""
@@ -103,13 +112,30 @@ class Features:
 
     def _basis(self, at: int, raw: bool, curved: bool) -> Basis:
         column = self.readings[at].values if raw else self.readings[at].scores
-        if curved and column.categorical:
-            return self.basis(at, raw, False)
-        return Basis(column, self.splines * curved, pilot=self.sample)
+        if not curved or column.categorical:
+            return self.basis(at, raw, False) if curved else Basis(column)
+        bins, values = self._bins(at), column.values[self.sample]
+        counts = np.bincount(bins, minlength=1)[1:]
+        pilot = np.array([np.bincount(bins, values, minlength=1)[1:] / counts, counts / counts.sum()])
+        return Basis(column, self.splines, pilot=pilot)
 
-    def sampled(self, at: int, raw: bool, curved: bool) -> np.ndarray:
+    def _bins(self, at: int) -> np.ndarray:
+        """For each row of the sample, its narrow bin of a number's scores, from 1 up; 0 for a gap."""
+        bins = np.fmax(self.readings[at].scores.values[self.sample] * FINENESS + 8 * FINENESS, 0).astype(np.intp)
+        used = np.bincount(bins) > 0
+        used[0] = False
+        return used.cumsum().take(bins)
+
+    def _sampled(self, at: int, raw: bool, curved: bool) -> np.ndarray:
         """A column's features on the sample, as [feature, row], and NaN where it is missing."""
-        return self.basis(at, raw, curved).on_pilot
+        basis = self.basis(at, raw, curved)
+        if basis.width == basis.linear:
+            return self.sampled(at, raw, False) if curved else basis(self.sample).astype(np.float32)
+        found = (
+            np.column_stack([np.full(basis.width, np.nan), basis.on_pilot]).astype(np.float32).take(self._bins(at), 1)
+        )
+        found[0] = self.sampled(at, raw, False)
+        return found
 
     @cached_property
     def sample(self) -> np.ndarray:
@@ -135,26 +161,26 @@ class Features:
         return np.flatnonzero(self.present[gappy].all(axis=0))[:most] if gappy else slice(most)
 
     def gram(self, raw: np.ndarray, curved: np.ndarray) -> Gram:
-        bases = [self.basis(at, raw.item(at), curved.item(at)) for at in ticking(range(self.count))]
+        choices = list(zip(range(self.count), raw.tolist(), curved.tolist()))
+        bases = [self.basis(*choice) for choice in ticking(choices)]
         linear, widths = np.array([(each.linear, each.width) for each in bases]).T
         if len(self.sample) < self.rows:
             return Gram(gram_matrix(bases), linear, widths)
-        parts = blocks(self.rows, max(CHUNK // widths.sum(), 256))
-        parts = (np.concatenate([each.on_pilot[:, rows] for each in bases]) for rows in parts)
-        return Gram(covariances(parts), linear, widths)
+        sampled, stretches = (
+            [self.sampled(*choice) for choice in ticking(choices)],
+            blocks(self.rows, max(CHUNK // widths.sum(), 256)),
+        )
+        return Gram(
+            covariances(np.concatenate([each[:, rows] for each in sampled]) for rows in stretches), linear, widths
+        )
 
     def _untied(self, at: int) -> np.ndarray:
         """A number with its tied values spread over the step that they were rounded to, or its density would spike."""
-        values, present = self.sampled(at, True, False)[0], self.present[at]
-        if np.diff(np.sort(values)).all():
+        reading, values = self.readings[at], self.sampled(at, True, False)[0]
+        if reading.rounding is None:
             return values
-        _, first, level, counts = np.unique(self.readings[at].values.values[self.sample][present], True, True, True)
-        if len(first) > 1:
-            gaps = np.diff(values[present][first])
-            rng, values = np.random.default_rng(int(counts @ np.arange(len(counts), dtype=float))), values.copy()
-            steps = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1])) * (counts > 1)
-            values[present] += steps[level] * rng.normal(0, 0.5, len(level))
-        return values
+        steps = reading.rounding[self.sample] / self.basis(at, True, False).scale
+        return values + (steps * np.random.default_rng(reading.seed).normal(0, 0.5, len(values))).astype(np.float32)
 
     def filled(self, at: int, raw: bool, curved: bool) -> np.ndarray:
         """As `sampled`, with 0 for a gap."""

@@ -12,7 +12,7 @@ from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.regression.noise import Noise
 from causal_nb.stats.samples import anderson_darling, looks_normal, standardise, variance_of
 from causal_nb.stats.scores.default import DefaultScore, Models, Tables, without
-from causal_nb.stats.scores.shapes import FEWEST_ROWS, Shapes
+from causal_nb.stats.scores.shapes import Shapes
 from causal_nb.thresholds import (
     BY_CHANCE,
     NEIGHBOURS,
@@ -23,6 +23,8 @@ from causal_nb.thresholds import (
     QUICK_ROWS,
     SHAPED,
     SHARED_SCALE,
+    SPREAD_VOTE,
+    TRIED,
 )
 
 
@@ -40,7 +42,7 @@ class Selection:
         self.shapes, self.by_rank = Shapes(self.features, smooth), Shapes(self.features, np.zeros_like(smooth))
         self.normal, self.effects = smooth.copy(), smooth & ~exogenous  # only an effect has a noise to fit
         self.normal[smooth] = [
-            looks_normal(self.features.untied(x)[self.features.present[x]]) for x in smooth.nonzero()[0]
+            looks_normal(self.features.untied(x)[self.features.complete((x,))]) for x in smooth.nonzero()[0].tolist()
         ]
         self.group = connected_components(self.adjacent + (self.pairs.strength > self.pairs.price))[1]
 
@@ -76,33 +78,36 @@ class Selection:
         """
         gains, smooth = np.zeros((2, self.features.count)), self.features.smooth
         families = [[(parents, child)] for child, parents in enumerate(self.parents) if len(parents) > 1]
-        for ways in families + [[((x,), y), ((y,), x)] for x, y in self.edges]:
+        strongest = (-self.pairs.strength * self.adjacent).argsort(axis=1, kind="stable")[:, :TRIED]
+        edges = [
+            (x, y) for x, y in self.edges if (smooth[x] and y in strongest[x]) or (smooth[y] and x in strongest[y])
+        ]
+        for ways in families + [[((x,), y), ((y,), x)] for x, y in edges]:
             tick()
             members = [*ways[0][0], ways[0][1]]
             if smooth[members].any() and not self.normal[members].all():
                 fits = [self._fit(parents, child) for parents, child in ways if self.effects[child]]
                 ranks, even, best = np.max([(0, 0, 0), *chain(*fits)], axis=0)
-                gains[:, members] += [[best - ranks], [best - even]]
+                gains[:, members] += [[best - ranks], [best - even - SPREAD_VOTE * bool(fits)]]
         return gains
 
     def _fit(self, parents: tuple[int, ...], child: int) -> Iterator[tuple[float, float, float]]:
         """What lines, and then curves, of the parents tell: on ranks, on its own scale, and with a varying spread."""
         features, pairs, rows = self.features, self.pairs, self.features.complete((child, *parents), QUICK_ROWS)
-        scores, least = features.sampled(child, False, False)[0, rows], -np.inf
-        if len(scores) < FEWEST_ROWS:
+        scores, line = features.sampled(child, False, False)[0, rows], dict.fromkeys(parents, False)
+        if not (straight := self.shapes.fits(child, line, rows, spread=True, careful=False)):
             return
+        bent = {parent: pairs.wide[parent] > pairs.lines.linear[parent] for parent in parents}
+        cost = sum(pairs.curve_cost.item(child, x) - pairs.line_cost.item(child, x) for x in parents if bent[x])
+        curve = self.shapes.fits(child, bent, rows, True, False, straight.gaussian + cost / 2) if cost else None
         alone = Noise.of(features.untied(child)[rows]).likelihood
-        bendable = [parent for parent in parents if pairs.wide[parent] > pairs.lines.linear[parent]]
-        for bent in [[], bendable] if bendable else [[]]:
-            curved = {parent: parent in bent for parent in parents}
-            cost = sum(pairs.curve_cost.item(child, x) - pairs.line_cost.item(child, x) for x in bent)
+        tries = [(line, straight, 0.0)]
+        if curve or pairs.curved[child, list(parents)].any():
+            tries.append((bent, curve or straight, cost))
+        for curved, fits, cost in tries:
             left = Fit(scores, self.by_rank.inputs(curved, rows)).residual
             ranks = len(scores) / 2 * log(variance_of(scores) / variance_of(left))
-            if fits := self.shapes.fits(child, curved, rows, spread=True, careful=False, least=least + cost / 2):
-                least = fits.gaussian
-                yield ranks - cost, fits.even.likelihood - alone - cost, fits.best.likelihood - alone - cost
-            elif least > -np.inf and len(scores) >= FEWEST_ROWS + 2 * pairs.wide[list(parents)].sum():
-                yield ranks - cost, 0, 0
+            yield ranks - cost, fits.even.likelihood - alone - cost, fits.best.likelihood - alone - cost
 
     def _noises(self, raw: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """[column, row]: what straight lines in its parents leave of each of these columns, and 0 elsewhere."""
