@@ -59,7 +59,7 @@ class Batch:
         edges, last = self.ends.take(at, axis=1).T, self._last.take(at)
         order = np.concatenate([self._new, last]).argsort(kind="stable")
         cache.step[self.tests.slots.take(self._new)] = len(trace) + (order < len(self._new)).nonzero()[0]
-        form, because = trace.form_id(reason.form(Kind.REMOVE)), cache.step.take(self.tests.slots.take(last))[:, None]
+        form, because = run.form(Kind.REMOVE, reason), cache.step.take(self.tests.slots.take(last))[:, None]
         removals = trace.prepare(form, edges, edges[:, :0], because, edges[:, :0])
         self._rows = np.concatenate([self._rows.T, removals.T], axis=1).take(order, axis=1).T
 

@@ -134,8 +134,7 @@ class Curves(Equations):
         """By how much each candidate, added to the parents, lowers the log of the node's residual variance."""
         self.run.tick()
         (child, *held), others = self.numbered([node, *parents]), np.array(self.numbered(candidates), int)
-        drops = self.gram.log_variance(child, held) - self.gram.grown(child, held, others)
-        return dict(zip(candidates, drops.tolist()))
+        return dict(zip(candidates, self.gram.drops(child, held, others)[1].tolist()))
 
     def p_value(self, node: str, parents: Sequence[str], parent: str) -> float:
         """The F-test of one parent's curve, beside the other parents'."""

@@ -8,8 +8,6 @@ import numpy as np
 from causal_nb.events import Kind, Reason
 from causal_nb.run.scores import TIE, Parents, Scores
 
-FIELDS = ("cost", "bound", "curved")
-
 
 class Gains:
     """Each (child, parents) is scored once, against all the columns or only against the child's `candidates`."""
@@ -53,7 +51,7 @@ class Gains:
         numbers[0], numbers[1] = np.abs(gains), self.scores.score.undetected(at, given, others)
         numbers[2], unknown = self.scores.score.curved(at, others), ~np.isfinite(numbers[:2])
         numbers[:2][unknown] = 0
-        forms = [trace.form_id(reason.form(Kind.SCORE, FIELDS, self.scores.name)) for reason in reasons]
+        forms = [self.run.form(Kind.SCORE, reason, self.scores.name, "cost", "bound", "curved") for reason in reasons]
         form_ids = np.array(forms).take(np.where(unknown[1], 3, unknown[0] + 2 * (gains > TIE)))
         first, nodes = len(trace), np.full((len(others), len(given)), given, np.int32)
         self.run.record_rows(trace.prepare(form_ids, ends, nodes, ends[:, :0], numbers.T))

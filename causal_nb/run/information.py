@@ -52,9 +52,9 @@ class Information:
         cuts = np.maximum(share * best, self.matrix[np.arange(len(best)), last] if self.most else -np.inf)
         numbers, ends = np.array([self.matrix[x, y], np.minimum(cuts[x], cuts[y])]).T, ends.T
         passed = numbers[:, 0] >= numbers[:, 1]
-        forms = [reason.form(Kind.SCORE, ("mi", "cut"), self.test.name) for reason in (passes, fails)]
+        forms = [self.run.form(Kind.SCORE, reason, self.test.name, "mi", "cut") for reason in (passes, fails)]
         self._first_step = len(trace)
-        form_ids = np.where(passed, trace.form_id(forms[0]), trace.form_id(forms[1]))
+        form_ids = np.where(passed, *forms)
         self.run.record_rows(trace.prepare(form_ids, ends, ends[:, :0], ends[:, :0], numbers))
         return [(self.names[x], self.names[y]) for x, y in ends[passed].tolist()]
 

@@ -88,10 +88,14 @@ class Recorder:
         """Record an event. To change the graph, call `add`, `remove`, `orient` or `unorient` instead."""
         if not isinstance(reason, (Reason, str)):
             raise DataError(MISPLACED)
-        if (form := self._forms.get(key := (kind, reason, source, *numbers))) is None:
+        return self.record_form(self.form(kind, reason, source, *numbers), a, b, nodes, because, numbers.values())
+
+    def form(self, kind: Kind, reason: Reason | str, source: str = "", *fields: str) -> int:
+        """The trace's number for the events of this kind and reason, whose numbers are named by `fields`."""
+        if (form := self._forms.get(key := (kind, reason, source, fields))) is None:
             words = Reason(kind, reason) if isinstance(reason, str) else reason
-            form = self._forms[key] = self.trace.form_id(words.form(kind, tuple(numbers), source))
-        return self.record_form(form, a, b, nodes, because, numbers.values())
+            form = self._forms[key] = self.trace.form_id(words.form(kind, fields, source))
+        return form
 
     def record_form(
         self, form: int, a: str | None, b: str | None, nodes: Sequence[str], because: Because, numbers: Iterable[float]

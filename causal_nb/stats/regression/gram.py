@@ -77,12 +77,17 @@ class Gram:
         self, child: int, parents: Sequence[int], extras: np.ndarray, widths: np.ndarray | None = None
     ) -> np.ndarray:
         """As `log_variance`, with each of `extras` as one more parent. The others are factorised only once."""
-        if not len(extras):
-            return np.empty(0)
+        left, drops = self.drops(child, parents, extras, widths)
+        return left - drops
+
+    def drops(
+        self, child: int, parents: Sequence[int], extras: np.ndarray, widths: np.ndarray | None = None
+    ) -> tuple[float, np.ndarray]:
+        """The log variance that the parents leave, and how much each of `extras` would lower it."""
         (picked, factor, left), own = self._factor(child, self.features(parents, widths)), len(self._targets[child])
         rows, shares = self.matrix.take(picked, 0), np.empty(len(extras))
         sizes = self.widths if widths is None else widths
-        for at in [slice(None)] if self._plain else groups(sizes[extras]):
+        for at in [slice(None)] if self._plain and len(extras) else groups(sizes[extras]):
             firsts, width = (extras, 1) if self._plain else (self.first[extras[at]], sizes[extras[at][0]])
             if width == 1:
                 cross = np.square(dtrtrs(factor, rows.take(firsts, 1), 1)[0])
@@ -95,7 +100,7 @@ class Gram:
             unknown = self.matrix[others[:, :, None], others[:, None]] - known @ known.transpose(0, 2, 1)
             told = new.transpose(0, 2, 1) @ np.linalg.solve(unknown, new)
             shares[at] = 1 - told[:, 0, 0] if own == 1 else np.linalg.det(np.eye(own) - told)
-        return left + np.log(np.maximum(shares, RIDGE ** min(own, 30)))
+        return left, -np.log(np.maximum(shares, RIDGE ** min(own, 30)))
 
     def toggles(self, child: int, features: list[int]) -> tuple[float, np.ndarray]:
         """The log variance that these features leave, and how much lower it is with each feature of the matrix toggled.

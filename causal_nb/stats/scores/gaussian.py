@@ -45,7 +45,7 @@ class GramScore(LocalScore):
 
     def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
         gram, widths = self.gram, self.widths[child]
-        drops = gram.log_variance(child, parents, widths) - gram.grown(child, parents, extras, widths)
+        drops = gram.drops(child, parents, extras, widths)[1]
         return self.rows * drops - gram.linear[child] * widths[extras] + 1
 
     def toggles(self, child: int, parents: tuple[int, ...]) -> tuple[float, np.ndarray]:
