@@ -7,6 +7,7 @@ from math import exp, inf
 
 import numpy as np
 
+from causal_nb.clock import ticking
 from causal_nb.events import Kind, Reason, listing
 from causal_nb.run.run import Run
 from causal_nb.run.scores import TIE, Parents, Scores, require_rows
@@ -209,15 +210,17 @@ class Model(Scores):
         """The columns whose model can be true. Ranks of tied values, and labels among numbers, only come near."""
         return set(self._names[self.score.pairs.features.smooth | self.score.labelled.all()].tolist())
 
-    def borderline(self, family: Family, earlier: np.ndarray) -> int:
-        """How many of the columns in this mask are neither a strong parent nor a clear gap."""
-        self.run.tick()
-        score, at, pool = self.score, self.index_of[family.child], earlier.copy()
-        pool[self._barred(family.child)] = False
-        gains = score.toggles(at, family.numbered, np.flatnonzero(pool).tolist())[1]
-        gains[list(family.numbered)] *= -1
-        gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
-        return int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * self.price)))
+    def borderline(self, families: Sequence[Family]) -> int:
+        """How many pairs are neither a strong edge nor a clear gap. The families come causes first."""
+        count, score, earlier = 0, self.score, np.zeros(len(families), bool)
+        for family in ticking(families):
+            at, pool = self.index_of[family.child], earlier.copy()
+            pool[self._barred(family.child)], earlier[at] = False, True
+            gains = score.toggles(at, family.numbered, np.flatnonzero(pool).tolist())[1]
+            gains[list(family.numbered)] *= -1
+            gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
+            count += int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * self.price)))
+        return count
 
     def determines(self, x: str, y: str) -> bool:
         """Whether two categorical columns are so bound that a level of x leaves only one of y."""

@@ -3,8 +3,6 @@
 from math import comb
 from typing import NamedTuple
 
-import numpy as np
-
 from causal_nb.algorithms.score.order import Order
 from causal_nb.events import Kind, Reason
 from causal_nb.run import Run
@@ -24,9 +22,7 @@ class Crowding(NamedTuple):
 
     @classmethod
     def of(cls, order: Order) -> "Crowding":
-        place = np.array([order.place[node] for node in order.model.run.names])
-        counts = [order.model.borderline(order.families[x], place < order.place[x]) for x in order.nodes[1:]]
-        return cls(sum(counts), order.edges, len(place))
+        return cls(order.model.borderline([order.families[x] for x in order.nodes]), order.edges, len(order.nodes))
 
     @property
     def crowded(self) -> bool:

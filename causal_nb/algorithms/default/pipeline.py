@@ -23,7 +23,7 @@ SHAPES = Stage(
     "discover",
     returns="equivalence class",
     summary="Neighbourhoods from CLN-MB, a search over orders within them, root peeling, and a grade for each arrow.",
-    assumes="no hidden common causes; no cycles; independent rows",
+    assumes="no hidden common causes; faithfulness; no cycles; independent rows",
     source="ours, from CLN-MB, BOSS and AF",
 )
 def discover(run: Run, penalty: float = 1.0, hidden: bool = False) -> None:

@@ -54,6 +54,7 @@ def follow(run: Run, order: Order, nodes: list[str]) -> None:
     for move in improve(order, nodes):
         #: slide each node to the place where the total score is highest  # slide
         #: offer each node the outsiders that would add most to its score  # widen
+        #: bring forward each node that a node before it would gain by, with its causes  # fetch
         #: turn each edge round, let the nodes near it slide, and keep that if it gains  # turn
         step = run.record(Kind.NOTE, move.reason, move.a, move.b, move.nodes, rise=move.rise)
         redraw(run, order, move.changed, step)

@@ -11,6 +11,7 @@ from causal_nb.thresholds import DENSE, FALL, PATIENCE, TURN_ADDS, WIDEN_BY
 
 SLIDE = Reason("slide", "Sliding {a} past {b} in the order raised the score by {rise}.", aside=True)
 TURN = Reason("turn", "Putting {a} before {b}, and letting others follow, raised the score by {rise}.", aside=True)
+FETCH = Reason("fetch", "Bringing {a} and its causes before {b} raised the score by {rise}.", aside=True)
 WIDEN = Reason("widen", "The candidates of {a} grew by {nodes}, which would add to its score.", aside=True)
 
 
@@ -35,6 +36,9 @@ def improve(order: Order, nodes: Iterable[str], widening: bool = True) -> Iterat
             touched += move.changed
             yield move
         for move in widen(order) if widening and not order.exhausted else ():
+            wider += move.changed
+            yield move
+        for move in fetches(order):
             wider += move.changed
             yield move
         unturned.update(order.around(touched + wider))
@@ -74,6 +78,22 @@ def widen(order: Order) -> Iterator[Move]:
             if best := [other for other in better if other not in candidates][:WIDEN_BY]:
                 changed = order.offer({node: best})
                 yield Move(WIDEN, node, None, order.total - total, changed, best)
+
+
+def fetches(order: Order) -> Iterator[Move]:
+    """Bring forward each candidate that a node would gain by, and that is no effect of it, with its ancestors."""
+    for node in order.in_turn(order.turnable):
+        for other in order.families[node].better:
+            if other not in order.candidates[node] or other in order.before[node] or order.exhausted:
+                continue
+            if node in order.parents(other) or any(node in order.parents(x) for x in _due(order, node, other)):
+                continue
+            total, order.history = order.total, []
+            changed = tuck(order, node, other)
+            if order.total > total + TIE:
+                yield Move(FETCH, other, node, order.total - total, changed)
+                break
+            order.undo()
 
 
 def turns(order: Order, nodes: set[str]) -> Iterator[Move]:
@@ -124,10 +144,16 @@ def tuck(order: Order, parent: str, child: str) -> list[str]:
 
     Returns the nodes with new parents: none, if the knowledge forbids the move.
     """
+    place = order.place
+    return [each for node in _due(order, parent, child) for each in order.put(node, place[parent])]
+
+
+def _due(order: Order, parent: str, child: str) -> list[str]:
+    """The child and what must come before it, as far back as the parent, in order; none if that has to stay ahead."""
     moving, place = [child], order.place
     for node in moving:
         due = order.earlier.get(node, set())
         if parent in due:
             return []
         moving += [x for x in order.parents(node) | due if place[x] > place[parent] and x not in moving]
-    return [each for node in sorted(moving, key=place.__getitem__) for each in order.put(node, place[parent])]
+    return sorted(moving, key=place.__getitem__)

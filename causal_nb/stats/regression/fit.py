@@ -9,7 +9,7 @@ from scipy.linalg.lapack import dposv, dpotrs
 from causal_nb.stats.entropy import entropy
 from causal_nb.stats.regression.basis import RIDGE, indicators, place_knots, spline_features
 from causal_nb.stats.samples import shuffled, standardise
-from causal_nb.table import Column, Table
+from causal_nb.table import Table
 
 REGRESSIONS = ("linear", "robust", "spline")
 SPLINES = 8  # for each column, besides its line
@@ -175,12 +175,6 @@ class Sample:
 
     def _read(self, name: str, gappy: Sequence[str]) -> Variable:
         return Variable(self.table[name].values[self.rows(gappy)], self.table[name].categorical, name)
-
-
-def residual(values: np.ndarray, given: Sequence[Column], curved: bool = False) -> np.ndarray:
-    """What least squares on these complete columns leaves of the values, in their own units."""
-    inputs = [Variable(column.values, column.categorical) for column in given]
-    return Variable(values).fit(inputs, curved).residual * values.std()
 
 
 def fit_pair(

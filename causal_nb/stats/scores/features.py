@@ -1,14 +1,14 @@
 """The columns as the default method reads them: by rank or on their own scale, and with no odd cells."""
 
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from scipy.special import ndtri
 
 from causal_nb.clock import ticking
 from causal_nb.stats.arrays import blocks
-from causal_nb.stats.regression.basis import Basis, gram_matrix
+from causal_nb.stats.regression.basis import Basis
 from causal_nb.stats.regression.covariance import CHUNK, covariances
 from causal_nb.stats.regression.gram import Gram
 from causal_nb.stats.samples import shuffled
@@ -94,7 +94,8 @@ class Features:
         self.smooth = np.array([reading.smooth for reading in self.readings], bool)
         self.labelled = np.array([column.categorical for column in table.columns.values()])
         self.splines = min(round(self.rows**0.25), 8, max(4000 // self.count - 1, 2))  # a Gram matrix must hold them
-        self.basis, self.sampled, self.untied = cache(self._basis), cache(self._sampled), cache(self._untied)
+        self.basis, self.untied, self._bins = cache(self._basis), cache(self._untied), cache(self._bin)
+        self.sampled = cache(partial(self._on, self.sample))
 
     def evened(self, chosen: np.ndarray) -> "Features":
         """With each row of these columns divided by a scale of its own, as a multivariate t would weigh it."""
@@ -114,28 +115,25 @@ class Features:
         column = self.readings[at].values if raw else self.readings[at].scores
         if not curved or column.categorical:
             return self.basis(at, raw, False) if curved else Basis(column)
-        bins, values = self._bins(at), column.values[self.sample]
-        counts = np.bincount(bins, minlength=1)[1:]
-        pilot = np.array([np.bincount(bins, values, minlength=1)[1:] / counts, counts / counts.sum()])
-        return Basis(column, self.splines, pilot=pilot)
+        bins = self._bins(at)
+        means = np.bincount(bins, column.values)[1:] / np.bincount(bins)[1:]
+        counts = np.bincount(bins[self.sample], minlength=len(means) + 1)[1:]
+        return Basis(column, self.splines, pilot=np.array([means, counts / max(counts.sum(), 1)]))
 
-    def _bins(self, at: int) -> np.ndarray:
-        """For each row of the sample, its narrow bin of a number's scores, from 1 up; 0 for a gap."""
-        bins = np.fmax(self.readings[at].scores.values[self.sample] * FINENESS + 8 * FINENESS, 0).astype(np.intp)
+    def _bin(self, at: int) -> np.ndarray:
+        """Each row's narrow bin of a number's scores, from 1 up; 0 for a gap."""
+        bins = np.fmax((self.readings[at].scores.values + 8) * FINENESS, 0).astype(np.intp)
         used = np.bincount(bins) > 0
         used[0] = False
-        return used.cumsum().take(bins)
+        return used.cumsum(dtype=np.int16).take(bins)
 
-    def _sampled(self, at: int, raw: bool, curved: bool) -> np.ndarray:
-        """A column's features on the sample, as [feature, row], and NaN where it is missing."""
-        basis = self.basis(at, raw, curved)
+    def _on(self, rows: np.ndarray | slice, at: int, raw: bool, curved: bool) -> np.ndarray:
+        """A column's features as [feature, row], and NaN where it is missing."""
+        basis, line = self.basis(at, raw, curved), self.basis(at, raw, False)(rows).astype(np.float32)
         if basis.width == basis.linear:
-            return self.sampled(at, raw, False) if curved else basis(self.sample).astype(np.float32)
-        found = (
-            np.column_stack([np.full(basis.width, np.nan), basis.on_pilot]).astype(np.float32).take(self._bins(at), 1)
-        )
-        found[0] = self.sampled(at, raw, False)
-        return found
+            return line
+        by_bin = np.column_stack([np.full(basis.width, np.nan), basis.on_pilot]).astype(np.float32)
+        return np.concatenate([line, by_bin[1:].take(self._bins(at)[rows], axis=1)])
 
     @cached_property
     def sample(self) -> np.ndarray:
@@ -164,15 +162,13 @@ class Features:
         choices = list(zip(range(self.count), raw.tolist(), curved.tolist()))
         bases = [self.basis(*choice) for choice in ticking(choices)]
         linear, widths = np.array([(each.linear, each.width) for each in bases]).T
-        if len(self.sample) < self.rows:
-            return Gram(gram_matrix(bases), linear, widths)
-        sampled, stretches = (
-            [self.sampled(*choice) for choice in ticking(choices)],
-            blocks(self.rows, max(CHUNK // widths.sum(), 256)),
-        )
-        return Gram(
-            covariances(np.concatenate([each[:, rows] for each in sampled]) for rows in stretches), linear, widths
-        )
+
+        def block(rows: slice) -> np.ndarray:
+            if len(self.sample) < self.rows:
+                return np.concatenate([self._on(rows, *choice) for choice in choices])
+            return np.concatenate([self.sampled(*choice)[:, rows] for choice in choices])
+
+        return Gram(covariances(map(block, blocks(self.rows, max(CHUNK // widths.sum(), 256)))), linear, widths)
 
     def _untied(self, at: int) -> np.ndarray:
         """A number with its tied values spread over the step that they were rounded to, or its density would spike."""
