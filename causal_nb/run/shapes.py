@@ -5,6 +5,8 @@ from functools import cache, lru_cache, partial
 from math import log
 from typing import NamedTuple
 
+import numpy as np
+
 from causal_nb.events import Kind, Reason, Role
 from causal_nb.run.directions import Judgement
 from causal_nb.run.models import Model
@@ -60,16 +62,15 @@ class Direction(NamedTuple):
     def likelihood(self) -> float:
         return self.cause.likelihood + self.effect.likelihood
 
-    @property
-    def misfit(self) -> bool:
-        """Whether the two noises, which ought to be independent, are surprising in the same rows (at the 5% level)."""
-        cause, effect = (standardise(noise.losses - noise.log_spread) for noise in self)
-        return bool(cause @ effect > 1.64 * len(cause) ** 0.5)
+    def against(self, other: "Direction") -> tuple[float, bool]:
+        """The standard error of the gap between two log likelihoods (Vuong, Econometrica 1989), and any misfit.
 
-    def error(self, other: "Direction") -> float:
-        """The standard error of the gap between two log likelihoods (Vuong, Econometrica 1989)."""
-        gaps = self.cause.losses + self.effect.losses - other.cause.losses - other.effect.losses
-        return max(float(gaps.std()) * len(gaps) ** 0.5, 1e-9)
+        That is when this one's noises, which ought to be independent, are surprising in the same rows (at 5%).
+        """
+        losses = np.array([noise.losses for noise in (*self, *other)])
+        error = float(np.dot((1, 1, -1, -1), losses).std()) * losses.shape[1] ** 0.5
+        cause, effect = standardise(np.array([own - noise.log_spread for own, noise in zip(losses, self)]))
+        return max(error, 1e-9), bool(cause @ effect > 1.64 * len(cause) ** 0.5)
 
 
 class ShapeJudge:
@@ -123,7 +124,7 @@ class ShapeJudge:
         numbers = {"score": lead, "curved": float(better.effect.curved)}
         if lead < LEANS:
             return Verdict(x, y, "close" if lead else "gaussian", numbers)
-        error, misfit = better.error(worse), better.misfit
+        error, misfit = better.against(worse)
         lone = sum(noise.shape > 0 for noise in (*better, *worse)) < 2  # among many columns, chance makes one look odd
         needed = max(CLEAR + lone * log(len(self.run.names)), error * (2 if misfit else 1))
         numbers |= {"z": lead / error, "needed": needed, "rows": len(better.effect.values)}

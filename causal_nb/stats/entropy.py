@@ -26,13 +26,13 @@ def log_density(values: np.ndarray) -> np.ndarray:
     return found
 
 
-def negentropy(values: np.ndarray) -> float:
+def negentropy(values: np.ndarray, variance: float | None = None) -> float:
     """The log likelihood that a sample gains when its density need not be Gaussian, less what chance would give.
 
     >>> round(negentropy(np.random.default_rng(0).uniform(size=10_000)) / 10_000, 2)  # ½ ln(πe/6) is 0.18
     0.18
     """
-    gain = len(values) * (log(2 * pi * e * variance_of(values)) / 2 - entropy(values))
+    gain = len(values) * (log(2 * pi * e * (variance or variance_of(values))) / 2 - entropy(values))
     return max(0.0, gain - by_chance(len(values)))
 
 

@@ -13,6 +13,7 @@ from causal_nb.table import Table
 
 REGRESSIONS = ("linear", "robust", "spline")
 SPLINES = 8  # for each column, besides its line
+SINGLE_RIDGE = 1e-5  # features in single precision are twice as fast, and need a ridge above their rounding
 HEAVY_TAILS = 4  # the kurtosis of residuals above which a robust fit is tried
 
 
@@ -33,13 +34,13 @@ class Fit:
         jitter: np.ndarray | float = 0.0,
     ):
         self.target, self._lines, self._splines, self._jitter, rows = target, lines, splines, jitter, len(target)
-        self.features = features = np.concatenate([np.ones((1, rows)), *lines, *splines])
-        self._penalty = np.full(len(features), RIDGE * rows)
-        gram, moments = features.dot(features.T), features.dot(target)
+        self.features = features = np.concatenate([np.ones((1, rows), target.dtype), *lines, *splines])
+        self._penalty = np.full(len(features), (SINGLE_RIDGE if features.itemsize == 4 else RIDGE) * rows)
+        gram, moments = features.dot(features.T).astype(float), features.dot(target)
         self.spline_df = self._smooth(gram, moments) if any(map(len, splines)) else 0.0
         gram.ravel()[:: len(gram) + 1] += self._penalty
         self._factor, self.weights, _ = dposv(gram, moments)
-        self.residual = target - self.weights.dot(features)
+        self.residual = target - self.weights.astype(features.dtype).dot(features)
         if robust and lines and (squares := self.residual**2) @ squares * rows > HEAVY_TAILS * squares.sum() ** 2:
             self._resist_outliers()
 
@@ -58,7 +59,7 @@ class Fit:
 
     def row_weights(self, contrast: np.ndarray) -> np.ndarray:
         """How much each row's target counts in `contrast @ weights`."""
-        return dpotrs(self._factor, contrast)[0] @ self.features
+        return dpotrs(self._factor, contrast)[0].astype(self.features.dtype).dot(self.features)
 
     def part(self, place: int) -> np.ndarray:
         """What one of the inputs adds to the fitted values."""

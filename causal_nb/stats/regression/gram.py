@@ -68,10 +68,10 @@ class Gram:
         """The log of the variance that the child has left, given these parents."""
         return self._factor(child, self.features(parents, widths))[2]
 
-    def coefficients(self, child: int, features: list[int]) -> np.ndarray:
-        """Of these features, in the fit of a number."""
-        rows = self.matrix.take(features, 0)
-        return dposv(rows.take(features, 1), rows[:, self.first.item(child)])[1]
+    def coefficients(self, child: int, parents: Sequence[int], widths: np.ndarray | None = None) -> np.ndarray:
+        """Of the parents' features, in the fit of a number."""
+        rows = self.matrix.take(features := self.features(parents, widths), 0)
+        return dposv(rows.take(features, 1), rows[:, self.first.item(child)])[1] if parents else np.empty(0)
 
     def grown(
         self, child: int, parents: Sequence[int], extras: np.ndarray, widths: np.ndarray | None = None

@@ -24,8 +24,8 @@ class Noise(NamedTuple):
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Noise":
-        shape = negentropy(values)
-        return cls(values, shape - len(values) / 2 * log(variance_of(values)), shape)
+        shape = negentropy(values, variance := variance_of(values))
+        return cls(values, shape - len(values) / 2 * log(variance), shape)
 
     @property
     def losses(self) -> np.ndarray:
@@ -49,23 +49,26 @@ def refined(fit: Fit, best: Noise) -> Noise:
     powers = np.arange(1, 7)
     for _ in range(2 if best.shape and len(fit.features) > 1 else 0):
         room = np.abs(best.values) + np.abs(best.values).mean() + 1e-12
-        terms = np.ones((len(powers) + 1, len(room)))
+        terms, squashed = np.ones((len(powers) + 1, len(room))), best.values / room
         for power in powers:
-            terms[power] = terms[power - 1] * best.values / room
+            np.multiply(terms[power - 1], squashed, out=terms[power])
         slopes = powers * (terms[:-1] @ ((1 - np.abs(terms[1])) / room))
         terms = terms[1:] - terms[1:].mean(axis=1, keepdims=True)
         weights = np.linalg.solve(terms @ terms.T + 1e-9 * np.eye(len(terms)), slopes)
-        step = fit.project(weights @ terms) * len(room) / (weights @ slopes)
+        step = fit.project((weights * len(room) / (weights @ slopes) @ terms).astype(room.dtype))
         best = likeliest(best, Noise.of(best.values - step))
     return best
 
 
-def heteroscedastic(fit: Fit, noise: Noise) -> Noise:
-    """The same noise, over a spread that varies with the fit's features."""
-    sizes = np.abs(noise.values)
-    spread = np.maximum(fit.project(sizes) / (sizes.mean() + 1e-12), 0.25)
+def heteroscedastic(noise: Noise, inputs: list[np.ndarray]) -> Noise:
+    """The same noise over a spread that varies with these inputs, if that is likelier."""
+    fit, rows = Fit(sizes := np.abs(noise.values), inputs), len(noise.values)
+    fee = len(fit.features) - 1 + SPREAD_FEE
+    if rows * (1 - variance_of(fit.residual) / variance_of(sizes)) < fee:  # a score test gives it under half its fee
+        return noise
+    spread = np.maximum((sizes - fit.residual) * (rows / (float(sizes.sum()) + 1e-12)), 0.25)
     even, logs = Noise.of(noise.values / spread), np.log(spread)
-    return even._replace(log_spread=logs).less(logs.sum() + len(fit.features) - 1 + SPREAD_FEE)
+    return likeliest(noise, Noise(even.values, even.likelihood - float(logs.sum()) - fee, even.shape, logs))
 
 
 def discriminant(

@@ -171,12 +171,9 @@ class DefaultScore(GramScore):
     def _shape(self, child: int, parents: tuple[int, ...], careful: bool = False) -> float:
         """What the family's real likelihood has beyond its score. It ranks orders, but does not pick parents."""
         _, shaped, spread, tabled, _ = self.models
-        if shaped.item(child) and not (careful or spread.item(child)):
-            features = self.gram.features(parents, self.widths[child])
-            coefficients = self.gram.coefficients(child, features) if features else np.empty(0)
-            return self.shapes.of_noise(child, self._curved(child, parents), coefficients)
         if shaped.item(child):
-            return self.shapes.beyond_gaussian(child, self._curved(child, parents), spread.item(child), careful)
+            coefficients = None if careful else self.gram.coefficients(child, parents, self.widths[child])
+            return self.shapes.of_number(child, self._curved(child, parents), spread.item(child), coefficients)
         if self.labelled.item(child):
             numbers = [parent for parent in parents if not self.labelled.item(parent)]
             if numbers and (tabled.item(child) or any(map(shaped.item, numbers))):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_nb.stats.entropy import negentropy
 from causal_nb.stats.regression.fit import Fit
-from causal_nb.stats.regression.noise import Noise, discriminant, heteroscedastic, likeliest, refined
+from causal_nb.stats.regression.noise import Noise, discriminant, heteroscedastic, refined
 from causal_nb.stats.samples import variance_of
 from causal_nb.stats.scores.features import Features
 from causal_nb.stats.scores.logistic import logistic
@@ -50,26 +49,33 @@ class Shapes:
         fit = Fit(target, inputs)
         if (gaussian := -len(target) / 2 * log(variance_of(fit.residual))) < least:
             return None
-        even = best = refined(fit, Noise.of(fit.residual)) if careful else Noise.of(fit.residual)
-        if spread and parents:  # it may grow towards one end of a parent's range, or towards both
-            lines = self.inputs(dict.fromkeys(parents, False), rows)
-            sizes = [np.abs(line) for at, line in zip(parents, lines) if self.features.smooth[at]]
-            best = likeliest(even, heteroscedastic(Fit(target, lines + sizes), even))
-        return Fits(gaussian, even, best)
+        even = refined(fit, Noise.of(fit.residual)) if careful else Noise.of(fit.residual)
+        return Fits(gaussian, even, self._with_spread(even, parents, rows) if spread else even)
 
-    def beyond_gaussian(self, child: int, parents: Curved, spread: bool, careful: bool) -> float:
-        """What a number's real noise adds to its Gaussian log likelihood, for all the table's rows."""
-        fits = self.fits(child, parents, self.features.complete((child, *parents)), spread, careful)
-        return (fits.best.likelihood - fits.gaussian) * self.features.rows / len(fits.best.values) if fits else 0.0
+    def _with_spread(self, noise: Noise, parents: Curved, rows: Rows) -> Noise:
+        """It may grow towards one end of a parent's range, or towards both."""
+        lines = self.inputs(dict.fromkeys(parents, False), rows)
+        sizes = [np.abs(line) for at, line in zip(parents, lines) if self.features.smooth.item(at)]
+        return heteroscedastic(noise, lines + sizes) if parents else noise
 
-    def of_noise(self, child: int, parents: Curved, coefficients: np.ndarray) -> float:
-        """The same for an even spread, where the Gram matrix has given the coefficients. A search asks this most."""
-        noise = self.features.untied(child)
-        if parents:
-            noise = noise - coefficients.astype(np.float32).dot(np.concatenate(self.inputs(parents)))
-        noise = noise[self.features.complete((child, *parents))]
-        enough = len(noise) >= FEWEST_ROWS + 2 * len(coefficients)
-        return negentropy(noise) * self.features.rows / len(noise) if enough else 0.0
+    def of_number(self, child: int, parents: Curved, spread: bool, coefficients: np.ndarray | None) -> float:
+        """What a number's real noise adds to its Gaussian log likelihood, for all the table's rows.
+
+        A search takes the `coefficients` from the Gram matrix. Without them, the fit is a careful one.
+        """
+        rows = self.features.complete((child, *parents))
+        if coefficients is None:
+            fits = self.fits(child, parents, rows, spread, careful=True)
+            return (fits.best.likelihood - fits.gaussian) * self.features.rows / len(fits.best.values) if fits else 0.0
+        values = self.features.untied(child)
+        values = (
+            values - coefficients.astype(np.float32).dot(np.concatenate(self.inputs(parents))) if parents else values
+        )[rows]
+        if len(values) < FEWEST_ROWS + 2 * len(coefficients):
+            return 0.0
+        even = Noise.of(values)
+        gain = self._with_spread(even, parents, rows).likelihood - even.likelihood if spread else 0
+        return (even.shape + gain) * self.features.rows / len(values)
 
     def of_category(self, child: int, parents: Curved) -> float:
         """The same for a category: what its numeric parents really tell about it, less what least squares says."""

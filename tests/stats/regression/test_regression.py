@@ -6,7 +6,7 @@ from scipy.interpolate import CubicSpline
 
 from causal_nb.stats.regression.basis import Basis, place_knots, spline_features
 from causal_nb.stats.regression.complete_cases import complete_case_gram
-from causal_nb.stats.regression.fit import Variable, fit_pair, residual
+from causal_nb.stats.regression.fit import Variable, fit_pair
 from causal_nb.stats.regression.gram import Gram
 from causal_nb.table import Column, Table
 
@@ -55,12 +55,6 @@ def test_a_redundant_column_changes_no_correlation_and_a_determined_one_has_none
     expected = np.corrcoef(least_squares_residual(np.array([x, y])[:, gaps:], a[gaps:], b[gaps:]))[0, 1]
     assert gram.correlations(np.array([3]), np.array([4]), np.array([[0, 1, 2]])) == pytest.approx(expected)
     assert np.isnan(gram.correlations(np.array([2, 3]), np.array([4, 2]), np.array([[0, 1], [0, 1]]))).all()
-
-
-def test_a_residual_keeps_its_units():
-    x, e = np.random.default_rng(0).normal(size=(2, 300))
-    y, label = 50 * (x + (x > 0) + e) + 7, Column((x > 0).astype(int), ("no", "yes"))
-    assert residual(y, [Column(x), label]) == pytest.approx(least_squares_residual(y, x, x > 0), abs=1e-5)
 
 
 def test_a_robust_fit_ignores_outliers():

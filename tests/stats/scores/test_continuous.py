@@ -102,8 +102,10 @@ def test_em_recovers_a_covariance_that_complete_rows_get_wrong():
 def test_the_screen_sees_an_effect_with_no_correlation():
     rng = np.random.default_rng(0)
     x, z, noise = rng.normal(size=(3, 1000))
-    test = flexible_score(read_table(pd.DataFrame({"x": x, "y": np.abs(x) + 0.3 * noise, "z": z}))).test
-    assert test.information()[0, 1] == pytest.approx(np.log((1 - 2 / np.pi + 0.09) / 0.09) / 2, abs=0.1)
+    test = default_score(read_table(pd.DataFrame({"x": x, "y": (y := np.abs(x) + 0.3 * noise), "z": z}))).test
+    scores = stats.norm.ppf((stats.rankdata(y) - 0.5) / len(y))
+    left = scores - np.polyval(np.polyfit(np.abs(x), scores, 2), np.abs(x))
+    assert test.information()[0, 1] == pytest.approx(np.log(scores.var() / left.var()) / 2, abs=0.05)
     assert test.information()[0, 2] < 0.005
     assert (test(np.array([0, 0]), np.array([1, 2]), np.empty((2, 0), int)).p_value < 0.01).tolist() == [True, False]
 
@@ -143,7 +145,10 @@ def test_the_discriminant_matches_bayes_rule():
     x = 1.5 * child - label + rng.normal(size=len(label))
     own, prior = stats.norm.pdf(x + label - 1.5 * child), stats.norm.pdf(x + label) * (1 - chance)
     expected = np.log(own / (prior + stats.norm.pdf(x + label - 1.5) * chance)).sum()
-    assert discriminant(child, x[None], label[None], label).likelihood == pytest.approx(expected, abs=10)
+    before, after = (Fit(child * 1.0, inputs).residual.var() for inputs in ([label[None]], [label[None], x[None]]))
+    members, shares = np.array([1.0 - child, child]), np.log([1 - chance, chance])
+    found = discriminant(members, shares, label[None], x[None], child[None])
+    assert found == pytest.approx(expected - len(x) / 2 * np.log(before / after), abs=10)
 
 
 def test_the_bound_on_an_undetected_effect_is_fishers_upper_limit():
