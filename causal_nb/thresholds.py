@@ -49,3 +49,9 @@ FAR_NEARER = 20  # a gap that is not quite clear will do if the contrast is this
 BORDERLINE = 0.08  # of the pairs, neither strong edges nor clear gaps: about twice what a sparse graph leaves by chance
 VERY_DENSE = 9  # edges at each column: none of the real tables has so many, and a few hidden factors soon give more
 TIES_FIRM, TIES_AGAINST = 0.8, -0.3  # leads in ties at which real tables bear an arrow out, and at which they do not
+
+# Firm marks with hidden causes: the ratio of two tests' −log p that each claim needs
+ARROWHEAD = 2
+TAIL = 7  # missing one weak edge turns a collider into none, and every tail after it is then false
+EXTRA_EDGE = 15  # a direct and an indirect effect cancel by chance more often than a hidden cause leaves this sign
+HIDDEN_CAUSE = 30  # for the arrowhead that then makes a ↔

@@ -131,6 +131,7 @@ def cases(name):
         yield simulate(["da", "ba", "ac", "bc"]).sample(2000), {"hidden": True}
         yield numbers, {"hidden": True}
         yield cnb.datasets.network("alarm").sample(300), {}
+        yield cnb.datasets.network("insurance").sample(300), {}
         labels = cnb.datasets.network("asia").sample(500)
         yield labels.mask(np.random.default_rng(0).random(labels.shape) < 0.05), {}
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from causal_nb.analysis.estimation import FEWEST_GROUPS
 from causal_nb.analysis.many import each
 from causal_nb.errors import DataError
 from causal_nb.events import Kind, Reason, Role, Stage
@@ -34,7 +35,6 @@ REFUSED = Reason(
 )
 MOST_RUNS, FEWEST_RUNS, PATIENCE = 100, 20, 25  # by default; the last is in seconds
 FEWEST_ROWS = 20
-FEWEST_GROUPS = 10  # with fewer, too few different halves could be drawn
 
 
 def bootstrap(
@@ -90,8 +90,10 @@ def bootstrap(
 
 def _units(table: Table) -> tuple[np.ndarray, list[str]]:
     """For each row, the number of the unit with which it is drawn; and a note, unless the units are rows."""
-    if table.groups is not None and (groups := np.unique(table.groups, return_inverse=True)[1]).max() >= FEWEST_GROUPS:
-        return groups, ["The halves of the bootstrap were made of whole groups."]
+    if table.groups is not None and len(np.unique(table.groups)) >= FEWEST_GROUPS:
+        return np.unique(table.groups, return_inverse=True)[1], [
+            "The halves of the bootstrap were made of whole groups."
+        ]
     if table.times is not None:
         length = round(table.rows**0.5)
         return np.arange(table.rows) // length, [f"The halves of the bootstrap were made of blocks of {length} rows."]

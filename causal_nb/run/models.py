@@ -1,4 +1,4 @@
-"""The door to the default method's score: families for the order search, and the choice of each column's model."""
+"""The default method's score, by name: families for the order search, and the choice of each column's model."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache, cached_property
@@ -7,7 +7,6 @@ from math import exp, inf
 
 import numpy as np
 
-from causal_nb.clock import ticking
 from causal_nb.events import Kind, Reason, listing
 from causal_nb.run.run import Run
 from causal_nb.run.scores import TIE, Parents, Scores, require_rows
@@ -15,7 +14,7 @@ from causal_nb.stats.scores.default import DefaultScore, Tables
 from causal_nb.stats.scores.features import Features
 from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.stats.scores.selection import Selection
-from causal_nb.thresholds import FEW_ROWS, STRONG_EDGE, TIES_PRIOR
+from causal_nb.thresholds import FEW_ROWS, TIES_PRIOR
 
 FEW = Reason(
     "notice",
@@ -78,7 +77,7 @@ class Model(Scores):
         self.counts, self.by_ties = bool(score.models.tabled.any()), False
         self.pools: dict[str, Sequence[int]] = dict.fromkeys(run.names, ())
         self._names = np.array(run.names, object)
-        self._barred = cache(self._may_not_toggle)
+        self.barred = cache(self._may_not_toggle)
 
     @staticmethod
     def by_rank(run: Run, penalty: float) -> "Model":
@@ -103,7 +102,7 @@ class Model(Scores):
         self.run.tick()
         self.work += 2 if pool else 1
         score, gains = self.score.toggles(self.index_of[child], parents, pool)
-        gains[self._barred(child)] = -inf
+        gains[self.barred(child)] = -inf
         better = (gains > TIE).nonzero()[0]
         if len(better) > 1:
             better = better[np.rint(gains[better] * -1e3).argsort(kind="stable")]
@@ -186,19 +185,6 @@ class Model(Scores):
         found = self.score.margins(self.index_of[child], self.numbered(parents))
         return {self.run.names[at]: margin for at, margin in found.items()}
 
-    def gain(self, parent: str, child: str, given: Iterable[str]) -> float:
-        """What the parent adds to the child's score beyond the others, less its cost, on the scale of `price`.
-
-        It is NaN where the rows are too few to tell. The knowledge has no say in it.
-        """
-        at, others = self.index_of[child], frozenset(given) - {parent}
-        within, without = self.score(at, [self.numbered(others | {parent}), self.numbered(others)]).tolist()
-        return (within - without) / self.score.dearer.item(at, self.index_of[parent]) if within > -inf else np.nan
-
-    def above_clear_gap(self, parent: str, child: str, given: Iterable[str]) -> float:
-        """The same gain, from the level below which the two are clearly independent."""
-        return self.gain(parent, child, given) - self.score.clear_gap.item(self.index_of[child], self.index_of[parent])
-
     def prefer_ties(self) -> None:
         """From now on, an arrow into the less closely tied of two columns counts against an order."""
         self.by_ties = True
@@ -209,27 +195,6 @@ class Model(Scores):
     def faithful(self) -> set[str]:
         """The columns whose model can be true. Ranks of tied values, and labels among numbers, only come near."""
         return set(self._names[self.score.pairs.features.smooth | self.score.labelled.all()].tolist())
-
-    def borderline(self, families: Sequence[Family]) -> int:
-        """How many pairs are neither a strong edge nor a clear gap. The families come causes first."""
-        count, score, earlier = 0, self.score, np.zeros(len(families), bool)
-        for family in ticking(families):
-            at, pool = self.index_of[family.child], earlier.copy()
-            pool[self._barred(family.child)], earlier[at] = False, True
-            gains = score.toggles(at, family.numbered, np.flatnonzero(pool).tolist())[1]
-            gains[list(family.numbered)] *= -1
-            gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
-            count += int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * self.price)))
-        return count
-
-    def determines(self, x: str, y: str) -> bool:
-        """Whether two categorical columns are so bound that a level of x leaves only one of y."""
-        first, second = (self.score.pairs.features.readings[self.index_of[name]].values for name in (x, y))
-        if not (first.categorical and second.categorical):
-            return False
-        cells = (first.values.astype(np.intp) * len(second.levels) + second.values)[first.present & second.present]
-        levels = np.flatnonzero(np.bincount(cells)) // len(second.levels)
-        return len(set(levels.tolist())) == len(levels)
 
     def curves_of(self, child: str) -> list[str]:
         """The columns that tell about this one through a curve."""

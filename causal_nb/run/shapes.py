@@ -1,4 +1,4 @@
-"""The door to the shapes of the data: it weighs the two directions of a pair, and records the verdict."""
+"""Weighing the two directions of a pair by the shapes of the data, and recording the verdict."""
 
 from collections.abc import Iterable
 from functools import cache, lru_cache, partial

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from causal_nb.algorithms.score.order import Order
 from causal_nb.events import Kind, Reason
 from causal_nb.run import Run
+from causal_nb.run.evidence import borderline
 from causal_nb.thresholds import BORDERLINE, DENSE, VERY_DENSE
 
 CROWDED = Reason(
@@ -22,7 +23,7 @@ class Crowding(NamedTuple):
 
     @classmethod
     def of(cls, order: Order) -> "Crowding":
-        return cls(order.model.borderline([order.families[x] for x in order.nodes]), order.edges, len(order.nodes))
+        return cls(borderline(order.model, [order.families[x] for x in order.nodes]), order.edges, len(order.nodes))
 
     @property
     def crowded(self) -> bool:

@@ -12,15 +12,10 @@ from causal_nb.algorithms.score.order_moves import cost_of_reversal
 from causal_nb.events import Kind, Reason, Role, Stage
 from causal_nb.graph import Graph, Pair
 from causal_nb.run import Run
+from causal_nb.run.evidence import above_clear_gap, determines, gain
 from causal_nb.run.scores import TIE
 from causal_nb.run.shapes import ShapeJudge
-from causal_nb.thresholds import (
-    CONTRAST,
-    FAR_NEARER,
-    STRONG_EDGE,
-    TIES_AGAINST,
-    TIES_FIRM,
-)
+from causal_nb.thresholds import CONTRAST, FAR_NEARER, STRONG_EDGE, TIES_AGAINST, TIES_FIRM
 
 GRADE = Stage(
     "grade",
@@ -66,24 +61,22 @@ class Grade(NamedTuple):
 
 def grade_arrows(run: Run, found: Found, judge: ShapeJudge) -> None:
     guess, settled, grades = run.graph.copy(), Graph(run.names), dict[Pair, str]()
-    depth, (_, order, model, _) = {node: len(guess.ancestors(node)) for node in run.names}, found
+    depth, (_, order, model, _) = {node: len(some) for node, some in guess.ancestry().items()}, found
     with run.stage(GRADE):
         #: see whether the table is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
-        crowding = Crowding.of(order)
-        crowded, hopeless = crowding.record(run), crowding.hopeless
-        bound = {end for x, y in guess.edges if model.determines(x, y) or model.determines(y, x) for end in (x, y)}
+        crowded, hopeless = (crowding := Crowding.of(order)).record(run), crowding.hopeless
+        bound = {end for x, y in guess.edges if determines(model, x, y) or determines(model, y, x) for end in (x, y)}
         #: for each arrow A → B that your knowledge does not fix, causes first:
         for a, b in sorted(guess.directed, key=lambda arrow: (depth[arrow[1]], -depth[arrow[0]], arrow)):
             grade, lead = Grade("known"), model.ties[b] - model.ties[a]
             if run.knowledge.allows(b, a):
-                #: it only leans if the table is crowded and its graph very dense
+                #: it only leans if the graph is so crowded and dense that hidden factors are likely
                 grade, margin = Grade("dense") if hopeless else evidence(found, judge, grades, a, b), None
                 tied = bool(crowded) and grade.key in ("faint", "follows") and lead > TIES_FIRM
                 #: see what the score would lose if it were turned round; it only leans if that is nothing
                 if a in order.parents(b) and not hopeless:
-                    margin = cost_of_reversal(
-                        order, a, b, settling=not crowded or tied or (grade.key in FIRM and lead >= 0)
-                    )
+                    at_stake = not crowded or tied or (grade.key in FIRM and lead >= 0)
+                    margin = cost_of_reversal(order, a, b, settling=at_stake)
                 if margin is not None and margin < TIE and grade.key not in ("weak", "shape", "against"):
                     grade = Grade("close")
                 #: or if A or B fixes a neighbour's level, or is fixed by it
@@ -112,7 +105,7 @@ def evidence(found: Found, judge: ShapeJudge, grades: dict[Pair, str], a: str, b
     dag, model = found.dag, found.model
     cause, effect = (a, b) if dag.has_arrow(a, b) else (b, a)
     #: it only leans if its edge is weak
-    if not model.gain(cause, effect, dag.parents(effect)) > STRONG_EDGE * model.price:
+    if not gain(model, cause, effect, dag.parents(effect)) > STRONG_EDGE * model.price:
         return Grade("weak")
     #: it is firm if the shapes of the data clearly favour it, and leans if they favour the reverse  # direction
     if judge.can_judge(a) and judge.can_judge(b):
@@ -143,8 +136,8 @@ def contrast(found: Found, x: str, y: str, middle: str) -> float:
     """
     dag, order, model, _ = found
     x, y = sorted((x, y), key=order.place.__getitem__)
-    before = model.above_clear_gap(x, y, dag.parents(y))
-    rise = model.above_clear_gap(x, y, {*dag.parents(y)} ^ {middle}) - before
+    before = above_clear_gap(model, x, y, dag.parents(y))
+    rise = above_clear_gap(model, x, y, {*dag.parents(y)} ^ {middle}) - before
     return rise if rise > max(0, FAR_NEARER * before) else 0.0
 
 

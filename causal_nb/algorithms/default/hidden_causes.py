@@ -12,12 +12,7 @@ from causal_nb.events import Reason, Stage
 from causal_nb.graph import Graph, Pair, equivalence_class, pair, unshielded
 from causal_nb.graph.equivalence import Triple
 from causal_nb.run import Answer, CITests, Run
-
-# The `lead` that each claim needs. A wrong one comes from a weak edge that was missed, or from effects that cancel.
-ARROWHEAD = 2
-TAIL = 7  # missing one weak edge turns a collider into none, and every tail after it is then false
-EXTRA_EDGE = 15  # a direct and an indirect effect cancel by chance more often than a hidden cause leaves this sign
-HIDDEN_CAUSE = 30  # for the arrowhead that then makes a ↔
+from causal_nb.thresholds import ARROWHEAD, EXTRA_EDGE, HIDDEN_CAUSE, TAIL
 
 EXTRA = Stage(
     "extra",
@@ -62,7 +57,7 @@ def allow_hidden_causes(run: Run, dag: Graph, tests: CITests) -> None:
 
 
 def lead(dependent: Answer, separated: Answer) -> float:
-    """How many times more surprising the first test is than the second, as −log p. The 1 is what chance gives."""
+    """The first test's −log p over the second's. The 1 is what chance gives."""
     if not dependent.dependent or not (separated.dependent or separated.independent):
         return 0
     return dependent.strength[0] / (1 + separated.strength[0])
@@ -104,7 +99,7 @@ class Triples:
 
     def __init__(self, dag: Graph, tests: CITests, removed: dict[Pair, set[str]]):
         self.dag, self.tests, self.removed = dag, tests, removed
-        self.depth = {node: len(dag.ancestors(node)) for node in dag.nodes}
+        self.depth = {node: len(some) for node, some in dag.ancestry().items()}
         self.answers: dict[Triple, tuple[Answer, Answer]] = {}
 
     def sepset(self, x: str, y: str) -> set[str]:

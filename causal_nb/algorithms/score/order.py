@@ -22,7 +22,7 @@ class Order:
 
     def __init__(self, model: Model, nodes: Sequence[str], parents: Mapping[str, Parents] | None = None):
         self.model, self.earlier = model, model.earlier()
-        self.nodes = self._legal(nodes, self.earlier)
+        self.nodes = pulled_forward(nodes, self.earlier)
         self.place = {node: place for place, node in enumerate(self.nodes)}
         self._rank = self.place.copy()
         self.candidates: dict[str, set[str]] = {node: set() for node in nodes}
@@ -124,20 +124,9 @@ class Order:
         forward = place > self.place[node]
         return self.move(node, list(self.slide(node, forward, place + (1 if forward else -1))), place)
 
-    def _legal(self, nodes: Sequence[str], earlier: Mapping[str, set[str]]) -> list[str]:
-        """This order, with the nodes that must come earlier pulled forward."""
-        placed: dict[str, None] = {}
-        waiting, place = list(nodes[::-1]), {node: at for at, node in enumerate(nodes)}
-        while waiting:
-            if waiting[-1] not in placed and (due := earlier.get(waiting[-1], set()).difference(placed)):
-                waiting += sorted(due, key=place.__getitem__, reverse=True)
-            else:
-                placed[waiting.pop()] = None
-        return list(placed)
-
     def rearrange(self, nodes: list[str], families: Mapping[str, Family] | None = None) -> list[str]:
         """Take up this order, and these families or else the best. Returns the nodes whose parents changed."""
-        self.nodes, old = self._legal(nodes, self.earlier), self.families.copy()
+        self.nodes, old = pulled_forward(nodes, self.earlier), self.families.copy()
         self.place = {node: place for place, node in enumerate(self.nodes)}
         for node, place in self.place.items():
             before = self.before[node] = {other for other in self.candidates[node] if self.place[other] < place}
@@ -146,7 +135,9 @@ class Order:
 
     def tidy(self) -> None:
         """Of the orders that fit this graph, take one that does not depend on how the search came by it."""
-        ordered = self._legal(list(self._rank), {x: {*self.parents(x), *self.earlier.get(x, ())} for x in self.nodes})
+        ordered = pulled_forward(
+            list(self._rank), {x: {*self.parents(x), *self.earlier.get(x, ())} for x in self.nodes}
+        )
         self.rearrange(ordered, self.families.copy())
 
     def undo(self) -> None:
@@ -172,3 +163,15 @@ class Order:
         for other in self.candidates[node].intersection(self.nodes[low : high + 1]):
             self.before[node] ^= {other}
             self.before[other] ^= {node}
+
+
+def pulled_forward(nodes: Sequence[str], earlier: Mapping[str, set[str]]) -> list[str]:
+    """This order, with the nodes that must come earlier pulled forward."""
+    placed: dict[str, None] = {}
+    waiting, place = list(nodes[::-1]), {node: at for at, node in enumerate(nodes)}
+    while waiting:
+        if waiting[-1] not in placed and (due := earlier.get(waiting[-1], set()).difference(placed)):
+            waiting += sorted(due, key=place.__getitem__, reverse=True)
+        else:
+            placed[waiting.pop()] = None
+    return list(placed)

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import qr
 
 from causal_nb.clock import ticking
 from causal_nb.stats.arrays import groups
 
 RIDGE = 1e-10  # on the diagonal, so that collinear features can still be factorised
 CHUNK = 1 << 21  # values held at once
-ROUNDS, SETTLED = 20, 0.05  # EM ends after so many rounds, or at one that moves by this share of a standard error
+ROUNDS, SETTLED = 20, 0.15  # EM ends after so many rounds, or at one that moves by this share of a standard error
 
 
 class Gaps(NamedTuple):
@@ -40,15 +41,14 @@ def by_pattern(features: np.ndarray) -> Iterator[Gaps]:
     gaps, width = np.isnan(features), features.shape[1]
     features[gaps] = 0
     sizes, keys = gaps.sum(axis=1), gaps @ np.random.default_rng(0).integers(1 << 30, size=width).astype(float)
-    for group in groups(sizes):
-        size = sizes.item(group[0])
-        for rows in np.array_split(group, min(len(group), len(group) * size**2 // CHUNK + 1)):
-            _, first, pattern, counts = np.unique(keys[rows], True, True, True)
-            some, kept = features[rows], np.ones(len(rows), bool)
-            for common in np.flatnonzero(counts > 2 * width).tolist():
-                alike = np.flatnonzero(pattern == common)
-                some[alike[:width]], kept[alike[width:]] = np.linalg.qr(some[alike], "r"), False
-            yield Gaps(some[kept], gaps[rows[first]].nonzero()[1].reshape(-1, size), pattern[kept], counts)
+    _, pattern, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    common = counts[pattern] > np.clip(CHUNK / 32 / sizes**2.0, 4, 2 * width)  # worth a group of their own
+    for group in groups(sizes, np.where(common, pattern, -1)):
+        size, alike = sizes.item(group[0]), common.item(group[0])
+        for rows in np.array_split(group, 1 if alike else min(len(group), len(group) * size**2 // CHUNK + 1)):
+            _, first, own, counts = np.unique(keys[rows], True, True, True)
+            some = qr(features[rows], mode="raw")[1] if alike and len(rows) > 2 * width else features[rows]
+            yield Gaps(some, gaps[rows[first]].nonzero()[1].reshape(-1, size), own[: len(some)], counts)
 
 
 def expectation_maximisation(complete: np.ndarray, gappy: list[Gaps], rows: int) -> np.ndarray:
@@ -85,6 +85,7 @@ def add_expected(gaps: Gaps, precision: np.ndarray, products: np.ndarray) -> Non
     at += np.arange(0, features.size, len(precision))[:, None]
     cells = gaps.missing[:, :, None] * len(precision) + gaps.missing[:, None]
     left = np.linalg.inv(precision.take(cells))  # the covariance of the gaps, given the rest of their row
-    features.put(at, -(left[gaps.pattern] @ (features @ precision).take(at)[:, :, None]))
+    pull = (features @ precision).take(at)
+    features.put(at, -(pull @ left[0] if len(left) == 1 else left[gaps.pattern] @ pull[:, :, None]))
     products += features.T @ features
     np.add.at(products.reshape(-1), cells.ravel(), (left * gaps.counts[:, None, None]).ravel())

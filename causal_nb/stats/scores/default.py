@@ -101,7 +101,7 @@ class DefaultScore(GramScore):
         self.pairs, self.models = pairs, models or Models(none, none, none, none, pairs.curved)
         raw, shaped, _, tabled, curved = self.models
         self.labelled, self.tables, self.shapes = features.labelled, tables, Shapes(features, raw)
-        gram = features.gram(raw, np.logical_or.reduce(curved)) if raw.any() or curved.any() else pairs.lines
+        gram = features.gram(raw, np.logical_or.reduce(curved))
         # An edge that was fitted on the sample must pay as it would there.
         sampled = shaped | curved.any(axis=1)
         self.dearer = pairs.surcharge * np.where(sampled | sampled[:, None], features.rows / len(features.sample), 1)

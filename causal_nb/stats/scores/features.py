@@ -95,7 +95,7 @@ class Features:
         self.labelled = np.array([column.categorical for column in table.columns.values()])
         self.splines = min(round(self.rows**0.25), 8, max(4000 // self.count - 1, 2))  # a Gram matrix must hold them
         self.basis, self.untied, self._bins = cache(self._basis), cache(self._untied), cache(self._bin)
-        self.sampled = cache(partial(self._on, self.sample))
+        self.sampled, self._grams = cache(partial(self._on, self.sample)), cache(self._gram)
 
     def evened(self, chosen: np.ndarray) -> "Features":
         """With each row of these columns divided by a scale of its own, as a multivariate t would weigh it."""
@@ -159,7 +159,9 @@ class Features:
         return np.flatnonzero(self.present[gappy].all(axis=0))[:most] if gappy else slice(most)
 
     def gram(self, raw: np.ndarray, curved: np.ndarray) -> Gram:
-        choices = list(zip(range(self.count), raw.tolist(), curved.tolist()))
+        return self._grams(tuple(zip(range(self.count), raw.tolist(), curved.tolist())))
+
+    def _gram(self, choices: tuple[tuple[int, bool, bool], ...]) -> Gram:
         bases = [self.basis(*choice) for choice in ticking(choices)]
         linear, widths = np.array([(each.linear, each.width) for each in bases]).T
 

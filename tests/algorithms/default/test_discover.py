@@ -143,3 +143,36 @@ def test_an_oracle_is_refused_and_a_users_test_only_picks_candidates():
         cnb.discover(cnb.Oracle(network.graph))
     result = cnb.discover(network.sample(5000), test=lambda x, y, given: 0.5)
     assert result.graph == network.graph and any("Your test" in note for note in result.notes)
+
+
+def test_a_wide_table_of_hidden_factors_is_finished_with_no_firm_arrow():
+    rng = np.random.default_rng(0)
+    result = cnb.discover(rng.normal(size=(600, 3)) @ rng.normal(size=(3, 120)) + rng.normal(size=(600, 120)))
+    assert not result.partial and not result.graph.directed and result.best_guess.directed
+    assert any("hidden factors" in note for note in result.notes)
+    assert not any("any shape" in note for note in result.notes)  # chance does not add up among many neighbours
+    assert len(result.trace.find(Kind.TEST)) < 120 * 16 * 16
+
+
+def test_a_dense_graph_with_no_hidden_factor_is_still_solved():
+    network = datasets.simulate(datasets.random_dag(20, 8, 0), seed=0)
+    result = cnb.discover(network.sample(5000))
+    assert cnb.compare(result, network).skeleton_errors <= 2
+    assert len(result.graph.directed & network.graph.directed) > 50
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_edge_that_would_gain_and_close_no_cycle_is_left_out(seed):
+    order = best_graph(Run(read_table(datasets.network("insurance").sample(1000, seed)))).order
+    dag = cnb.Graph(order.nodes, order.arrows)
+    for node, family in order.families.items() if not order.model.by_ties else ():
+        for other in order.candidates[node] - family.parents:
+            assert node in dag.ancestors(other) or family.toggled(other).score < family.score + 1e-4
+
+
+def test_an_even_spread_is_not_fitted_as_a_varying_one():
+    rng = np.random.default_rng(0)
+    x, noise = rng.uniform(-1, 1, size=(2, 2000))
+    for spread, varies in (1, False), (1.2 + x, True):
+        model = best_graph(Run(read_table(pd.DataFrame({"x": x, "y": x + spread * noise})))).model
+        assert model.score.models.spread.tolist() == [varies] * 2

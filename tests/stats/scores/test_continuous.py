@@ -7,6 +7,7 @@ from scipy import stats
 
 from causal_nb.stats.entropy import negentropy
 from causal_nb.stats.regression.basis import Basis, gram_matrix
+from causal_nb.stats.regression.covariance import covariances
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.regression.noise import Noise, discriminant, refined
 from causal_nb.stats.scores.default import DefaultScore, Models, Tables
@@ -97,6 +98,23 @@ def test_em_recovers_a_covariance_that_complete_rows_get_wrong():
     gram = gram_matrix([Basis(Column(x)), Basis(Column(y))])
     assert np.corrcoef(x[x <= 0.5], y[x <= 0.5])[0, 1] < 0.7
     assert gram[0, 1] / np.sqrt(gram[0, 0] * gram[1, 1]) == pytest.approx(0.8, abs=0.015)
+
+
+def test_em_with_one_pattern_of_gaps_equals_the_closed_form():
+    """Anderson (JASA 1957): the regression on the complete rows, applied to all. A far row makes plain EM crawl."""
+    x, noise = np.random.default_rng(0).normal(size=(2, 500))
+    x[0], y = 200, 2 * x + noise / 10
+    y[:100] = np.nan
+    slope, _ = np.polyfit(x[100:], y[100:], 1)
+    gram = covariances([np.array([x, y])])
+    assert gram[0, 1] / gram[0, 0] == pytest.approx(slope, rel=1e-3)
+
+
+def test_em_needs_no_complete_row():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(6, 6)) @ rng.normal(size=(6, 6000)) / 2
+    gappy = np.where(np.arange(6)[:, None] == np.arange(6000) % 6, np.nan, values)
+    assert covariances([gappy[:, :2000], gappy[:, 2000:]]) == pytest.approx(np.cov(values), abs=0.06)
 
 
 def test_the_screen_sees_an_effect_with_no_correlation():

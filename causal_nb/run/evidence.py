@@ -1,0 +1,48 @@
+"""What the default score says about one pair of columns, on the scale of an edge's price. Grades rest on this."""
+
+from collections.abc import Iterable, Sequence
+from math import inf
+
+import numpy as np
+
+from causal_nb.clock import ticking
+from causal_nb.run.models import Family, Model
+from causal_nb.thresholds import STRONG_EDGE
+
+
+def gain(model: Model, parent: str, child: str, given: Iterable[str]) -> float:
+    """What the parent adds to the child's score beyond the others, less its cost, on the scale of `price`.
+
+    It is NaN where the rows are too few to tell. The knowledge has no say in it.
+    """
+    at, others = model.index_of[child], frozenset(given) - {parent}
+    within, without = model.score(at, [model.numbered(others | {parent}), model.numbered(others)]).tolist()
+    return (within - without) / model.score.dearer.item(at, model.index_of[parent]) if within > -inf else np.nan
+
+
+def above_clear_gap(model: Model, parent: str, child: str, given: Iterable[str]) -> float:
+    """The same gain, from the level below which the two are clearly independent."""
+    return gain(model, parent, child, given) - model.score.clear_gap.item(model.index_of[child], model.index_of[parent])
+
+
+def borderline(model: Model, families: Sequence[Family]) -> int:
+    """How many pairs are neither a strong edge nor a clear gap. The families come causes first."""
+    count, score, earlier = 0, model.score, np.zeros(len(families), bool)
+    for family in ticking(families):
+        at, pool = model.index_of[family.child], earlier.copy()
+        pool[model.barred(family.child)], earlier[at] = False, True
+        gains = score.toggles(at, family.numbered, np.flatnonzero(pool).tolist())[1]
+        gains[list(family.numbered)] *= -1
+        gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
+        count += int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * model.price)))
+    return count
+
+
+def determines(model: Model, x: str, y: str) -> bool:
+    """Whether two categorical columns are so bound that a level of x leaves only one of y."""
+    first, second = (model.score.pairs.features.readings[model.index_of[name]].values for name in (x, y))
+    if not (first.categorical and second.categorical):
+        return False
+    cells = (first.values.astype(np.intp) * len(second.levels) + second.values)[first.present & second.present]
+    levels = np.flatnonzero(np.bincount(cells)) // len(second.levels)
+    return len(set(levels.tolist())) == len(levels)
