@@ -14,7 +14,7 @@ from causal_nb.stats.scores.default import DefaultScore, Tables
 from causal_nb.stats.scores.features import Features
 from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.stats.scores.selection import Selection
-from causal_nb.thresholds import FEW_ROWS, TIES_PRIOR
+from causal_nb.thresholds import FEW_ROWS, MOSTLY_SMOOTH, TIES_PRIOR
 
 FEW = Reason(
     "notice",
@@ -192,9 +192,9 @@ class Model(Scores):
             vars(family).pop("worth", None)
 
     @property
-    def faithful(self) -> set[str]:
-        """The columns whose model can be true. Ranks of tied values, and labels among numbers, only come near."""
-        return set(self._names[self.score.pairs.features.smooth | self.score.labelled.all()].tolist())
+    def can_be_true(self) -> bool:
+        """Whether the models can be true. Ranks of tied values, and labels among numbers, only come near."""
+        return bool(self.score.pairs.features.smooth.mean() >= MOSTLY_SMOOTH or self.score.labelled.all())
 
     def curves_of(self, child: str) -> list[str]:
         """The columns that tell about this one through a curve."""

@@ -14,8 +14,7 @@ from causal_nb.run import Run
 from causal_nb.run.gains import Gains
 from causal_nb.run.information import Information
 from causal_nb.run.models import Model
-from causal_nb.run.scores import TIE
-from causal_nb.thresholds import ALPHA, DENSE, NEAREST, PARTNERS, TURNED
+from causal_nb.thresholds import ALPHA, DENSE, NEAREST, PARTNERS
 
 NEIGHBOURHOODS = Stage(
     "neighbourhoods",
@@ -84,8 +83,8 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
         if redrawn := model.redrawn(order.parent_sets):
             run.record(Kind.NOTE, REDRAWN)
             order, model = search_again(run, order, redrawn), redrawn
-        #: unless it is still so crowded that many graphs nearly tie:
-        if polish := not (crowding.crowded and Crowding.of(order).crowded):
+        #: unless it is so crowded that many graphs nearly tie:
+        if polish := not crowding.crowded or (model.can_be_true and not Crowding.of(order).crowded):
             #: restart where it is tangled  # restarts
             restart(run, order)
         order.tidy()
@@ -107,22 +106,22 @@ def candidates(run: Run, information: Information, node: str) -> list[str]:
 def first_search(run: Run, model: Model, candidates: Candidates) -> tuple[Order, Crowding]:
     """Turns are dear, so this search makes them only where they matter to what follows."""
     order = Order(model, model.first_order())
-    search(run, order, candidates, turnable=())
-    crowding, total = Crowding.of(order), order.total
+    search(run, order, candidates, turning=False)
+    crowding = Crowding.of(order)
     # A poor order can look crowded. And a turn costs less now than it will with tables of counts.
-    if turnable := model.faithful if crowding.crowded else run.names if run.table.kind != "continuous" else ():
-        search(run, order, {}, turnable)
-    return order, Crowding.of(order) if order.total > total + TIE else crowding
+    if model.can_be_true if crowding.crowded else run.table.kind != "continuous":
+        search(run, order, {}, turning=True)
+        crowding = Crowding.of(order)
+    return order, crowding
 
 
 def search_again(run: Run, order: Order, model: Model) -> Order:
-    """Among the same candidates. In a crowded table, what a turn gains is misfit unless the models are faithful."""
-    turnable = model.faithful if model.by_ties else run.names
-    if len(turnable) < TURNED * len(run.names):  # slides alone stay near where they start
-        new = Order(model, sorted(order.nodes, key=model.ties.__getitem__))
-    else:  # the parents that sums found may be too many for a table
+    """Among the same candidates. In a crowded table, what a turn gains is misfit unless the models can be true."""
+    if turning := model.can_be_true or not model.by_ties:  # the parents that sums found may be too many for a table
         new = Order(model, order.nodes, None if model.counts else order.parent_sets)
-    search(run, new, order.candidates, turnable)
+    else:  # slides alone stay near where they start
+        new = Order(model, sorted(order.nodes, key=model.ties.__getitem__))
+    search(run, new, order.candidates, turning)
     return new
 
 

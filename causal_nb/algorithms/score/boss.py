@@ -27,15 +27,14 @@ CHOSEN = Reason("chosen", "Add {a} – {b}: in the order then being tried, {a} i
 DROPPED = Reason("dropped", "Remove {a} – {b}: in the order then being tried, {b} scores better without {a}.")
 
 
-def search(run: Run, order: Order, candidates: Candidates, turnable: Iterable[str]) -> None:
+def search(run: Run, order: Order, candidates: Candidates, turning: bool) -> None:
     """Offer these candidates, and improve the order until no move gains. The run's graph follows its skeleton."""
     order.offer(candidates)
-    order.turnable = set(turnable)
     with run.stage(SEARCH):
         #: line the nodes up; each takes its best parents among earlier candidates  # line-up
         step = run.record(Kind.NOTE, LINE_UP, nodes=order.nodes)
         redraw(run, order, order.nodes, step)
-        follow(run, order, order.nodes.copy())
+        follow(run, order, order.nodes.copy(), turning)
 
 
 def restart(run: Run, order: Order) -> None:
@@ -49,9 +48,9 @@ def restart(run: Run, order: Order) -> None:
                 failures = 0 if shuffle(run, order, tangle, random) else failures + 1
 
 
-def follow(run: Run, order: Order, nodes: list[str]) -> None:
+def follow(run: Run, order: Order, nodes: list[str], turning: bool = True) -> None:
     #: until nothing gains, make these moves, and redraw after each:
-    for move in improve(order, nodes):
+    for move in improve(order, nodes, turning=turning):
         #: slide each node to the place where the total score is highest  # slide
         #: offer each node the outsiders that would add most to its score  # widen
         #: bring forward each node that a node before it would gain by, with its causes  # fetch

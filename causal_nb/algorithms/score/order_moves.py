@@ -26,7 +26,7 @@ class Move(NamedTuple):
     nodes: Sequence[str] = ()
 
 
-def improve(order: Order, nodes: Iterable[str], widening: bool = True) -> Iterator[Move]:
+def improve(order: Order, nodes: Iterable[str], widening: bool = True, turning: bool = True) -> Iterator[Move]:
     """Starting from these nodes, make moves until none gains, the cheapest kind first."""
     waiting = list(nodes)
     unturned = set(waiting)
@@ -38,11 +38,11 @@ def improve(order: Order, nodes: Iterable[str], widening: bool = True) -> Iterat
         for move in widen(order) if widening and not order.exhausted else ():
             wider += move.changed
             yield move
-        for move in fetches(order):
+        for move in fetches(order) if turning else ():
             wider += move.changed
             yield move
         unturned.update(order.around(touched + wider))
-        if not wider:
+        if turning and not wider:
             for move in turns(order, unturned):
                 wider += move.changed
                 yield move
@@ -82,7 +82,7 @@ def widen(order: Order) -> Iterator[Move]:
 
 def fetches(order: Order) -> Iterator[Move]:
     """Bring forward each candidate that a node would gain by, and that is no effect of it, with its ancestors."""
-    for node in order.in_turn(order.turnable):
+    for node in order.families:
         for other in order.families[node].better:
             if other not in order.candidates[node] or other in order.before[node] or order.exhausted:
                 continue
@@ -99,10 +99,10 @@ def fetches(order: Order) -> Iterator[Move]:
 def turns(order: Order, nodes: set[str]) -> Iterator[Move]:
     """Try each edge of these nodes the other way round, and take that back unless the slides after it gain."""
     for parent, child in order.arrows:
-        if nodes.isdisjoint(ends := (parent, child)) or parent not in order.parents(child):
+        if nodes.isdisjoint((parent, child)) or parent not in order.parents(child):
             continue
         dense = 2 * order.edges > DENSE * len(order.nodes)
-        if not order.turnable.issuperset(ends) or order.exhausted or (dense and order.patience <= 0):
+        if order.exhausted or (dense and order.patience <= 0):
             continue
         total, edges, order.history = order.total, order.edges, []
         changed = tuck(order, parent, child)
