@@ -1,28 +1,30 @@
-"""How time and memory grow, and what else a person might wait for. It needs Linux.
+"""How time and memory grow. It needs Linux.
 
-python tests/benchmarks/scale.py [rows] [large] [waits] [methods]
+python tests/benchmarks/scale.py [rows] [large] [factors] [methods]
 """
 
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from timing import seconds, table_of
 
 import causal_nb as cnb
 
-LARGE = """import re, time, causal_nb as cnb
-network = cnb.datasets.simulate(cnb.datasets.random_dag({columns}, 2, 7), "{model}", seed=7)
-table, started = network.sample({rows}), time.process_time()
-result = {call}
+ALONE = """import re, time, pandas, causal_nb as cnb
+network = None
+{setup}
+started = time.process_time()
+result = cnb.{method}(table, progress=False)
 taken = time.process_time() - started
 peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
-trace = result.trace
-stored = sum(len(part) * part.itemsize for part in (trace.rows, trace.links, trace.numbers)) / len(trace)
-print(f"{{taken:.1f}} s, {{peak:.0f}} MB, {{cnb.compare(result, network).skeleton_errors}} skeleton errors,",
-      f"{{len(trace)}} events of {{stored:.0f}} bytes")"""
+print(f"{{taken:.1f}} s, {{peak:.0f}} MB, {{len(result.graph.edges)}} edges, {{len(result.graph.directed)}} arrows",
+      f"and {{cnb.compare(result, network).skeleton_errors}} skeleton errors" if network else "")"""
+SIMULATED = """network = cnb.datasets.simulate(cnb.datasets.random_dag({}, 2, 7), {!r}, seed=7)
+table = network.sample({})"""
 
 
 def rows():
@@ -41,60 +43,40 @@ def growth(name, times):
 
 
 def large():
-    """Each in a process of its own, so that its peak memory, the table included, is its own."""
     cases = [
         (model, *size, "discover") for size in ((1000, 5000), (30, 10**6)) for model in ("categorical", "non-gaussian")
     ]
     for model, columns, count, method in [*cases, ("linear", 500, 5000, "pc")]:
-        code = LARGE.format(model=model, columns=columns, rows=count, call=f"cnb.{method}(table, progress=False)")
-        print(f"{method}, {model}, {columns} x {count}: {run(code)}", flush=True)
+        print(
+            f"{method}, {model}, {columns} x {count}: {run(SIMULATED.format(columns, model, count), method)}",
+            flush=True,
+        )
 
 
-def run(code):
-    return subprocess.check_output([sys.executable, "-c", code], text=True).strip()
+def run(setup, method):
+    """In a process of its own, so that its peak memory, the table included, is its own."""
+    return subprocess.check_output([sys.executable, "-c", ALONE.format(setup=setup, method=method)], text=True).strip()
 
 
-def wall(*arguments):
-    times = []
-    for _ in range(3):
-        started = time.perf_counter()
-        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-        times.append(time.perf_counter() - started)
-    return min(times)
+def factors():
+    """Four hidden factors behind every column."""
+    rng = np.random.default_rng(0)
 
+    def table(columns, count):
+        return pd.DataFrame(
+            rng.normal(size=(count, 4)) @ rng.normal(size=(4, columns)) + rng.normal(size=(count, columns))
+        )
 
-def waits():
-    folder = Path(tempfile.mkdtemp())
-    cnb.datasets.penguins().to_csv(folder / "penguins.csv", index=False)
-    for name, arguments in {
-        "import numpy, pandas, scipy.special": ["-c", "import numpy, pandas, scipy.special"],
-        "import causal_nb": ["-c", "import causal_nb"],
-        "causal-nb --help": ["-m", "causal_nb", "--help"],
-        "causal-nb discover penguins.csv": ["-m", "causal_nb", "discover", folder / "penguins.csv"],
-        "the same, with a report": ["-m", "causal_nb", "discover", folder / "penguins.csv", "-o", folder / "r.html"],
+    long, path = table(30, 10_000), Path(tempfile.mkdtemp()) / "table.pickle"
+    for name, frame in {
+        "100 numbers": table(100, 1000),
+        "30 ratings": long.apply(lambda column: pd.qcut(column, 5, labels=False) + 1),
+        "30 numbers": long,
+        "30 numbers, 20% missing": long.mask(rng.random(long.shape) < 0.2),
+        "500 numbers": table(500, 1000),
     }.items():
-        print(f"{name}: {wall(*arguments):.2f} s", flush=True)
-    for network in cnb.datasets.network("alarm"), cnb.datasets.tile(cnb.datasets.network("child"), 10):
-        table, path = network.sample(5000), folder / "run.cnb"
-        cnb.discover(table, progress=False).save(path)
-        print(network, end=": ")
-        for name, job in {
-            "sample": lambda: network.sample(5000),
-            "discover": lambda: cnb.discover(table, progress=False),
-            "load": lambda: cnb.load(path),
-            "bootstrap of 10": lambda: cnb.bootstrap(table, 10, progress=False),
-        }.items():
-            print(f"{name} {seconds(job):.3f}", end=", ", flush=True)
-        for name, job in {
-            "why": lambda result: result.why(*result.graph.edges[0]),
-            "trace.tests": lambda result: result.trace.tests,
-            "edges": lambda result: result.edges,
-            "check": lambda result: result.check(),
-            "save": lambda result: result.save(path),
-        }.items():
-            fresh = iter([cnb.load(path) for _ in range(5)])  # a result remembers what it has worked out
-            print(f"{name} {seconds(lambda: job(next(fresh))):.3f}", end=", ", flush=True)
-        print()
+        frame.to_pickle(path)
+        print(f"{name}: {run(f'table = pandas.read_pickle({str(path)!r})', 'discover')}", flush=True)
 
 
 def methods():
@@ -108,6 +90,6 @@ def methods():
 
 
 if __name__ == "__main__":
-    for part in rows, large, waits, methods:
+    for part in rows, large, factors, methods:
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

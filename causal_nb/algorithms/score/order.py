@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from causal_nb.graph import Pair
 from causal_nb.run.models import Family, Model
 from causal_nb.run.scores import Parents
-from causal_nb.thresholds import PATIENCE, WORK, WORK_PER_COLUMN
+from causal_nb.thresholds import DENSE, PATIENCE, WORK, WORK_PER_COLUMN
 
 Candidates = Mapping[str, Iterable[str]]
 
@@ -31,7 +31,7 @@ class Order:
         self.children: dict[str, set[str]] = {node: set() for node in nodes}
         for parent, child in self.arrows:
             self.children[parent].add(child)
-        self.patience: float = 4 * PATIENCE  # how many more turns a dense graph may try
+        self.patience: float = 4 * PATIENCE  # how many more turns and fetches a dense graph may try
         self.total, self.edges = 0.0, len(self.arrows)  # the total is the score gained so far
         self.history: list[tuple[str, int, list[Family]]] = []  # each move's node, old place and old families
 
@@ -50,6 +50,15 @@ class Order:
     def exhausted(self) -> bool:
         """Whether the search has used up its work, counted so that the result does not depend on the machine."""
         return self.model.work > WORK + WORK_PER_COLUMN * len(self.nodes)
+
+    @property
+    def dense(self) -> bool:
+        return 2 * self.edges > DENSE * len(self.nodes)
+
+    @property
+    def tired(self) -> bool:
+        """Whether to give up the dear moves: in a dense graph, those must keep removing edges."""
+        return self.exhausted or (self.dense and self.patience <= 0)
 
     def in_turn(self, nodes: Iterable[str]) -> list[str]:
         """As in the first order, so that the columns' names have no say in the search."""

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from causal_nb.algorithms.score.order import Order, Passing
+from causal_nb.clock import ticking
 from causal_nb.events import Reason
 from causal_nb.run.scores import TIE
-from causal_nb.thresholds import DENSE, FALL, PATIENCE, TURN_ADDS, WIDEN_BY
+from causal_nb.thresholds import FALL, PATIENCE, TURN_ADDS, WIDEN_BY
 
 SLIDE = Reason("slide", "Sliding {a} past {b} in the order raised the score by {rise}.", aside=True)
 TURN = Reason("turn", "Putting {a} before {b}, and letting others follow, raised the score by {rise}.", aside=True)
@@ -84,11 +85,12 @@ def fetches(order: Order) -> Iterator[Move]:
     """Bring forward each candidate that a node would gain by, and that is no effect of it, with its ancestors."""
     for node in order.families:
         for other in order.families[node].better:
-            if other not in order.candidates[node] or other in order.before[node] or order.exhausted:
+            if other not in order.candidates[node] or other in order.before[node] or order.tired:
                 continue
             if node in order.parents(other) or any(node in order.parents(x) for x in _due(order, node, other)):
                 continue
             total, order.history = order.total, []
+            order.patience -= order.dense
             changed = tuck(order, node, other)
             if order.total > total + TIE:
                 yield Move(FETCH, other, node, order.total - total, changed)
@@ -99,10 +101,7 @@ def fetches(order: Order) -> Iterator[Move]:
 def turns(order: Order, nodes: set[str]) -> Iterator[Move]:
     """Try each edge of these nodes the other way round, and take that back unless the slides after it gain."""
     for parent, child in order.arrows:
-        if nodes.isdisjoint((parent, child)) or parent not in order.parents(child):
-            continue
-        dense = 2 * order.edges > DENSE * len(order.nodes)
-        if order.exhausted or (dense and order.patience <= 0):
+        if nodes.isdisjoint((parent, child)) or parent not in order.parents(child) or order.tired:
             continue
         total, edges, order.history = order.total, order.edges, []
         changed = tuck(order, parent, child)
@@ -112,7 +111,7 @@ def turns(order: Order, nodes: set[str]) -> Iterator[Move]:
             yield Move(TURN, child, parent, order.total - total, order.around(changed))
         else:
             order.undo()
-        order.patience += dense * (PATIENCE * (edges - order.edges) - 1)
+        order.patience += order.dense * (PATIENCE * (edges - order.edges) - 1)
 
 
 def cost_of_reversal(order: Order, parent: str, child: str, settling: bool = True) -> float | None:
@@ -150,10 +149,11 @@ def tuck(order: Order, parent: str, child: str) -> list[str]:
 
 def _due(order: Order, parent: str, child: str) -> list[str]:
     """The child and what must come before it, as far back as the parent, in order; none if that has to stay ahead."""
-    moving, place = [child], order.place
-    for node in moving:
+    moving, waiting, place = {child}, [child], order.place
+    for node in ticking(waiting):
         due = order.earlier.get(node, set())
         if parent in due:
             return []
-        moving += [x for x in order.parents(node) | due if place[x] > place[parent] and x not in moving]
+        waiting += (new := [x for x in (order.parents(node) | due) - moving if place[x] > place[parent]])
+        moving.update(new)
     return sorted(moving, key=place.__getitem__)
