@@ -83,10 +83,10 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
         if redrawn := model.redrawn(order.parent_sets):
             run.record(Kind.NOTE, REDRAWN)
             order, model = search_again(run, order, redrawn), redrawn
-        #: unless it is so crowded that many graphs nearly tie:
-        if polish := not crowding.crowded or (model.can_be_true and not Crowding.of(order).crowded):
+        #: unless it is still so crowded that many graphs nearly tie:
+        if polish := not (crowding.crowded and Crowding.of(order).crowded):
             #: restart where it is tangled  # restarts
-            restart(run, order)
+            restart(run, order, turning=model.can_be_true or not crowding.crowded)
         order.tidy()
         dag = Graph(run.names, order.arrows)
         checked = [node for node in run.names if polish or not run.table[node].categorical]

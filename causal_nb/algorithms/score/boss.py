@@ -37,7 +37,7 @@ def search(run: Run, order: Order, candidates: Candidates, turning: bool) -> Non
         follow(run, order, order.nodes.copy(), turning)
 
 
-def restart(run: Run, order: Order) -> None:
+def restart(run: Run, order: Order, turning: bool) -> None:
     """Look for a better order than any that the moves can reach from this one."""
     random, order.patience = Random(run.seed), inf
     with run.stage(RESTARTS_STAGE):
@@ -45,10 +45,10 @@ def restart(run: Run, order: Order) -> None:
         for tangle in tangles(run.graph, order):
             failures = 0
             while failures < RESTARTS and not order.exhausted:
-                failures = 0 if shuffle(run, order, tangle, random) else failures + 1
+                failures = 0 if shuffle(run, order, tangle, random, turning) else failures + 1
 
 
-def follow(run: Run, order: Order, nodes: list[str], turning: bool = True) -> None:
+def follow(run: Run, order: Order, nodes: list[str], turning: bool) -> None:
     #: until nothing gains, make these moves, and redraw after each:
     for move in improve(order, nodes, turning=turning):
         #: slide each node to the place where the total score is highest  # slide
@@ -70,13 +70,13 @@ def tangles(graph: Graph, order: Order) -> list[list[str]]:
     return [order.in_turn(cluster.union(*map(graph.neighbours, cluster))) for cluster in clusters if len(cluster) > 3]
 
 
-def shuffle(run: Run, order: Order, tangle: list[str], random: Random) -> bool:
+def shuffle(run: Run, order: Order, tangle: list[str], random: Random, turning: bool) -> bool:
     """Whether a search from a shuffle of these nodes gains. If not, the order is put back."""
     total, nodes, families = order.total, order.nodes.copy(), order.families.copy()
     #: shuffle its nodes among their places, and make moves until none gains
     instead = dict(zip(tangle, random.sample(tangle, len(tangle))))
     shuffled = [instead.get(node, node) for node in nodes]
-    deque(improve(order, order.around(order.rearrange(shuffled)), widening=False), maxlen=0)
+    deque(improve(order, order.around(order.rearrange(shuffled)), widening=False, turning=turning), maxlen=0)
     #: go back unless the score is now higher
     if order.total <= total + TIE:
         order.rearrange(nodes, families)
@@ -85,7 +85,7 @@ def shuffle(run: Run, order: Order, tangle: list[str], random: Random) -> bool:
     #: otherwise keep the new order  # restart
     step = run.record(Kind.NOTE, RESTART, nodes=tangle, rise=order.total - total)
     redraw(run, order, changed, step)
-    follow(run, order, changed)
+    follow(run, order, changed, turning)
     return True
 
 
