@@ -176,10 +176,11 @@ def notebook(page):
         large = pd.concat([table_of("tall")] * 5).sample(frac=1, random_state=SEED)
         for case, table in ("small", table_of("small")), ("medium", table_of("medium")), ("1.5 million rows", large):
             table.to_csv(path := Path(f"{case}.csv"), index=False)
+            cause, estimate = table.columns[1], bench.get_by_text("Estimate", exact=True)
             actions = [
                 (bench.locator("input[type=file]").set_input_files, path),
-                (bench.get_by_label(f"Time of {table.columns[1]}", exact=True).select_option, "nothing here causes it"),
-                (bench.get_by_text("Estimate", exact=True).click,),
+                (bench.get_by_label(f"Time of {cause}", exact=True).select_option, "nothing here causes it"),
+                (lambda: (bench.get_by_label("Cause", exact=True).select_option(cause), estimate.click()),),
             ]
             alone = seconds(cnb.discover, path)
             row(case, [path.stat().st_size / 1e6, alone, *(seconds(answer, *action) for action in actions)])
