@@ -1,4 +1,4 @@
-"""The moves that improve an order: BOSS's slides (Andrews et al., NeurIPS 2023), turns, and more candidates."""
+"""The moves that improve an order: BOSS's slides (Andrews et al., NeurIPS 2023), fetches, turns, and more candidates."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -55,20 +55,20 @@ def slides(order: Order, nodes: Iterable[str]) -> Iterator[Move]:
     """Slide each node to its best place, and then those that this disturbs."""
     waiting = deque(nodes)
     while waiting:
-        node, best, bar = waiting.popleft(), list[Passing](), TIE
+        node, best, rise = waiting.popleft(), list[Passing](), 0.0
         for forward in False, True:
             passed, last = [], 0.0
-            for passing in order.slide(node, forward, order.room(node, forward)):
-                if passing[1] < last - FALL:
+            for other, gain, theirs, own in order.slide(node, forward, order.room(node, forward)):
+                if gain < last - FALL:
                     break
-                passed.append(passing)
-                if (last := passing[1]) > bar:
-                    best, bar = passed.copy(), last + TIE
+                passed.append((other, last := gain, theirs, own))
+                if gain > rise + TIE:
+                    best, rise, past = passed.copy(), gain, other
         if best:
             changed = order.move(node, best)
             if not order.exhausted:
                 waiting += [other for other in order.around(changed) if other not in waiting and other != node]
-            yield Move(SLIDE, node, *best[-1][:2], changed)
+            yield Move(SLIDE, node, past, rise, changed)
 
 
 def widen(order: Order) -> Iterator[Move]:
@@ -128,7 +128,10 @@ def cost_of_reversal(order: Order, parent: str, child: str, settling: bool = Tru
 
 
 def settle(order: Order, changed: list[str], parent: str, child: str, total: float) -> list[str]:
-    """Slide the nodes that a tuck disturbed, the edge's own ends last. Returns those with new parents."""
+    """Slide the nodes that a tuck disturbed, the edge's own ends last. Returns those with new parents.
+
+    `total` is the score from before the tuck.
+    """
     others = set(changed).union(*map(order.parents, changed)) - {parent, child}
     moved = []
     for move in slides(order, [*order.in_turn(others), parent, child]):
