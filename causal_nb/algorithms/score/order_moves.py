@@ -1,4 +1,4 @@
-"""The moves that improve an order: BOSS's slides (Andrews et al., NeurIPS 2023), fetches, turns, and more candidates."""
+"""The moves that improve an order: BOSS's slides (Andrews et al., NeurIPS 2023), widening, fetches and turns."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence

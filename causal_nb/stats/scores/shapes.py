@@ -68,10 +68,9 @@ class Shapes:
             fits = self.fits(child, parents, rows, spread, careful=True)
             return (fits.best.likelihood - fits.gaussian) * self.features.rows / len(fits.best.values) if fits else 0.0
         values = self.features.untied(child)
-        values = (
-            values - coefficients.astype(np.float32).dot(np.concatenate(self.inputs(parents))) if parents else values
-        )[rows]
-        if len(values) < FEWEST_ROWS + 2 * len(coefficients):
+        if parents:
+            values = values - coefficients.astype(np.float32).dot(np.concatenate(self.inputs(parents)))
+        if len(values := values[rows]) < FEWEST_ROWS + 2 * len(coefficients):
             return 0.0
         even = Noise.of(values)
         gain = self._with_spread(even, parents, rows).likelihood - even.likelihood if spread else 0
