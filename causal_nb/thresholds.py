@@ -28,6 +28,7 @@ NEAREST, PARTNERS = 16, 8  # a column's first candidates: enough for most blanke
 WIDEN_BY = 3  # candidates added at a time, so that a hub is not offered all that it is linked to
 HOPE = 1.25  # the quick estimate of a gain with several coefficients can be this much too low
 FALL = 2  # a slide ends at a step that loses more: it is a turn's job to cross a dip
+MANY_PARENTS = 7  # with so many a column may be a cause that came too late, and its slide goes on across any dip
 TURN_ADDS = 2  # edges at most: a turn that needs more seldom pays
 PATIENCE = 25  # turns that a dense graph may try for each edge that turns remove: hidden factors leave none to remove
 MOSTLY_SMOOTH = (

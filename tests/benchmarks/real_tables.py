@@ -43,7 +43,6 @@ def pc(frame):
 
 
 PEERS = {
-    "andrey boss": partial(peers.andrey, "boss", score_func="local_score_degen_gauss"),
     "andrey pc": pc,
     "andrey fci": partial(andrey_pag, "fci"),
     "andrey lingam": lambda frame: peers.andrey("direct_lingam", coded(frame)),
@@ -62,6 +61,8 @@ def graphs(frame, cache):
     hidden, seconds = timed(discover, frame, hidden=True)
     yield "hidden=True", hidden.graph, seconds
     complete = for_peers(frame)
+    # In this process, since a new one would add its own start to so short a time.
+    yield "andrey boss", *timed(peers.andrey, "boss", complete, score_func="local_score_degen_gauss")
     for name, peer in PEERS.items():
         yield name, *(peers.cached(name, peer, complete, cache, LIMIT) or (cnb.Graph(), LIMIT))
 
@@ -79,6 +80,7 @@ def lost_to_tiers(frame, tiers, tier):
 
 def main(folder, cache):
     peers.warm_up()
+    discover(cnb.datasets.penguins())
     totals, lost = defaultdict(Counter), []
     for name, about in json.loads((folder / "tiers.json").read_text(encoding="utf-8")).items():
         frame = pd.read_csv(folder / f"{name}.csv.gz")
@@ -86,6 +88,7 @@ def main(folder, cache):
         for method, graph, seconds in graphs(frame, cache):
             steps = [tier[b] - tier[a] for a, b in graph.directed if a in tier and b in tier and tier[a] != tier[b]]
             totals[method].update(checkable=len(steps), possible=sum(step > 0 for step in steps), seconds=seconds)
+            totals[method]["longest"] = max(totals[method]["longest"], seconds)
         print(name, end=" ", file=sys.stderr, flush=True)
         lost += [f"{name}: {column}" for column in lost_to_tiers(frame, about["tiers"], tier)]
     table = pd.DataFrame(totals).T

@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from typing import NamedTuple
 
 from causal_nb.algorithms.score.order import Order, Passing
 from causal_nb.clock import ticking
 from causal_nb.events import Reason
 from causal_nb.run.scores import TIE
-from causal_nb.thresholds import FALL, PATIENCE, TURN_ADDS, WIDEN_BY
+from causal_nb.thresholds import FALL, MANY_PARENTS, PATIENCE, TURN_ADDS, WIDEN_BY
 
 SLIDE = Reason("slide", "Sliding {a} past {b} in the order raised the score by {rise}.", aside=True)
 TURN = Reason("turn", "Putting {a} before {b}, and letting others follow, raised the score by {rise}.", aside=True)
@@ -33,7 +34,7 @@ def improve(order: Order, nodes: Iterable[str], widening: bool = True, turning: 
     unturned = set(waiting)
     while waiting:
         touched, wider = list[str](), list[str]()
-        for move in slides(order, waiting):
+        for move in slides(order, waiting, far=turning and not order.tired):
             touched += move.changed
             yield move
         for move in widen(order) if widening and not order.exhausted else ():
@@ -51,15 +52,19 @@ def improve(order: Order, nodes: Iterable[str], widening: bool = True, turning: 
         waiting = order.in_turn(set(wider))
 
 
-def slides(order: Order, nodes: Iterable[str]) -> Iterator[Move]:
-    """Slide each node to its best place, and then those that this disturbs."""
+def slides(order: Order, nodes: Iterable[str], far: bool = False) -> Iterator[Move]:
+    """Slide each node to its best place, and then those that this disturbs.
+
+    A cause that stands after its effects has many parents. With `far`, no dip in the score stops it on the way back.
+    """
     waiting = deque(nodes)
     while waiting:
         node, best, rise = waiting.popleft(), list[Passing](), 0.0
         for forward in False, True:
             passed, last = [], 0.0
+            fall = inf if far and not forward and len(order.parents(node)) >= MANY_PARENTS else FALL
             for other, gain, theirs, own in order.slide(node, forward, order.room(node, forward)):
-                if gain < last - FALL:
+                if gain < last - fall:
                     break
                 passed.append((other, last := gain, theirs, own))
                 if gain > rise + TIE:

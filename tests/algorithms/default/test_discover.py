@@ -11,7 +11,7 @@ from causal_nb import Kind, datasets
 from causal_nb.algorithms.default.search import best_graph
 from causal_nb.algorithms.score import order as orders
 from causal_nb.algorithms.score.order import Order
-from causal_nb.algorithms.score.order_moves import improve
+from causal_nb.algorithms.score.order_moves import improve, slides
 from causal_nb.graph import equivalence_class
 from causal_nb.run import Run
 from causal_nb.run.models import Model
@@ -176,3 +176,13 @@ def test_an_even_spread_is_not_fitted_as_a_varying_one():
     for spread, varies in (1, False), (1.2 + x, True):
         model = best_graph(Run(read_table(pd.DataFrame({"x": x, "y": x + spread * noise})))).model
         assert model.score.models.spread.tolist() == [varies] * 2
+
+
+def test_a_cause_that_stands_after_its_many_effects_slides_back():
+    rng = np.random.default_rng(0)
+    cause = rng.normal(size=3000)
+    frame = pd.DataFrame({f"x{at}": cause + rng.normal(size=3000) for at in range(8)}).assign(z=cause)
+    order = Order(model := Model.by_rank(Run(read_table(frame)), penalty=1), names := model.run.names)
+    order.offer({x: names[:at] for at, x in enumerate(names)})
+    assert len(order.parents("z")) == 8
+    assert list(slides(order, ["z"], far=True)) and order.edges == 8
