@@ -31,7 +31,7 @@ class Order:
         self.children: dict[str, set[str]] = {node: set() for node in nodes}
         for parent, child in self.arrows:
             self.children[parent].add(child)
-        self.patience: float = 4 * PATIENCE  # how many more turns and fetches a dense graph may try
+        self.patience: float = 4 * PATIENCE  # how many more turns a dense graph may try
         self.total, self.edges = 0.0, len(self.arrows)  # the total is the score gained so far
         self.history: list[tuple[str, int, list[Family]]] = []  # each move's node, old place and old families
 

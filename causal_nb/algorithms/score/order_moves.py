@@ -40,7 +40,7 @@ def improve(order: Order, nodes: Iterable[str], widening: bool = True, turning: 
         for move in widen(order) if widening and not order.exhausted else ():
             wider += move.changed
             yield move
-        for move in fetches(order) if turning else ():
+        for move in fetches(order) if turning and not order.dense else ():  # there, nearly all are effects
             wider += move.changed
             yield move
         unturned.update(order.around(touched + wider))
@@ -90,12 +90,11 @@ def fetches(order: Order) -> Iterator[Move]:
     """Bring forward each candidate that a node would gain by, and that is no effect of it, with its ancestors."""
     for node in order.families:
         for other in order.families[node].better:
-            if other not in order.candidates[node] or other in order.before[node] or order.tired:
+            if other not in order.candidates[node] or other in order.before[node] or order.exhausted:
                 continue
             if node in order.parents(other) or any(node in order.parents(x) for x in _due(order, node, other)):
                 continue
             total, order.history = order.total, []
-            order.patience -= order.dense
             changed = tuck(order, node, other)
             if order.total > total + TIE:
                 yield Move(FETCH, other, node, order.total - total, changed)

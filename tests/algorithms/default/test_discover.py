@@ -178,11 +178,16 @@ def test_an_even_spread_is_not_fitted_as_a_varying_one():
         assert model.score.models.spread.tolist() == [varies] * 2
 
 
-def test_a_cause_that_stands_after_its_many_effects_slides_back():
-    rng = np.random.default_rng(0)
-    cause = rng.normal(size=3000)
-    frame = pd.DataFrame({f"x{at}": cause + rng.normal(size=3000) for at in range(8)}).assign(z=cause)
-    order = Order(model := Model.by_rank(Run(read_table(frame)), penalty=1), names := model.run.names)
-    order.offer({x: names[:at] for at, x in enumerate(names)})
-    assert len(order.parents("z")) == 8
-    assert list(slides(order, ["z"], far=True)) and order.edges == 8
+def test_a_column_with_many_parents_slides_back_across_a_dip():
+    table = datasets.simulate(datasets.random_dag(14, 8, 0), seed=0).sample(2000)
+    order = Order(model := Model.by_rank(Run(read_table(table)), penalty=1), names := model.run.names)
+    order.offer({node: names[:place] for place, node in enumerate(names)})
+
+    def rise(node, far):
+        move = next(slides(order, [node], far), None)
+        order.undo()
+        return move.rise if move else 0
+
+    leads = {node: rise(node, True) - rise(node, False) for node in names}
+    assert max(leads.values()) > 1
+    assert all(lead == 0 or (lead > 0 and len(order.parents(node)) >= 7) for node, lead in leads.items())
