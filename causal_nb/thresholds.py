@@ -31,9 +31,7 @@ FALL = 2  # a slide ends at a step that loses more: it is a turn's job to cross 
 MANY_PARENTS = 7  # with so many a column may be a cause that came too late, and its slide goes on across any dip
 TURN_ADDS = 2  # edges at most: a turn that needs more seldom pays
 PATIENCE = 25  # turns that a dense graph may try for each edge that turns remove: hidden factors leave none to remove
-MOSTLY_SMOOTH = (
-    0.8  # of the columns with a density: with fewer, turns in a crowded table chase misfit, and are left out
-)
+MOSTLY_SMOOTH = 0.8  # of the columns: with fewer that have a density, turns in a crowded table only chase misfit
 RESTARTS = 3  # that may fail in a row; a fourth seldom gains
 WORK, WORK_PER_COLUMN = 20_000, 300  # parent sets in all: several times what any but the densest graph needs
 DENSE = 6  # edges at each column, on average: beyond this a note names hidden factors as a likely cause
