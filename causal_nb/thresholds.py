@@ -52,6 +52,7 @@ VERY_DENSE = 9  # edges at each column: none of the real tables has so many, and
 TIES_FIRM, TIES_AGAINST = 0.8, -0.3  # leads in ties at which real tables bear an arrow out, and at which they do not
 
 # Firm marks with hidden causes: the ratio of two tests' −log p that each claim needs
+# A wrong claim comes from a weak edge that was missed, or from effects that cancel.
 ARROWHEAD = 2
 TAIL = 7  # missing one weak edge turns a collider into none, and every tail after it is then false
 EXTRA_EDGE = 15  # a direct and an indirect effect cancel by chance more often than a hidden cause leaves this sign

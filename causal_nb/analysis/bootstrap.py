@@ -90,10 +90,10 @@ def bootstrap(
 
 def _units(table: Table) -> tuple[np.ndarray, list[str]]:
     """For each row, the number of the unit with which it is drawn; and a note, unless the units are rows."""
-    if table.groups is not None and len(np.unique(table.groups)) >= FEWEST_GROUPS:
-        return np.unique(table.groups, return_inverse=True)[1], [
-            "The halves of the bootstrap were made of whole groups."
-        ]
+    if table.groups is not None:
+        names, groups = np.unique(table.groups, return_inverse=True)
+        if len(names) >= FEWEST_GROUPS:
+            return groups, ["The halves of the bootstrap were made of whole groups."]
     if table.times is not None:
         length = round(table.rows**0.5)
         return np.arange(table.rows) // length, [f"The halves of the bootstrap were made of blocks of {length} rows."]

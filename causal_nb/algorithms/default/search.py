@@ -78,15 +78,17 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
         #: search again with those models; if it was crowded, prefer arrows into closely tied columns
         if crowding.crowded:
             model.prefer_ties()
-        order = search_again(run, order, model)
+        # In a crowded table, what a turn gains is misfit unless the models can be true.
+        turning = model.can_be_true or not crowding.crowded
+        order = search_again(run, order, model, turning)
         #: if labels are missing from tables of counts, draw them again and search once more  # redrawn
         if redrawn := model.redrawn(order.parent_sets):
             run.record(Kind.NOTE, REDRAWN)
-            order, model = search_again(run, order, redrawn), redrawn
+            order, model = search_again(run, order, redrawn, turning), redrawn
         #: unless it is still so crowded that many graphs nearly tie:
         if polish := not (crowding.crowded and Crowding.of(order).crowded):
             #: restart where it is tangled  # restarts
-            restart(run, order, turning=model.can_be_true or not crowding.crowded)
+            restart(run, order, turning)
         order.tidy()
         dag = Graph(run.names, order.arrows)
         checked = [node for node in run.names if polish or not run.table[node].categorical]
@@ -115,9 +117,9 @@ def first_search(run: Run, model: Model, candidates: Candidates) -> tuple[Order,
     return order, crowding
 
 
-def search_again(run: Run, order: Order, model: Model) -> Order:
-    """Among the same candidates. In a crowded table, what a turn gains is misfit unless the models can be true."""
-    if turning := model.can_be_true or not model.by_ties:  # the parents that sums found may be too many for a table
+def search_again(run: Run, order: Order, model: Model, turning: bool) -> Order:
+    """Among the same candidates."""
+    if turning:  # the parents that sums found may be too many for a table
         new = Order(model, order.nodes, None if model.counts else order.parent_sets)
     else:  # slides alone stay near where they start
         new = Order(model, sorted(order.nodes, key=model.ties.__getitem__))

@@ -94,9 +94,8 @@ class Order:
         families, place, before = self.families, self.place, self.before
         own, allowed = families[node], before[node].copy()
         gain = -own.worth
-        for other in sorted(
-            self.candidates[node] - allowed if forward else allowed, key=place.__getitem__, reverse=not forward
-        ):
+        side = self.candidates[node] - allowed if forward else allowed
+        for other in sorted(side, key=place.__getitem__, reverse=not forward):
             if (place[other] >= limit) if forward else (place[other] <= limit):
                 return
             theirs = old = families[other]

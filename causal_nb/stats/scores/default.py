@@ -185,10 +185,8 @@ class DefaultScore(GramScore):
         sets = [parents, *(without(parents, parent) for parent in parents)]
         scores, targets = self(child, sets), self.gram.linear.item(child)
         if self.models.shaped[child]:
-            rough, bar = (
-                scores + [self.shape(child, each) for each in sets],
-                CLOSE_CALL * self.rows + 3 * self.pairs.price,
-            )
+            rough = scores + [self.shape(child, each) for each in sets]
+            bar = CLOSE_CALL * self.rows + 3 * self.pairs.price
             real = cache(lambda at: scores.item(at) + self.shape(child, sets[at], careful=True))
             return {x: real(0) - real(at) for at, x in enumerate(parents, 1) if rough[0] - rough[at] < bar}
         summed = self.pairs.features.readings[child].scores.categorical and not self.models.tabled[child]
