@@ -32,6 +32,7 @@ MANY_PARENTS = 7  # with so many a column may be a cause that came too late, and
 TURN_ADDS = 2  # edges at most: a turn that needs more seldom pays
 PATIENCE = 25  # turns that a dense graph may try for each edge that turns remove: hidden factors leave none to remove
 MOSTLY_SMOOTH = 0.8  # of the columns: with fewer that have a density, turns in a crowded table only chase misfit
+FEW_GAPS = 0.01  # of a column: so few missing labels cannot move a score, and their first draw will do
 RESTARTS = 3  # that may fail in a row; a fourth seldom gains
 WORK, WORK_PER_COLUMN = 20_000, 300  # parent sets in all: several times what any but the densest graph needs
 DENSE = 6  # edges at each column, on average: beyond this a note names hidden factors as a likely cause

@@ -27,15 +27,16 @@ def above_clear_gap(model: Model, parent: str, child: str, given: Iterable[str])
 
 def borderline(model: Model, families: Sequence[Family]) -> int:
     """How many pairs are neither a strong edge nor a clear gap. The families come causes first."""
-    count, score, earlier = 0, model.score, np.zeros(len(families), bool)
-    for family in ticking(families):
-        at, pool = model.index_of[family.child], earlier.copy()
-        pool[model.barred(family.child)], earlier[at] = False, True
-        gains = score.toggles(at, family.numbered, np.flatnonzero(pool).tolist())[1]
-        gains[list(family.numbered)] *= -1
-        gains = gains[pool] / np.minimum(score.dearer[at, pool], 1e9)
-        count += int(np.count_nonzero((gains > score.clear_gap[at, pool]) & (gains < STRONG_EDGE * model.price)))
-    return count
+    score, places = model.score, np.array([model.index_of[family.child] for family in families])
+    rank = places.argsort()
+    earlier, gains = rank[:, None] > rank, np.empty((len(places),) * 2)
+    for at, family in ticking(zip(places.tolist(), families)):
+        earlier[at, model.barred(family.child)] = False
+        pool = score.countable(at, earlier[at].nonzero()[0]) if family.child in model.pools else None
+        gains[at] = score.toggles(at, family.numbered, pool)[1]
+        gains[at, family.numbered] *= -1
+    gains /= np.minimum(score.dearer, 1e9)
+    return int(np.count_nonzero(earlier & (gains > score.clear_gap) & (gains < STRONG_EDGE * model.price)))
 
 
 def determines(model: Model, x: str, y: str) -> bool:

@@ -1,6 +1,6 @@
 """The default method's score, by name: families for the order search, and the choice of each column's model."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping
 from functools import cache, cached_property
 from itertools import chain
 from math import exp, inf
@@ -14,7 +14,7 @@ from causal_nb.stats.scores.default import DefaultScore, Tables
 from causal_nb.stats.scores.features import Features
 from causal_nb.stats.scores.pairs import Pairs
 from causal_nb.stats.scores.selection import Selection
-from causal_nb.thresholds import FEW_ROWS, MOSTLY_SMOOTH, TIES_PRIOR
+from causal_nb.thresholds import FEW_GAPS, FEW_ROWS, MOSTLY_SMOOTH, TIES_PRIOR
 
 FEW = Reason(
     "notice",
@@ -39,7 +39,7 @@ class Family:
 
     def __init__(self, model: "Model", child: str, parents: Parents):
         self.model, self.child, self.parents, self.numbered = model, child, parents, model.numbered(parents)
-        self.score, self.better = model.toggles(child, self.numbered, model.pools[child])
+        self.score, self.better = model.toggles(child, self.numbered, model.pools.get(child))
         self._toggled: dict[str, Family] = {}
 
     def toggled(self, node: str) -> "Family":
@@ -75,9 +75,9 @@ class Model(Scores):
         self._families: dict[str, dict[Parents, Family]] = {node: {} for node in run.names}
         self.ties = dict(zip(run.names, score.pairs.ties.tolist()))  # how closely each is tied to all the others
         self.counts, self.by_ties = bool(score.models.tabled.any()), False
-        self.pools: dict[str, Sequence[int]] = dict.fromkeys(run.names, ())
+        self.pools: dict[str, np.ndarray] = {}
         self._names = np.array(run.names, object)
-        self.barred = cache(self._may_not_toggle)
+        self.barred, self._outsiders = cache(self._may_not_toggle), cache(self._best_of_all)
 
     @staticmethod
     def by_rank(run: Run, penalty: float) -> "Model":
@@ -95,12 +95,12 @@ class Model(Scores):
 
     def offer(self, child: str, candidates: Iterable[str]) -> None:
         """Counts are slow, so the families of a column with a table weigh only its candidates."""
-        if self.score.models.tabled.item(self.index_of[child]):
-            self.pools[child], self._families[child] = self.numbered(candidates), {}
+        if self.score.models.tabled.item(at := self.index_of[child]):
+            self.pools[child], self._families[child] = self.score.countable(at, np.array(self.numbered(candidates))), {}
 
-    def toggles(self, child: str, parents: tuple[int, ...], pool: Sequence[int]) -> tuple[float, dict[str, None]]:
+    def toggles(self, child: str, parents: tuple[int, ...], pool: np.ndarray | None) -> tuple[float, dict[str, None]]:
         self.run.tick()
-        self.work += 2 if pool else 1
+        self.work += 1 if pool is None else 2
         score, gains = self.score.toggles(self.index_of[child], parents, pool)
         gains[self.barred(child)] = -inf
         better = (gains > TIE).nonzero()[0]
@@ -108,11 +108,12 @@ class Model(Scores):
             better = better[np.rint(gains[better] * -1e3).argsort(kind="stable")]
         return score, dict.fromkeys(self._names[better].tolist())
 
+    def _best_of_all(self, child: str, parents: tuple[int, ...]) -> Iterable[str]:
+        return self.toggles(child, parents, self.score.countable(self.index_of[child], np.arange(len(self._names))))[1]
+
     def outsiders(self, family: Family) -> Iterable[str]:
         """Its `better` nodes, from among all."""
-        if not self.score.models.tabled.item(self.index_of[family.child]):
-            return family.better
-        return self.toggles(family.child, family.numbered, range(len(self._names)))[1]
+        return self._outsiders(family.child, family.numbered) if family.child in self.pools else family.better
 
     def _may_not_toggle(self, child: str) -> np.ndarray:
         knowledge = self.run.knowledge
@@ -150,9 +151,9 @@ class Model(Scores):
         return self if same else Model(self.run, DefaultScore(first.pairs, models, tables))
 
     def redrawn(self, parents: Mapping[str, Parents]) -> "Model | None":
-        """This model with its missing labels drawn again under this graph; None if its tables have none."""
+        """This model with its missing labels drawn again under this graph; None if its tables have hardly any."""
         pairs, models, tables = self.score.pairs, self.score.models, self.score.tables
-        if not (tables and (pairs.features.shared.diagonal() < 1)[models.tabled].any()):
+        if not (tables and (pairs.features.shared.diagonal() < 1 - FEW_GAPS)[models.tabled].any()):
             return None
         kept = {node: None if models.tabled[at] else 2 for node, at in self.index_of.items()}
         tables.draw({child: self._labels(child, parents[child])[: kept[child]] for child in kept})

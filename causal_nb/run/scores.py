@@ -75,7 +75,7 @@ class Scores:
     def grown(self, child: str, parents: Parents, extras: np.ndarray, above: float) -> np.ndarray:
         """The child's score with each of these numbered columns added in turn. Only scores `above` are cached."""
         seen, names = self._known[child], self.run.names
-        found = self.score.grown(self.index_of[child], self.numbered(parents), extras.tolist()).round(DIGITS)
+        found = self.score.grown(self.index_of[child], self.numbered(parents), extras).round(DIGITS)
         if self.run.knowledge:
             found[[not self.run.knowledge.allows(names[at], child) for at in extras.tolist()]] = -inf
         for at in (found > above).nonzero()[0].tolist():

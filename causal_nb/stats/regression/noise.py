@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dposv, dpotrf
 
 from causal_nb.stats.entropy import log_density, negentropy
-from causal_nb.stats.regression.fit import Fit
+from causal_nb.stats.regression.fit import SINGLE_RIDGE, Fit
 from causal_nb.stats.samples import variance_of
 
 SPREAD_FEE = 3  # nats for letting the spread vary at all, besides one for each coefficient
@@ -77,21 +77,24 @@ def discriminant(
     """What some `numbers` add to the log likelihood of a category, less what they add to that of its `target` features.
 
     By Bayes' rule, taking them as Gaussian about a sum of shifts by the category and by the `labels`. `members` has
-    each level's indicator, and `prior` its log chance given the labels. All are [feature, row].
+    each level's indicator, and `prior` its chance given the labels. All are [feature, row].
     """
     (levels, rows), count = members.shape, len(numbers)
     features = np.concatenate([members, labels, numbers, target])
-    gram = (exact := features.astype(float)).dot(exact.T) + 1e-7 * rows * np.eye(len(features))
-    known, own = levels + len(labels), slice(levels + len(labels), levels + len(labels) + count)
+    gram, known = features.dot(features.T).astype(float), levels + len(labels)
+    gram.ravel()[:: len(gram) + 1] += SINGLE_RIDGE * rows
+    own = slice(known, known + count)
     shifts = dposv(gram[:known, :known], gram[:known, own])[1]
-    slopes = np.linalg.solve(gram[own, own] - gram[own, :known].dot(shifts), shifts[:levels].T).T * rows
-    weights = np.concatenate([-slopes.dot(shifts[levels:].T), slopes], axis=1)
-    odds = weights.astype(np.float32).dot(features[levels : own.stop]) + prior
-    odds -= (slopes * shifts[:levels]).sum(axis=1, keepdims=True).astype(np.float32) / 2
-    odds -= odds.max(axis=0)
-    logs = np.einsum("ij,ij->j", odds - prior, members) - np.log(np.exp(odds).sum(axis=0))
+    slopes = dposv(gram[own, own] - gram[own, :known].dot(shifts), shifts[:levels].T)[1].T * rows
+    weights = np.concatenate([np.zeros((levels, levels)), -slopes.dot(shifts[levels:].T), slopes], axis=1)
+    weights[:, :levels] -= (
+        np.vecdot(slopes, shifts[:levels])[:, None] / 2
+    )  # a constant: each row has one level
+    odds = weights.astype(np.float32).dot(features[: own.stop])
+    odds -= np.maximum.reduce(odds)
+    logs = np.add.reduce(odds * members) - np.log(np.add.reduce(np.exp(odds) * prior))
     # By least squares, the same gain is the drop in the log variance of the target, once the numbers join the labels.
-    sums, rest = gram[:levels, levels:].sum(axis=0), gram[levels:, levels:]
-    factor = dpotrf(rest - np.outer(sums, sums / rows), lower=True)[0][-len(target) :, len(labels) :]
-    drop = np.linalg.slogdet(factor.dot(factor.T))[1] / 2 - np.log(np.abs(factor[:, count:].diagonal())).sum()
-    return float(np.maximum(logs, -log(rows)).sum(dtype=float) - rows * drop)
+    sums = np.add.reduce(gram[:levels, levels:])
+    factor = dpotrf(gram[levels:, levels:] - sums[:, None] * (sums / rows), True)[0][-len(target) :, len(labels) :]
+    drop = np.add.reduce(np.log(dpotrf(factor.dot(factor.T))[0].diagonal() / np.abs(factor.diagonal(count))))
+    return float(np.add.reduce(np.maximum(logs, -log(rows)), dtype=float) - rows * drop)

@@ -7,7 +7,6 @@ from math import log, prod
 import numpy as np
 from scipy.special import gammaln
 
-from causal_nb.stats.arrays import blocks
 from causal_nb.stats.scores.families import Families, FamilyTally
 from causal_nb.stats.scores.local import LocalScore
 from causal_nb.table import Table
@@ -35,6 +34,18 @@ def _log_rising(imagined: np.ndarray, length: int) -> np.ndarray:
     return found.T
 
 
+@lru_cache(24)
+def _common_terms(levels: int) -> tuple[np.ndarray, np.ndarray]:
+    """What all columns with so many levels share: the terms of a count where no prior leans, and of a total."""
+    cells, totals = np.zeros((2, TABULATED + 1, len(STRENGTH) + 1))
+    cells[:, :-1], totals[:, :-1] = _log_rising(STRENGTH, len(cells)), -_log_rising(STRENGTH * levels, len(cells))
+    totals[1:, -1] = 1
+    return cells, totals
+
+
+_ones = lru_cache(256)(np.ones)
+
+
 class CountScore(LocalScore):
     """A score that depends on the counts of the child's levels under each setting of its parents.
 
@@ -57,10 +68,12 @@ class CountScore(LocalScore):
     def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
         return np.array([(self._whole if self.table.complete else self._chained)(child, each) for each in parent_sets])
 
-    def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
-        columns, scores = np.array(extras, int), np.full(len(extras), -np.inf)
-        fitting = self._fitting(child, parents, columns)
-        scores[fitting] = (self._fits if self.table.complete else self._chains)(child, parents, columns[fitting])
+    def grown(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        columns, fits = np.asarray(extras, int), self._fits if self.table.complete else self._chains
+        if len(fitting := self._fitting(child, parents, columns)) == len(columns):
+            return fits(child, parents, columns)
+        scores = np.full(len(columns), -np.inf)
+        scores[fitting] = fits(child, parents, columns[fitting])
         return scores
 
     def _fits(self, child: int, parents: tuple[int, ...], extras: np.ndarray, needed: int | None = None) -> np.ndarray:
@@ -110,7 +123,7 @@ class CountScore(LocalScore):
         return self.fit(child, self.tally.family(child, parents), np.array([settings]), len(parents)).item()
 
     def _chain(self, child: int, parents: tuple[int, ...]) -> float:
-        return self.grown(child, parents[:-1], parents[-1:]).item() if parents else self._whole(child, ())
+        return self.grown(child, parents[:-1], np.array(parents[-1:])).item() if parents else self._whole(child, ())
 
 
 class DiscreteBic(CountScore):
@@ -152,14 +165,16 @@ class Dirichlet(CountScore):
         super().__init__(table)
         self.cost = log(len(table.names)) if cost is None else cost
         self._terms = lru_cache((1 << 20) // min(table.rows, 2 * TABULATED))(self._tabulate)
-        self._common, self._prior_costs = lru_cache(16)(self._tabulate_common), cache(self._tabulate_costs)
+        self._prior_costs = cache(self._tabulate_costs)
 
     def fit(self, child: int, tables: Families, settings: np.ndarray, parents: int) -> np.ndarray:
         strata, levels, width = tables.counts.shape
         step = max(1, CACHED_CELLS // (levels * width))
-        by_level = sum(self._summed(child, tables.counts[at]) for at in blocks(strata, step))
-        sums = np.add.reduceat(by_level, tables.starts)
-        chances = sums[:, :-1] - self._prior_costs(levels).take(sums[:, -1].astype(int), axis=0, mode="clip")
+        by_level = self._summed(child, tables.counts[:step])
+        for start in range(step, strata, step):
+            by_level += self._summed(child, tables.counts[start : start + step])
+        sums, costs = np.add.reduceat(by_level, tables.starts), self._prior_costs(levels, (strata * width).bit_length())
+        chances = sums[:, :-1] - costs.take(sums[:, -1].astype(int), axis=0, mode="clip")
         found = np.logaddexp.reduce(chances, axis=1) - self.cost * parents
         if parents:
             return found
@@ -169,7 +184,7 @@ class Dirichlet(CountScore):
     def _summed(self, child: int, counts: np.ndarray) -> np.ndarray:
         """For each place on the last axis: the log chance under each prior, and then how many settings occur."""
         (imagined, starts, terms), width = self._terms(child), counts.shape[2]
-        counts = np.concatenate([counts, counts.sum(axis=1, keepdims=True)], axis=1)
+        counts = np.concatenate([counts, np.add.reduce(counts, 1, keepdims=True)], axis=1)
         if self.table.rows <= TABULATED:
             found = terms.take((counts + starts).ravel(), axis=0)
         else:
@@ -179,37 +194,30 @@ class Dirichlet(CountScore):
             more = gammaln(imagined[level] + counts.ravel()[large, None]) - gammaln(imagined[level] + TABULATED)
             found[large, :-1] += np.where(level[:, None] == len(imagined) - 1, -more, more)
         found = found.reshape(-1, width * terms.shape[1])
-        return (np.ones(len(found)) @ found).reshape(width, -1)
+        return _ones(len(found)).dot(found).reshape(width, -1)
 
     def _tabulate(self, child: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The imagined counts a of each level and of their sum; where each one's terms start; and those terms.
 
         A count n adds ln Γ(a + n) − ln Γ(a) under each prior, and a setting's total takes as much away.
         """
-        seen = self.tally.family(child, ()).counts.ravel()
+        seen = self.table[self.table.names[child]].counts
         imagined = STRENGTH * (1 - LEAN + LEAN * len(seen) * seen[:, None] / max(seen.sum(), 1))
         imagined = np.vstack([imagined, imagined.sum(axis=0)])
         lengths = np.minimum(np.append(seen, seen.sum()), TABULATED) + 1
-        starts, (cells, totals) = lengths.cumsum() - lengths, self._common(len(seen))
+        starts, (cells, totals) = lengths.cumsum() - lengths, _common_terms(len(seen))
         terms = np.concatenate([*(cells[:length] for length in lengths[:-1]), totals[: lengths[-1]]])
         for priors, start, length in zip(imagined[:-1, LEANING], starts, lengths):
             terms[start : start + length, LEANING] = _log_rising(priors, length)
         return imagined, starts[:, None], terms
 
-    def _tabulate_common(self, levels: int) -> tuple[np.ndarray, np.ndarray]:
-        """What all columns with so many levels share: the terms of a count where no prior leans, and of a total."""
-        cells, totals = np.zeros((2, length := min(self.table.rows, TABULATED) + 1, len(STRENGTH) + 1))
-        cells[:, :-1], totals[:, :-1] = _log_rising(STRENGTH, length), -_log_rising(STRENGTH * levels, length)
-        totals[1:, -1] = 1
-        return cells, totals
-
-    def _tabulate_costs(self, levels: int) -> np.ndarray:
-        """What each prior costs, by how many settings occur.
+    def _tabulate_costs(self, levels: int, bits: int) -> np.ndarray:
+        """What each prior costs, by how many settings occur, if that number has so many bits.
 
         One that leans to the column's own shares has fitted them, so it pays the BIC's price for the rows that
         inform them. Otherwise it would favour whichever end of an edge has the more lopsided shares.
         """
         rows, total = self.table.rows, STRENGTH * levels
-        settings = np.maximum(np.arange(min(rows, TABULATED) + 1), 1)[:, None]
+        settings = np.maximum(np.arange(min(1 << bits, TABULATED) + 1), 1)[:, None]
         informing = rows * (total + 1) / (rows / settings + total)
         return log(len(STRENGTH)) + (levels - 1) / 2 * np.log1p(LEAN * informing / levels)

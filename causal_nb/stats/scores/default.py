@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
-from math import log
+from math import isnan, log
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,7 @@ class Tables:
 
     def __init__(self, pairs: Pairs, seed: int):
         features = pairs.features
-        self.place, labelled = (features.labelled.cumsum() - 1).tolist(), np.flatnonzero(features.labelled).tolist()
+        self.place, labelled = features.labelled.cumsum() - 1, np.flatnonzero(features.labelled).tolist()
         self.table = Table({features.table.names[at]: _used_levels(features.readings[at].values) for at in labelled})
         self.cost = max(pairs.price - log(features.rows) / 2, 0)  # its priors already charge for the parameters
         self.filling = None if self.table.complete else Filling(self.table, seed)
@@ -42,45 +42,46 @@ class Tables:
         """Score from now on with the missing labels drawn under this graph."""
         self.dirichlet = Dirichlet(self.filling.draw(parents) if self.filling else self.table, self.cost)
         self._known: dict[tuple[int, tuple[int, ...]], float] = {}
-        self._gains: dict[tuple[int, tuple[int, ...]], dict[int, float]] = {}
+        self._grown: dict[tuple[int, tuple[int, ...]], np.ndarray] = {}  # by extra parent; NaN if not yet counted
 
     def score(self, child: int, labels: tuple[int, ...]) -> float:
-        if (child, labels) not in self._known:
-            self._known[child, labels] = self._from_fewer(child, labels)
-        return self._known[child, labels]
+        if (found := self._known.get((child, labels))) is None:
+            found = self._known[child, labels] = self._from_fewer(child, labels)
+        return found
 
     def _from_fewer(self, child: int, labels: tuple[int, ...]) -> float:
         """Most sets were already counted, as a smaller one with one more parent."""
         for label in labels:
-            if label in (gains := self._gains.get((child, fewer := without(labels, label)), {})):
-                return self.score(child, fewer) + gains[label]
-        return self.dirichlet(self.place[child], [self._placed(labels)]).item()
+            grown = self._grown.get((child, without(labels, label)))
+            if grown is not None and not isnan(grown.item(label)):
+                return grown.item(label)
+        return self.dirichlet(self.place.item(child), [self._placed(labels)]).item()
 
     def _placed(self, labels: Sequence[int]) -> tuple[int, ...]:
-        return tuple(map(self.place.__getitem__, labels))
+        return tuple(map(self.place.item, labels))
 
     def gain(self, child: int, labels: tuple[int, ...]) -> float:
         return self.score(child, labels) - self.score(child, ())
 
-    def grown(self, child: int, labels: tuple[int, ...], extras: Sequence[int]) -> list[float]:
+    def grown(self, child: int, labels: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
         """What each of `extras` adds, as one more parent."""
-        gains = self._gains.setdefault((child, labels), {})
-        if new := [extra for extra in extras if extra not in gains]:
-            found = self.dirichlet.grown(self.place[child], self._placed(labels), self._placed(new))
-            gains.update(zip(new, (found - self.score(child, labels)).tolist()))
-        return [gains[extra] for extra in extras]
+        if (scores := self._grown.get((child, labels))) is None:
+            scores, new = self._grown.setdefault((child, labels), np.full(len(self.place), np.nan)), extras
+        else:
+            new = extras[np.isnan(scores.take(extras))]
+        if len(new):
+            scores[new] = self.dirichlet.grown(self.place.item(child), self._placed(labels), self.place.take(new))
+        return scores.take(extras) - self.score(child, labels)
 
-    def likelihood_ratios(self, child: int, labels: tuple[int, ...], extras: list[int]) -> np.ndarray:
-        return self.dirichlet.likelihood_ratios(
-            self.place[child], self._placed(labels), np.array(self._placed(extras), int)
-        )
+    def likelihood_ratios(self, child: int, labels: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        return self.dirichlet.likelihood_ratios(self.place.item(child), self._placed(labels), self.place.take(extras))
 
     def can_sum(self, child: int, labels: Sequence[int]) -> bool:
-        return small_enough(self.dirichlet.tally, self.place[child], self._placed(labels))
+        return small_enough(self.dirichlet.tally, self.place.item(child), self._placed(labels))
 
     def gain_of_sum(self, child: int, labels: tuple[int, ...]) -> float:
         """As `gain`, if the parents' effects add up on the log odds."""
-        evidence = evidence_of_sum(self.dirichlet.tally, self.place[child], self._placed(labels))
+        evidence = evidence_of_sum(self.dirichlet.tally, self.place.item(child), self._placed(labels))
         return evidence - self.cost * len(labels) - self.score(child, ())
 
 
@@ -109,9 +110,10 @@ class DefaultScore(GramScore):
         super().__init__(features.table, gram, np.where(curved, gram.widths, gram.linear), costs)
         # Below this gain a gap is clear. Counts need no allowance, and their own odds say when they favour a gap.
         self.clear_gap = np.full(costs.shape, (CLEAR_GAP - 1) * pairs.price)
+        self._counted = np.outer(tabled, self.labelled) & (features.shared > 0) & ~np.eye(len(costs), dtype=bool)
         if tables:
-            counted = np.outer(tabled, self.labelled) & (features.shared > 0)
-            self.dearer[counted], self.clear_gap[counted] = 1, -tables.cost
+            self.dearer[self._counted], self.clear_gap[self._counted] = 1, -tables.cost
+        self._only_labels = bool(self.labelled.all())
         self.shape = cache(self._shape)
         # Each coefficient uses up a row, and the next gains that much more by chance.
         self.surcharge *= self.rows / np.maximum(self.rows - 2 - np.arange(len(self.surcharge)) / 2, 1)
@@ -141,31 +143,40 @@ class DefaultScore(GramScore):
         whole, part = super().__call__(child, [parents, labels]).tolist()
         return score + whole - part if whole > -np.inf else whole
 
-    def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
+    def grown(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
         if not self.models.tabled[child]:
             return super().grown(child, parents, extras)
-        score, gains = self.toggles(child, parents, extras)
-        return score + gains[list(extras)]
+        score, gains = self.toggles(child, parents, self.countable(child, extras))
+        return score + gains[extras]
 
-    def toggles(self, child: int, parents: tuple[int, ...], pool: Sequence[int] = ()) -> tuple[float, np.ndarray]:
-        """Counts are slow, so a column with a table weighs only the labels in `pool`."""
+    def countable(self, child: int, columns: np.ndarray) -> np.ndarray:
+        """Those of the columns by which the child's table could be split."""
+        return columns[self._counted[child].take(columns)]
+
+    def toggles(self, child: int, parents: tuple[int, ...], pool: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+        """Counts are slow, so a column with a table weighs only the labels in its `pool`, which are `countable`."""
         if not (self.tables and self.models.tabled.item(child)):
             return super().toggles(child, parents)
-        gains = np.full(len(self.labelled), -np.inf) if self.labelled.all() else super().toggles(child, parents)[1]
-        labels, score, gains[self.labelled] = self._labels(parents), self._tabled(child, parents), -np.inf
+        labels, gains = self._labels(parents), np.full(len(self.labelled), -np.inf)
+        score, own = self.tables.gain(child, labels), self.tables.score(child, labels)
+        if not self._only_labels:
+            whole, by_sum = super().toggles(child, parents)
+            np.copyto(gains, by_sum, where=~self.labelled)
+            if labels != parents:
+                score += whole - super().__call__(child, [labels]).item() if whole > -np.inf else whole
         if score > -np.inf:
-            extras = [at for at in self._labels(pool) if at != child and at not in labels]
-            gains[extras] = self.tables.grown(child, labels, extras)
-            gains[self.costs[child] == np.inf] = -np.inf
+            if pool is not None:
+                gains[pool] = self.tables.grown(child, labels, pool)
             for label in labels:
-                gains[label] = self.tables.score(child, without(labels, label)) - self.tables.score(child, labels)
+                gains[label] = self.tables.score(child, without(labels, label)) - own
         return score, gains
 
     def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
         found, counted = np.zeros(len(extras)), self.labelled[extras] & self.models.tabled[child]
-        found[~counted] = super().likelihood_ratios(child, parents, extras[~counted])
+        if not counted.all():
+            found[~counted] = super().likelihood_ratios(child, parents, extras[~counted])
         if self.tables and counted.any():
-            found[counted] = self.tables.likelihood_ratios(child, self._labels(parents), extras[counted].tolist())
+            found[counted] = self.tables.likelihood_ratios(child, self._labels(parents), extras[counted])
         return found
 
     def _shape(self, child: int, parents: tuple[int, ...], careful: bool = False) -> float:
@@ -193,12 +204,10 @@ class DefaultScore(GramScore):
         if not summed or targets * self.widths[child, parents].sum() > MOST_WEIGHTS:
             return {}
         # Least squares errs by a small share of a category's whole gain, so only a weak parent can owe it its place.
-        weak = {
-            x: each for x, each, rest in zip(parents, sets[1:], scores[1:]) if scores[0] - rest < rest**2 / self.rows
-        }
-        fit = cache(lambda each: self.shapes.logistic(child, self._curved(child, each), parents))
-        return {x: fit(parents) - fit(each) - self.costs.item(child, x) * 0.75 for x, each in weak.items()}
+        weak = [x for x, rest in zip(parents, scores[1:]) if scores[0] - rest < rest**2 / self.rows]
+        costs = {x: self.costs.item(child, x) * 0.75 for x in weak}
+        return self.shapes.logistic_margins(child, self._curved(child, parents), costs) if weak else {}
 
 
 def without(parents: tuple[int, ...], parent: int) -> tuple[int, ...]:
-    return tuple(other for other in parents if other != parent)
+    return parents[: (at := parents.index(parent))] + parents[at + 1 :]

@@ -13,6 +13,7 @@ from causal_nb.stats.counting import Tally
 from causal_nb.table import Table
 
 SHARD_LEVELS = 192  # counting by this many levels at once costs little more than by a few
+FEW_EXTRAS = 48
 BLOCK_ROWS = (1 << 15) - 1  # so that a count fits in two bytes
 KEPT_CELLS = 1 << 25, 1 << 27  # the least and the most, of indicator matrices, at two bytes each
 
@@ -30,15 +31,14 @@ class FamilyTally(Tally):
         self._shard_of = self.first_mask // SHARD_LEVELS
         self._shards = [tuple(columns.tolist()) for columns in groups(self._shard_of)]
         self._shard_of = np.unique(self._shard_of, return_inverse=True)[1]
-        self._first_in_shard = self.first_mask - self.first_mask[[shard[0] for shard in self._shards]][self._shard_of]
-        self._asked: dict[int, dict[int, int]] = {}  # child → each column asked about → where its levels start
+        self._asked: dict[int, tuple[int, ...]] = {}  # child → the columns that it has asked about
         self._blocks: dict[tuple, np.ndarray] = {}
         self._kept, self._room = 0, sorted([self.rows * int(self.levels.sum()), *KEPT_CELLS])[1]
-        self._adder, self._ramp = lru_cache(128)(_adder), np.arange(len(self.levels))
+        self._adder, self._batches = lru_cache(128)(_adder), lru_cache(2 * len(self.levels))(self._plan)
 
     def family(self, child: int, parents: tuple[int, ...]) -> Families:
         cells, size = self._cells(child, parents)
-        return Families(np.bincount(cells, minlength=size)[:size].reshape(-1, self.levels[child], 1), self._ramp[:1])
+        return Families(np.bincount(cells, minlength=size)[:size].reshape(-1, self.levels[child], 1), np.zeros(1, int))
 
     def grown(
         self, child: int, parents: tuple[int, ...], extras: np.ndarray, needed: int | None = None
@@ -53,17 +53,17 @@ class FamilyTally(Tally):
         cells, size = self._cells(child, parents)
         if needed is not None:
             cells[self.codes[needed] < 0] = size
-        for at, columns, first in ticking(self._batches(child, extras)):
-            sizes = self.levels[extras[at]]
-            starts = sizes.cumsum() - sizes
-            picked = (first - starts).repeat(sizes)
-            picked += np.arange(len(picked))
-            counts = np.zeros((size, len(picked)), np.int32)
-            for start in range(0, self.rows, BLOCK_ROWS):
-                adder = self._adder(size + 1, min(BLOCK_ROWS, self.rows - start))
-                adder.indices[:] = cells[start : start + BLOCK_ROWS]
-                counts += (adder @ self._indicators(columns, start))[:size].take(picked, axis=1)
-            yield at, Families(counts.reshape(-1, self.levels[child], len(picked)), starts)
+        for at, columns, picked, starts in ticking(self._batches(child, extras.tobytes())):
+            counts = self._added(cells, size, columns, 0)
+            for start in range(BLOCK_ROWS, self.rows, BLOCK_ROWS):
+                counts = np.add(counts, self._added(cells, size, columns, start), dtype=np.int32)
+            yield at, Families(counts.take(picked, axis=1).reshape(-1, self.levels.item(child), len(picked)), starts)
+
+    def _added(self, cells: np.ndarray, size: int, columns: tuple[int, ...], start: int) -> np.ndarray:
+        """[cell, level of these columns]: the counts in one block of rows."""
+        adder = self._adder(size + 1, min(BLOCK_ROWS, self.rows - start))
+        adder.indices[:] = cells[start : start + BLOCK_ROWS]
+        return (adder @ self._indicators(columns, start))[:size]
 
     def _cells(self, child: int, parents: tuple[int, ...]) -> tuple[np.ndarray, int]:
         """Each row's cell in the child's table, and how many there are. Incomplete rows go in one more."""
@@ -73,21 +73,21 @@ class FamilyTally(Tally):
             cells[(strata < 0) | (codes < 0)] = count * levels
         return cells, count * levels
 
-    def _batches(self, child: int, extras: np.ndarray) -> list[tuple[np.ndarray, tuple[int, ...], np.ndarray]]:
-        """Some of the extras, the columns whose indicators serve them, and where each extra's start among those.
+    def _plan(self, child: int, wanted: bytes) -> list[tuple[np.ndarray, tuple[int, ...], np.ndarray, np.ndarray]]:
+        """Some of the extras, the columns whose indicators serve them, their places among those, and their starts.
 
         All children share fixed shards of the columns. In a wide table, each also has one of the few that it asks for.
         """
-        if len(self._shards) == 1:
-            return [(self._ramp[: len(extras)], self._shards[0], self._first_in_shard[extras])]
-        if 3 * len(extras) > len(self.levels):
-            shards = self._shard_of[extras]
-            return [(at, self._shards[shards[at[0]]], self._first_in_shard[extras[at]]) for at in groups(shards)]
-        first, wanted = self._asked.get(child, {}), extras.tolist()
-        if not all(map(first.__contains__, wanted)):
-            sizes = self.levels[columns := sorted({*first, *wanted})]
-            first = self._asked[child] = dict(zip(columns, (sizes.cumsum() - sizes).tolist()))
-        return [(self._ramp[: len(extras)], tuple(first), np.array([first[extra] for extra in wanted]))]
+        extras, found = np.frombuffer(wanted, int), []
+        shared = len(self._shards) == 1 or len(extras) > min(FEW_EXTRAS, len(self.levels) / 3)
+        if not (shared or set(self._asked.get(child, ())).issuperset(extras.tolist())):
+            self._asked[child] = tuple(sorted({*self._asked.get(child, ()), *extras.tolist()}))
+        for at in groups(self._shard_of[extras]) if shared else [np.arange(len(extras))]:
+            columns = self._shards[self._shard_of[extras[at[0]]]] if shared else self._asked[child]
+            levels, sizes = self.levels.take(columns), self.levels[extras[at]]
+            first, starts = (levels.cumsum() - levels)[np.searchsorted(columns, extras[at])], sizes.cumsum() - sizes
+            found.append((at, columns, (first - starts).repeat(sizes) + np.arange(sizes.sum()), starts))
+        return found
 
     def _indicators(self, columns: tuple[int, ...], start: int) -> np.ndarray:
         """For a block of rows, a 1 under each level that the row has. Those used last are kept."""

@@ -34,11 +34,11 @@ class GramScore(LocalScore):
         surcharge = self.surcharge.item(sum(map(self.widths[child].item, parents)))
         return self.base[child] - self.rows / 2 * left - sum(map(self.costs[child].item, parents)) * surcharge
 
-    def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
-        widths, costs, others = self.widths[child], self.costs[child], np.array(extras, int)
-        cost = sum(map(costs.item, parents)) + costs[others]
-        cost *= self.surcharge[sum(map(widths.item, parents)) :][widths[others]]
-        return self.base[child] - self.rows / 2 * self.gram.grown(child, parents, others, widths) - cost
+    def grown(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        widths, costs = self.widths[child], self.costs[child]
+        cost = sum(map(costs.item, parents)) + costs[extras]
+        cost *= self.surcharge[sum(map(widths.item, parents)) :][widths[extras]]
+        return self.base[child] - self.rows / 2 * self.gram.grown(child, parents, extras, widths) - cost
 
     def curved(self, child: int, parents: np.ndarray | int) -> np.ndarray:
         return self.widths[child, parents] > self.gram.linear[parents]

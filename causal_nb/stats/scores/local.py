@@ -26,7 +26,7 @@ class LocalScore:
         """The child's score under each set of parents; -inf for a set that the rows cannot support."""
         raise NotImplementedError
 
-    def grown(self, child: int, parents: tuple[int, ...], extras: Sequence[int]) -> np.ndarray:
+    def grown(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
         """The child's score with each of `extras` added to `parents` in turn: the batch that searches ask for most."""
         raise NotImplementedError
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import helmert
-from scipy.linalg.lapack import dpotrf, dpotrs
+from scipy.linalg.lapack import dposv, dpotrf, dpotrs
 
 from causal_nb.stats.scores.families import FamilyTally
 
@@ -16,6 +16,14 @@ MOST_WEIGHTS, MOST_SETTINGS = 100, 5000
 class Logistic(NamedTuple):
     likelihood: float
     evidence: float  # the log marginal likelihood, by Laplace's approximation
+    weights: np.ndarray  # [contrast, feature]
+    factor: np.ndarray  # the lower Cholesky factor of their precision
+
+    def wald(self, features: slice) -> float:
+        """About what the log likelihood would lose without these features. Where it errs far, it is too low."""
+        places = np.arange(self.weights.size).reshape(self.weights.shape)[:, features].ravel()
+        covariance = dpotrs(self.factor, np.eye(self.weights.size)[:, places], lower=True)[0][places]
+        return float((weights := self.weights.take(places)) @ np.linalg.solve(covariance, weights)) / 2
 
 
 @cache
@@ -40,36 +48,40 @@ def evidence_of_sum(tally: FamilyTally, child: int, parents: tuple[int, ...]) ->
     settings = (example >= 0).nonzero()[0]
     features = [contrasts(levels[parent])[tally.codes[parent][example[settings]]] for parent in parents]
     design = SPREAD * np.column_stack([np.full(len(settings), 2.0), *features])
-    return logistic(tally.family(child, parents).counts[settings, :, 0], design).evidence
+    return logistic(tally.family(child, parents).counts[settings, :, 0].T.astype(float), design.T).evidence
 
 
 def logistic(counts: np.ndarray, design: np.ndarray) -> Logistic:
-    """Newton's method on counts [setting, level] and a design [setting, feature], under a standard normal prior."""
-    basis, sizes = contrasts(counts.shape[1]), counts.sum(axis=1, keepdims=True)
-    shape = (design.shape[1], basis.shape[1])
+    """Newton's method on counts [level, setting] and a design [feature, setting], under a standard normal prior.
+
+    The curvature is the dearest part, and is only as precise as the design.
+    """
+    basis, sizes, exact = contrasts(len(counts)), np.add.reduce(counts), design.astype(float)
+    shape = (basis.shape[1], len(design))
     step, best, prior = np.zeros(shape), -np.inf, np.eye(shape[0] * shape[1])
-    weighted = design.T * (sizes.T / len(basis))  # the first guess: a ridge fit to the log counts
-    weights = np.linalg.solve(weighted @ design + np.eye(shape[0]), weighted @ np.log(counts + 0.3) @ basis)
-    basis_pairs = _pairs(basis)
+    weighted = exact * (sizes / len(basis))  # the first guess: a ridge fit to the log counts
+    weights = dposv(weighted @ exact.T + np.eye(shape[1]), weighted @ np.log(counts + 0.3).T @ basis)[1].T
+    basis_pairs = _pairs(basis.T)
     while True:
-        odds = design @ (weights @ basis.T)
-        chances = np.exp(odds := odds - odds.max(axis=1, keepdims=True))
-        chances /= (total := chances @ np.ones(len(basis)))[:, None]
-        likelihood = np.vdot(counts, odds) - sizes[:, 0] @ np.log(total)
+        odds = basis @ weights @ exact
+        odds -= np.maximum.reduce(odds)
+        chances = np.exp(odds)
+        chances /= (total := np.add.reduce(chances))
+        likelihood = np.vdot(counts, odds) - sizes @ np.log(total)
         if (height := likelihood - np.vdot(weights, weights) / 2) < best:  # the step overshot
             step /= 2
             weights -= step
             continue
-        best, variances = height, (chances @ basis_pairs - _pairs(chances @ basis)) * sizes
-        blocks = (design.T * variances.T[:, None] @ design).reshape(shape[1], shape[1], shape[0], shape[0])
-        curvature = dpotrf(blocks.transpose(2, 0, 3, 1).reshape(prior.shape) + prior, lower=True)[0]
-        slope = (design.T @ (counts - sizes * chances) @ basis - weights).ravel()
-        step = dpotrs(curvature, slope, lower=True)[0].reshape(shape)
-        if (left := slope @ step.ravel() / 2) < 0.02:
-            return Logistic(likelihood + left, best + left - np.log(curvature.diagonal()).sum())
+        best, variances = height, ((basis_pairs @ chances - _pairs(basis.T @ chances)) * sizes).astype(design.dtype)
+        blocks = (variances[:, None] * design @ design.T).reshape(shape[0], shape[0], shape[1], shape[1])
+        factor = dpotrf(blocks.transpose(0, 2, 1, 3).reshape(prior.shape) + prior, lower=True)[0]
+        slope = (basis.T @ ((counts - sizes * chances) @ exact.T) - weights).ravel()
+        step = dpotrs(factor, slope, lower=True)[0].reshape(shape)
+        if not (left := slope @ step.ravel() / 2) >= 0.02:
+            return Logistic(likelihood + left, best + left - np.log(factor.diagonal()).sum(), weights, factor)
         weights += step
 
 
-def _pairs(matrix: np.ndarray) -> np.ndarray:
-    """The products of every two entries of each row."""
-    return (matrix[:, :, None] * matrix[:, None]).reshape(len(matrix), -1)
+def _pairs(rows: np.ndarray) -> np.ndarray:
+    """The product of every two rows."""
+    return (rows[:, None] * rows).reshape(len(rows) ** 2, -1)

@@ -1,7 +1,8 @@
 """A column given its parents, fitted on the rows themselves, so that its noise can have its real shape."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import accumulate, pairwise, starmap
 from math import inf, log
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Shapes:
 
     def __init__(self, features: Features, raw: np.ndarray):
         self.features, self.raw = features, raw.tolist()
-        self._shares = lru_cache(32)(self._count_shares)
+        self._shares, self._codes = lru_cache(32)(self._count_shares), cache(self._code)
 
     def inputs(self, parents: Curved, rows: Rows = slice(None)) -> list[np.ndarray]:
         return [taken(self.features.sampled(at, self.raw[at], curved), rows) for at, curved in parents.items()]
@@ -84,28 +85,44 @@ class Shapes:
         numbers = self.inputs({at: curved for at, curved in parents.items() if at not in labels}, rows)
         if (size := target.shape[1]) < FEWEST_ROWS + 2 * sum(map(len, held + numbers)):
             return 0.0
-        members, prior = (taken(each, rows) for each in self._shares(child, labels))
+        (codes, levels), prior = self._codes(child), taken(self._shares(child, labels), rows)
+        members = codes[rows] == np.arange(1, levels + 1)[:, None]
         gain = discriminant(members, prior, np.concatenate([target[:0], *held]), np.concatenate(numbers), target)
-        spare = len(members) - 1 - len(target)  # ordered levels paid for one slope only
+        spare = levels - 1 - len(target)  # ordered levels paid for one slope only
         return (gain - 1.5 * spare * sum(map(len, numbers))) * features.rows / size
 
-    def _count_shares(self, child: int, labels: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-        """[level, row]: whether the row has this level of a category, and its log share among rows with its labels."""
-        column, sample = self.features.readings[child].values, self.features.sample
-        strata = np.zeros(len(sample), int)
-        for each in (self.features.readings[at].values for at in labels):
-            strata = strata * (len(each.levels) + 1) + each.values[sample] + 1
-            strata = np.unique(strata, return_inverse=True)[1] if strata.max() > len(sample) else strata
-        members = (column.values[sample] == np.flatnonzero(column.counts)[:, None]).astype(np.float32)
-        shares = np.array([np.bincount(strata, each) for each in members]) + members.mean(axis=1, keepdims=True) + 1e-9
-        return members, np.log(shares / shares.sum(axis=0), dtype=np.float32).take(strata, axis=1)
+    def _count_shares(self, child: int, labels: tuple[int, ...]) -> np.ndarray:
+        """[level, row]: the share of each level of a category, among the rows that have the same labels."""
+        strata, count = np.zeros(len(self.features.sample), np.intp), 1
+        for codes, levels in map(self._codes, (*labels, child)):
+            if count > len(strata):
+                occurring, strata = np.unique(strata, return_inverse=True)
+                count = len(occurring)
+            before, strata, count = strata, strata * (levels + 1) + codes, count * (levels + 1)
+        counts = np.bincount(strata, minlength=count).reshape(-1, levels + 1)[:, 1:].T
+        shares = counts + counts.sum(axis=1, keepdims=True) / len(strata) + 1e-9
+        return (shares / shares.sum(axis=0)).astype(np.float32).take(before, axis=1)
 
-    def logistic(self, child: int, parents: Curved, also: tuple[int, ...]) -> float:
-        """The log likelihood of a category whose parents add up on the log odds, for all the table's rows."""
-        column, rows = self.features.readings[child].values, self.features.complete((child, *parents, *also))
-        counts = np.eye(len(column.levels))[column.values[self.features.sample[rows]]]
-        design = np.concatenate([np.ones((1, len(counts))), *self.inputs(parents, rows)]).T
-        return logistic(counts, 3 * design).likelihood * self.features.rows / max(len(counts), 1)
+    def _code(self, at: int) -> tuple[np.ndarray, int]:
+        """Each row's level among those that occur, from 1 up and with 0 for a gap; and how many those are."""
+        column = self.features.readings[at].values
+        ranks = (column.counts > 0).cumsum()
+        return np.append(ranks, 0).take(column.values[self.features.sample]), ranks.item(-1)
+
+    def logistic_margins(self, child: int, parents: Curved, costs: Mapping[int, float]) -> dict[int, float]:
+        """What some parents add to a category's log likelihood beyond their `costs`, if effects add up on the log odds.
+
+        Those that plainly pay are left out.
+        """
+        column, rows = self.features.readings[child].values, self.features.complete((child, *parents))
+        counts = np.eye(len(column.levels)).take(column.values[self.features.sample[rows]], axis=1)
+        design = 3 * np.concatenate([np.ones_like(counts[:1], np.float32), *(inputs := self.inputs(parents, rows))])
+        whole, scale, found = logistic(counts, design), self.features.rows / max(counts.shape[1], 1), {}
+        for parent, own in zip(parents, starmap(slice, pairwise(accumulate(map(len, inputs), initial=1)))):
+            if parent in costs and whole.wald(own) * scale < 2 * costs[parent]:
+                loss = whole.likelihood - logistic(counts, np.delete(design, own, axis=0)).likelihood
+                found[parent] = loss * scale - costs[parent]
+        return found
 
 
 def taken(features: np.ndarray, rows: Rows) -> np.ndarray:

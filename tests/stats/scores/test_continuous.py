@@ -164,7 +164,7 @@ def test_the_discriminant_matches_bayes_rule():
     own, prior = stats.norm.pdf(x + label - 1.5 * child), stats.norm.pdf(x + label) * (1 - chance)
     expected = np.log(own / (prior + stats.norm.pdf(x + label - 1.5) * chance)).sum()
     before, after = (Fit(child * 1.0, inputs).residual.var() for inputs in ([label[None]], [label[None], x[None]]))
-    members, shares = np.array([1.0 - child, child]), np.log([1 - chance, chance])
+    members, shares = np.array([1.0 - child, child]), np.array([1 - chance, chance])
     found = discriminant(members, shares, label[None], x[None], child[None])
     assert found == pytest.approx(expected - len(x) / 2 * np.log(before / after), abs=10)
 
