@@ -16,7 +16,7 @@ def gain(model: Model, parent: str, child: str, given: Iterable[str]) -> float:
     It is NaN where the rows are too few to tell. The knowledge has no say in it.
     """
     at, others = model.index_of[child], frozenset(given) - {parent}
-    within, without = model.score(at, [model.numbered(others | {parent}), model.numbered(others)]).tolist()
+    within, without = model.score.of(at, model.numbered(others | {parent})), model.score.of(at, model.numbered(others))
     return (within - without) / model.score.dearer.item(at, model.index_of[parent]) if within > -inf else np.nan
 
 

@@ -48,7 +48,7 @@ class Gains:
         chosen = np.fromiter(map(wanted.__contains__, self._names[others].tolist()), bool, len(others))
         others, gains, at, given = others[chosen], gains[chosen], self._index_of[child], self.scores.numbered(parents)
         numbers, ends = np.empty((3, len(others))), np.array([others, np.full(len(others), at)]).T
-        numbers[0], numbers[1] = np.abs(gains), self.scores.score.undetected(at, given, others)
+        numbers[0], numbers[1] = np.abs(gains), self.scores.score.undetected(at, given, others, gains)
         numbers[2], unknown = self.scores.score.curved(at, others), ~np.isfinite(numbers[:2])
         numbers[:2][unknown] = 0
         forms = [self.run.form(Kind.SCORE, reason, self.scores.name, "cost", "bound", "curved") for reason in reasons]

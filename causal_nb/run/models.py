@@ -58,10 +58,10 @@ class Family:
     @cached_property
     def worth(self) -> float:
         """What it counts for in a choice of order: its score, what its real noise adds, and any prior of its arrows."""
-        model = self.model
-        worth = max(self.score, -1e9) + model.score.shape(model.index_of[self.child], self.numbered)
-        against = [model.ties[parent] - model.ties[self.child] for parent in self.parents] if model.by_ties else ()
-        return worth - model.price * sum([min(lead, TIES_PRIOR) for lead in against if lead > 0])
+        model, worth = self.model, max(self.score, -1e9)
+        if model.score.misfitted.item(at := model.index_of[self.child]):
+            worth += model.score.shape(at, self.numbered)
+        return worth - sum(map(model.against[at].item, self.numbered)) if model.by_ties else worth
 
 
 class Model(Scores):
@@ -74,6 +74,8 @@ class Model(Scores):
         self.price, self.work = score.pairs.price, 0
         self._families: dict[str, dict[Parents, Family]] = {node: {} for node in run.names}
         self.ties = dict(zip(run.names, score.pairs.ties.tolist()))  # how closely each is tied to all the others
+        leads = score.pairs.ties - score.pairs.ties[:, None]  # [child, parent]
+        self.against = self.price * leads.clip(0, TIES_PRIOR)
         self.counts, self.by_ties = bool(score.models.tabled.any()), False
         self.pools: dict[str, np.ndarray] = {}
         self._names = np.array(run.names, object)
@@ -105,8 +107,8 @@ class Model(Scores):
         gains[self.barred(child)] = -inf
         better = (gains > TIE).nonzero()[0]
         if len(better) > 1:
-            better = better[np.rint(gains[better] * -1e3).argsort(kind="stable")]
-        return score, dict.fromkeys(self._names[better].tolist())
+            better = better.take(np.rint(gains.take(better) * -1e3).argsort(0, "stable"))
+        return score, dict.fromkeys(self._names.take(better).tolist())
 
     def _best_of_all(self, child: str, parents: tuple[int, ...]) -> Iterable[str]:
         return self.toggles(child, parents, self.score.countable(self.index_of[child], np.arange(len(self._names))))[1]

@@ -33,6 +33,18 @@ def groups(*keys: np.ndarray) -> list[np.ndarray]:
     return [order[start:end] for start, end in zip([0, *cuts], [*cuts, len(order)]) if end]
 
 
+def components(linked: np.ndarray) -> np.ndarray:
+    """For each node, the first one that a path of links leads to. scipy takes longer just to check its input.
+
+    >>> components(np.array([[0, 0, 1], [0, 0, 0], [0, 0, 0]], bool)).tolist()
+    [0, 1, 0]
+    """
+    first, linked = np.arange(len(linked)), linked | linked.T | np.eye(len(linked), dtype=bool)
+    while ((lowest := np.where(linked, first, len(first)).min(axis=1)) < first).any():
+        first = lowest[lowest]
+    return first
+
+
 def pieces(costs: np.ndarray, budget: float) -> Iterator[slice]:
     """Cut a batch into consecutive pieces that cost about `budget` each."""
     spent = costs.cumsum(dtype=float)

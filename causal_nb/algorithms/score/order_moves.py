@@ -59,7 +59,8 @@ def slides(order: Order, nodes: Iterable[str], far: bool = False) -> Iterator[Mo
     """
     waiting = deque(nodes)
     while waiting:
-        node, best, rise = waiting.popleft(), list[Passing](), 0.0
+        best: list[Passing] = []
+        node, rise = waiting.popleft(), 0.0
         for forward in False, True:
             passed, last = [], 0.0
             fall = inf if far and not forward and len(order.parents(node)) >= MANY_PARENTS else FALL

@@ -58,6 +58,13 @@ class Gram:
             found += self._features[column][: count(column)]
         return found
 
+    def places(self, widths: np.ndarray) -> list[list[int]]:
+        """For every column, the places of so many of its features."""
+        found = self._targets.copy()
+        for column in (widths > self.linear).nonzero()[0].tolist():
+            found[column] = self._features[column][: widths.item(column)]
+        return found
+
     def _factor(self, child: int, features: list[int]) -> tuple[np.ndarray, np.ndarray, float]:
         """The matrix's rows for the features and the child, their Cholesky factor, and the child's log variance."""
         picked, own = np.array(features + self._targets[child]), len(self._targets[child])
@@ -72,13 +79,6 @@ class Gram:
         """Of the parents' features, in the fit of a number."""
         rows = self.matrix.take(features := self.features(parents, widths), 0)
         return dposv(rows.take(features, 1), rows[:, self.first.item(child)])[1] if parents else np.empty(0)
-
-    def grown(
-        self, child: int, parents: Sequence[int], extras: np.ndarray, widths: np.ndarray | None = None
-    ) -> np.ndarray:
-        """As `log_variance`, with each of `extras` as one more parent. The others are factorised only once."""
-        left, drops = self.drops(child, parents, extras, widths)
-        return left - drops
 
     def drops(
         self, child: int, parents: Sequence[int], extras: np.ndarray, widths: np.ndarray | None = None
@@ -111,9 +111,10 @@ class Gram:
         rows, variances = self.matrix.take(picked, 0), self._variances.copy()
         factor = dpotrf(rows.take(picked, 1), 1)[0]
         unit, sums = _unit_and_sums(len(picked), own)
-        rows[:, picked], variances[picked] = unit, 0
-        left = variances - sums.dot(np.square(dtrtri(factor, 1)[0].dot(rows)))
-        np.log(np.maximum(np.abs(left, out=left), 1e-200, out=left), out=left)
+        rows.T[picked], variances[picked] = unit, 0
+        told = dtrtri(factor, 1)[0].dot(rows)
+        left = variances - sums.dot(told * told)
+        left = np.log(np.maximum(np.abs(left), 1e-200))
         return _log_variance(factor, own), left[0] - left[1]
 
     def eliminate_backwards(self, child: int, parents: Sequence[int], fixed: np.ndarray, least: float) -> np.ndarray:
@@ -174,8 +175,8 @@ class Gram:
 
 def _log_variance(factor: np.ndarray, own: int) -> float:
     found = 0.0
-    for at in range(-own, 0):
-        found += log(max(factor.item(at, at) ** 2, RIDGE))
+    for pivot in factor.diagonal().tolist()[-own:]:
+        found += log(max(pivot * pivot, RIDGE))
     return found
 
 

@@ -54,7 +54,7 @@ def refined(fit: Fit, best: Noise) -> Noise:
             np.multiply(terms[power - 1], squashed, out=terms[power])
         slopes = powers * (terms[:-1] @ ((1 - np.abs(terms[1])) / room))
         terms = terms[1:] - terms[1:].mean(axis=1, keepdims=True)
-        weights = np.linalg.solve(terms @ terms.T + 1e-9 * np.eye(len(terms)), slopes)
+        weights = dposv(terms @ terms.T + 1e-9 * np.eye(len(terms)), slopes)[1]
         step = fit.project((weights * len(room) / (weights @ slopes) @ terms).astype(room.dtype))
         best = likeliest(best, Noise.of(best.values - step))
     return best
@@ -87,9 +87,7 @@ def discriminant(
     shifts = dposv(gram[:known, :known], gram[:known, own])[1]
     slopes = dposv(gram[own, own] - gram[own, :known].dot(shifts), shifts[:levels].T)[1].T * rows
     weights = np.concatenate([np.zeros((levels, levels)), -slopes.dot(shifts[levels:].T), slopes], axis=1)
-    weights[:, :levels] -= (
-        np.vecdot(slopes, shifts[:levels])[:, None] / 2
-    )  # a constant: each row has one level
+    weights[:, :levels] -= np.vecdot(slopes, shifts[:levels])[:, None] / 2  # a constant: each row has one level
     odds = weights.astype(np.float32).dot(features[: own.stop])
     odds -= np.maximum.reduce(odds)
     logs = np.add.reduce(odds * members) - np.log(np.add.reduce(np.exp(odds) * prior))

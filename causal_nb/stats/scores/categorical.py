@@ -98,7 +98,9 @@ class CountScore(LocalScore):
                 scores[joined] += with_it - self._fits(child, before[:-1], extras[joined], needed=before[-1])
         return scores
 
-    def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+    def likelihood_ratios(
+        self, child: int, parents: tuple[int, ...], extras: np.ndarray, gains: np.ndarray
+    ) -> np.ndarray:
         found, fitting, n_log_n = np.zeros(len(extras)), self._fitting(child, parents, extras), self.tally.n_log_n
         for at, (counts, starts) in self.tally.grown(child, parents, extras[fitting]):
             merged, cells = np.add.reduceat(counts, starts, axis=2), counts.sum(axis=1)

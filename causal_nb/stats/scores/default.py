@@ -73,8 +73,11 @@ class Tables:
             scores[new] = self.dirichlet.grown(self.place.item(child), self._placed(labels), self.place.take(new))
         return scores.take(extras) - self.score(child, labels)
 
-    def likelihood_ratios(self, child: int, labels: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
-        return self.dirichlet.likelihood_ratios(self.place.item(child), self._placed(labels), self.place.take(extras))
+    def likelihood_ratios(
+        self, child: int, labels: tuple[int, ...], extras: np.ndarray, gains: np.ndarray
+    ) -> np.ndarray:
+        places = self.place.item(child), self._placed(labels), self.place.take(extras)
+        return self.dirichlet.likelihood_ratios(*places, gains)
 
     def can_sum(self, child: int, labels: Sequence[int]) -> bool:
         return small_enough(self.dirichlet.tally, self.place.item(child), self._placed(labels))
@@ -114,7 +117,9 @@ class DefaultScore(GramScore):
         if tables:
             self.dearer[self._counted], self.clear_gap[self._counted] = 1, -tables.cost
         self._only_labels = bool(self.labelled.all())
-        self.shape = cache(self._shape)
+        self.shape, self._numbers = cache(self._shape), ~self.labelled
+        # The columns whose real likelihood may differ from their score.
+        self.misfitted = shaped | (self.labelled & (shaped.any() | (tabled & (not self._only_labels))))
         # Each coefficient uses up a row, and the next gains that much more by chance.
         self.surcharge *= self.rows / np.maximum(self.rows - 2 - np.arange(len(self.surcharge)) / 2, 1)
 
@@ -129,19 +134,14 @@ class DefaultScore(GramScore):
     def _curved(self, child: int, parents: Sequence[int]) -> Curved:
         return {parent: self.models.curved.item(child, parent) for parent in parents}
 
-    def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
-        if not self.models.tabled[child]:
-            return super().__call__(child, parent_sets)
-        return np.array([self._tabled(child, parents) for parents in parent_sets])
-
-    def _tabled(self, child: int, parents: tuple[int, ...]) -> float:
-        """A table by the labels, and what the numbers add to a regression on those."""
-        assert self.tables
+    def of(self, child: int, parents: tuple[int, ...]) -> float:
+        """A column with a table has that by its labels, and what the numbers add to a regression on those."""
+        if not (self.tables and self.models.tabled.item(child)):
+            return super().of(child, parents)
         score = self.tables.gain(child, labels := self._labels(parents))
         if labels == parents:
             return score
-        whole, part = super().__call__(child, [parents, labels]).tolist()
-        return score + whole - part if whole > -np.inf else whole
+        return score + whole - super().of(child, labels) if (whole := super().of(child, parents)) > -np.inf else whole
 
     def grown(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
         if not self.models.tabled[child]:
@@ -158,12 +158,9 @@ class DefaultScore(GramScore):
         if not (self.tables and self.models.tabled.item(child)):
             return super().toggles(child, parents)
         labels, gains = self._labels(parents), np.full(len(self.labelled), -np.inf)
-        score, own = self.tables.gain(child, labels), self.tables.score(child, labels)
         if not self._only_labels:
-            whole, by_sum = super().toggles(child, parents)
-            np.copyto(gains, by_sum, where=~self.labelled)
-            if labels != parents:
-                score += whole - super().__call__(child, [labels]).item() if whole > -np.inf else whole
+            np.copyto(gains, super().toggles(child, parents)[1], where=self._numbers)
+        score, own = self.of(child, parents), self.tables.score(child, labels)
         if score > -np.inf:
             if pool is not None:
                 gains[pool] = self.tables.grown(child, labels, pool)
@@ -171,24 +168,22 @@ class DefaultScore(GramScore):
                 gains[label] = self.tables.score(child, without(labels, label)) - own
         return score, gains
 
-    def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
-        found, counted = np.zeros(len(extras)), self.labelled[extras] & self.models.tabled[child]
-        if not counted.all():
-            found[~counted] = super().likelihood_ratios(child, parents, extras[~counted])
-        if self.tables and counted.any():
-            found[counted] = self.tables.likelihood_ratios(child, self._labels(parents), extras[counted])
+    def likelihood_ratios(
+        self, child: int, parents: tuple[int, ...], extras: np.ndarray, gains: np.ndarray
+    ) -> np.ndarray:
+        found = super().likelihood_ratios(child, parents, extras, gains)
+        if self.tables and len(at := self._counted[child].take(extras).nonzero()[0]):
+            found[at] = self.tables.likelihood_ratios(child, self._labels(parents), extras[at], gains[at])
         return found
 
     def _shape(self, child: int, parents: tuple[int, ...], careful: bool = False) -> float:
-        """What the family's real likelihood has beyond its score. It ranks orders, but does not pick parents."""
+        """What a `misfitted` column's real likelihood has beyond its score. It ranks orders, and picks no parents."""
         _, shaped, spread, tabled, _ = self.models
         if shaped.item(child):
             coefficients = None if careful else self.gram.coefficients(child, parents, self.widths[child])
             return self.shapes.of_number(child, self._curved(child, parents), spread.item(child), coefficients)
-        if self.labelled.item(child):
-            numbers = [parent for parent in parents if not self.labelled.item(parent)]
-            if numbers and (tabled.item(child) or any(map(shaped.item, numbers))):
-                return self.shapes.of_category(child, self._curved(child, parents))
+        if any(map((self._numbers if tabled.item(child) else shaped).item, parents)):
+            return self.shapes.of_category(child, self._curved(child, parents))
         return 0.0
 
     def margins(self, child: int, parents: tuple[int, ...]) -> dict[int, float]:

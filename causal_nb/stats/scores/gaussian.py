@@ -24,53 +24,67 @@ class GramScore(LocalScore):
         self.gram, self.widths, self.costs, self.rows = gram, widths, costs, table.rows
         self.base = [self.rows / 2 * gram.log_variance(child, ()) for child in range(len(costs))]
         self.surcharge = np.where(2 * np.arange(len(gram.matrix) + 1) < self.rows, 1, np.inf)
+        self._known: list[dict[tuple[int, ...], float]] = [{} for _ in costs]
         self._weights = cache(self._weigh_features)
 
     def __call__(self, child: int, parent_sets: Sequence[tuple[int, ...]]) -> np.ndarray:
-        fits = (self.gram.log_variance(child, parents, self.widths[child]) for parents in parent_sets)
-        return np.array([self._score(child, parents, left) for parents, left in zip(parent_sets, fits)])
+        return np.array([self.of(child, parents) for parents in parent_sets])
 
-    def _score(self, child: int, parents: tuple[int, ...], left: float) -> float:
+    def of(self, child: int, parents: tuple[int, ...]) -> float:
+        """The score of one family."""
+        if (score := self._known[child].get(parents)) is None:
+            left = self.gram.log_variance(child, parents, self.widths[child])
+            score = self._known[child][parents] = self.base[child] - self.rows / 2 * left - self._cost(child, parents)
+        return score
+
+    def _cost(self, child: int, parents: tuple[int, ...]) -> float:
         surcharge = self.surcharge.item(sum(map(self.widths[child].item, parents)))
-        return self.base[child] - self.rows / 2 * left - sum(map(self.costs[child].item, parents)) * surcharge
+        return sum(map(self.costs[child].item, parents)) * surcharge
 
     def grown(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        left, drops = self.gram.drops(child, parents, extras, self.widths[child])
+        return self.base[child] - self.rows / 2 * (left - drops) - self._costs_with(child, parents, extras)
+
+    def _costs_with(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+        """What the parents cost in all, with each of `extras` as one more."""
         widths, costs = self.widths[child], self.costs[child]
-        cost = sum(map(costs.item, parents)) + costs[extras]
-        cost *= self.surcharge[sum(map(widths.item, parents)) :][widths[extras]]
-        return self.base[child] - self.rows / 2 * self.gram.grown(child, parents, extras, widths) - cost
+        surcharges = self.surcharge[sum(map(widths.item, parents)) :].take(widths.take(extras))
+        return (sum(map(costs.item, parents)) + costs.take(extras)) * surcharges
 
     def curved(self, child: int, parents: np.ndarray | int) -> np.ndarray:
         return self.widths[child, parents] > self.gram.linear[parents]
 
-    def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
-        gram, widths = self.gram, self.widths[child]
-        drops = gram.drops(child, parents, extras, widths)[1]
-        return self.rows * drops - gram.linear[child] * widths[extras] + 1
+    def likelihood_ratios(
+        self, child: int, parents: tuple[int, ...], extras: np.ndarray, gains: np.ndarray
+    ) -> np.ndarray:
+        costs = np.minimum(self._costs_with(child, parents, extras), 1e300) - self._cost(child, parents)
+        return 2 * (gains + costs) - self.gram.linear[child] * self.widths[child].take(extras) + 1
 
     def toggles(self, child: int, parents: tuple[int, ...]) -> tuple[float, np.ndarray]:
         """The score, and what each column would gain by joining or leaving the parents.
 
         A gain with several coefficients is a hopeful estimate, so a search checks it before it takes the step.
         """
-        features, costs = self.gram.features(parents, self.widths[child]), self.costs[child]
+        own, weights, costs = self._weights(child)
+        features = [feature for parent in parents for feature in own[parent]]
         if (surcharge := self.surcharge.item(len(features))) == np.inf:
             return -np.inf, np.full(len(costs), -np.inf)
-        weights, (left, drops) = self._weights(child), self.gram.toggles(child, features)
+        left, drops = self.gram.toggles(child, features)
         drops *= weights
         if len(drops) > len(costs):
             drops = np.add.reduceat(drops, self.gram.first)
         gains, score = drops - costs * surcharge, self.base[child] - self.rows / 2 * left
         for parent in parents:
-            cost, hope = costs.item(parent) * surcharge, weights.item(self.gram.first.item(parent)) * 2 / self.rows
+            cost, hope = costs.item(parent) * surcharge, weights.item(own[parent][0]) * 2 / self.rows
             gains[parent], score = cost + drops.item(parent) / hope**2, score - cost
-        return score, gains
+        return self._known[child].setdefault(parents, score), gains
 
-    def _weigh_features(self, child: int) -> np.ndarray:
-        """What turns each feature's drop in log variance into its gain; 0 for one that this child does not use."""
+    def _weigh_features(self, child: int) -> tuple[Sequence[Sequence[int]], np.ndarray, np.ndarray]:
+        """As this child sees the others: their features, what turns each one's drop into its gain, and their costs."""
         gram, widths = self.gram, self.widths[child]
         used = np.arange(len(gram.matrix)) < (gram.first + widths).repeat(gram.widths)
-        return used * np.where(widths * gram.linear[child] > 1, HOPE, 1).repeat(gram.widths) * (self.rows / 2)
+        weights = used * np.where(widths * gram.linear[child] > 1, HOPE, 1).repeat(gram.widths) * (self.rows / 2)
+        return gram.places(widths), weights, self.costs[child]
 
 
 class GaussianBic(GramScore):

@@ -34,12 +34,18 @@ class LocalScore:
         """Whether each of these parents is fitted by a curve."""
         return np.zeros(np.shape(parents), bool)
 
-    def likelihood_ratios(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
-        """For each extra as one more parent: twice its gain in log likelihood, less what chance would give beyond 1."""
+    def likelihood_ratios(
+        self, child: int, parents: tuple[int, ...], extras: np.ndarray, gains: np.ndarray
+    ) -> np.ndarray:
+        """For each extra as one more parent: twice its gain in log likelihood, less what chance would give beyond 1.
+
+        `gains` is what each adds to the score.
+        """
         raise NotImplementedError
 
-    def undetected(self, child: int, parents: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
+    def undetected(self, child: int, parents: tuple[int, ...], extras: np.ndarray, gains: np.ndarray) -> np.ndarray:
         """The upper 95% limit of each extra's partial correlation with the child; NaN if no row has both."""
         rows = self.table.count_complete(np.array([extras, np.full(len(extras), child)]).T)
-        z = np.sqrt(np.maximum(self.likelihood_ratios(child, parents, extras) * rows / self.table.rows, 0)) + 1.96
+        ratios = np.maximum(self.likelihood_ratios(child, parents, extras, gains), 0)
+        z = np.sqrt(ratios * (rows / self.table.rows)) + 1.96
         return np.sqrt(-np.expm1(-(z**2) / np.where(rows > 0, rows, np.nan)))

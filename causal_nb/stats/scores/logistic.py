@@ -72,7 +72,8 @@ def logistic(counts: np.ndarray, design: np.ndarray) -> Logistic:
             step /= 2
             weights -= step
             continue
-        best, variances = height, ((basis_pairs @ chances - _pairs(basis.T @ chances)) * sizes).astype(design.dtype)
+        best, variances = height, (basis_pairs @ chances - _pairs(basis.T @ chances)) * sizes
+        variances = (variances + 1e-12).astype(design.dtype)  # floats that are far smaller are slow to multiply
         blocks = (variances[:, None] * design @ design.T).reshape(shape[0], shape[0], shape[1], shape[1])
         factor = dpotrf(blocks.transpose(0, 2, 1, 3).reshape(prior.shape) + prior, lower=True)[0]
         slope = (basis.T @ ((counts - sizes * chances) @ exact.T) - weights).ravel()

@@ -5,9 +5,9 @@ from itertools import chain
 from math import log
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from causal_nb.clock import tick
+from causal_nb.stats.arrays import components
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.regression.noise import Noise
 from causal_nb.stats.samples import anderson_darling, looks_normal, standardise, variance_of
@@ -44,7 +44,7 @@ class Selection:
         self.normal[smooth] = [
             looks_normal(self.features.untied(x)[self.features.complete((x,))]) for x in smooth.nonzero()[0].tolist()
         ]
-        self.group = connected_components(self.adjacent + (self.pairs.strength > self.pairs.price))[1]
+        self.group = components((self.adjacent > 0) | (self.pairs.strength > self.pairs.price))
 
     def _elected(self, votes: np.ndarray) -> np.ndarray:
         """The columns of each linked group whose votes add up to more than nothing."""
@@ -149,7 +149,7 @@ class Selection:
                     - self.first.gram.linear[child] * self.first.gram.linear[list(labels)].sum()
                 )
                 # A sum is read from least squares, where ordered levels need only one slope each.
-                by_sum = min(tables.gain_of_sum(child, labels) + 2 * spared, self.first(child, [labels]).item() + 3)
+                by_sum = min(tables.gain_of_sum(child, labels) + 2 * spared, self.first.of(child, labels) + 3)
                 votes[child] += np.clip(self._best_table(tables, child, labels) - by_sum, -POOLED, POOLED)
         return labelled & self._elected(votes)
 

@@ -43,7 +43,7 @@ def test_every_way_of_asking_the_gram_matrix_equals_least_squares(questions, spl
         assert gains.drop == pytest.approx(before - after, abs=1e-6)
         assert (gains.df == len(target) * len(inputs[1])).all()
         assert gram.log_variance(effect, [held]) == pytest.approx(before, abs=1e-6)
-        assert gram.grown(effect, [held], np.array([cause])) == pytest.approx(after, abs=1e-6)
+        assert np.subtract(*gram.drops(effect, [held], np.array([cause]))) == pytest.approx(after, abs=1e-6)
 
 
 @pytest.mark.parametrize("gaps", [0, 20])

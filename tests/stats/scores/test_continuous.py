@@ -57,7 +57,7 @@ def test_gaussian_bic_is_the_textbook_formula(penalty):
 def test_growing_a_set_gives_the_score_of_the_grown_set(make, gaps):
     score = make(read_table(mixed_frame(gaps=gaps)))
     for child, parents in (4, ()), (4, (0, 6)), (1, (2,)), (6, ()), (6, (1,)), (5, (0, 1)):
-        extras = [at for at in range(8) if at not in (child, *parents)]
+        extras = np.setdiff1d(range(8), [child, *parents])
         whole = score(child, [tuple(sorted((*parents, extra))) for extra in extras])
         assert score.grown(child, parents, extras) == pytest.approx(whole, abs=1e-5)
 
@@ -67,7 +67,7 @@ def test_growing_a_set_gives_the_score_of_the_grown_set(make, gaps):
 def test_toggles_are_exact_for_one_coefficient_and_point_to_each_clear_gain(tabled, gaps):
     score = flexible_score(read_table(mixed_frame(gaps=gaps)), tabled)
     for child, parents in (4, ()), (4, (0, 6)), (1, (2, 5)), (6, ()), (6, (5, 7)), (5, (0, 1)):
-        own, gains = score.toggles(child, parents, range(8))
+        own, gains = score.toggles(child, parents, score.countable(child, np.arange(8)))
         assert own == pytest.approx(score(child, [parents])[0])
         for other in set(range(8)) - {child}:
             exact = score(child, [tuple(sorted({*parents} ^ {other}))])[0] - own
@@ -80,7 +80,7 @@ def test_collinear_columns_add_nothing_and_never_raise():
     x, y, noise = np.random.default_rng(0).normal(size=(3, 300))
     table = Table({"a": Column(x), "b": Column(y), "c": Column(x + y), "d": Column(x), "e": Column(x - y + noise)})
     for score in GaussianBic(table), flexible_score(table):
-        assert (score.grown(4, (0, 1), [2, 3]) < score(4, [(0, 1)])).all()
+        assert (score.grown(4, (0, 1), np.array([2, 3])) < score(4, [(0, 1)])).all()
         assert np.isfinite(score(2, [(0, 1), (0, 1, 3)])).all()
     assert np.isfinite(score.test(np.array([0]), np.array([4]), np.array([[1, 2, 3]])).statistic).all()
 
@@ -172,5 +172,6 @@ def test_the_discriminant_matches_bayes_rule():
 def test_the_bound_on_an_undetected_effect_is_fishers_upper_limit():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(800, 3)), columns=list("abc"))
     r = abs(frame.corr().loc["a", ["b", "c"]].to_numpy())
-    found = GaussianBic(read_table(frame)).undetected(0, (), np.array([1, 2]))
+    score, extras = GaussianBic(read_table(frame)), np.array([1, 2])
+    found = score.undetected(0, (), extras, score.grown(0, (), extras) - score(0, [()]))
     assert found == pytest.approx(np.tanh(np.arctanh(r) + 1.96 / 797**0.5), abs=0.002)
