@@ -57,14 +57,18 @@ def expectation_maximisation(complete: np.ndarray, gappy: list[Gaps], rows: int)
     steady = unit * (1e-7 + min(1, 0.1 * (len(unit) / rows) ** 2))
     # Where the gaps have one pattern, a single round from the complete rows gives the answer.
     moments = complete / complete[-1, -1] if complete[-1, -1] > 4 * len(unit) else pairwise(complete, gappy)
+    # The more is missing, the further EM's steps fall short. Going on by a ratio keeps the matrix positive definite.
+    overshoot = min(3 * sum(gaps.counts.sum() * gaps.missing.shape[1] for gaps in gappy) / rows / len(unit), 0.7)
     for _ in range(ROUNDS):
         precision, products = np.linalg.inv(moments + steady), complete.copy()
         for gaps in ticking(gappy):
             add_expected(gaps, precision, products)
-        step, moments = precision @ (products / rows - moments), products / rows
-        if np.vdot(step, step.T) * rows < (SETTLED * len(unit)) ** 2:
+        step = (found := products / rows) - moments
+        relative = precision @ step
+        if np.vdot(relative, relative.T) * rows < (SETTLED * len(unit)) ** 2:
             break
-    return moments
+        moments = found + overshoot * (step + step @ relative)
+    return found
 
 
 def pairwise(complete: np.ndarray, gappy: list[Gaps]) -> np.ndarray:

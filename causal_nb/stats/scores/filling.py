@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from math import prod
 
 import numpy as np
 
@@ -40,23 +41,26 @@ class Filling:
         for _ in range(SWEEPS):
             for node, gaps in enumerate(self.gaps):
                 if len(gaps):
-                    chances = sum(self._log_chances(node, child, parents[child]) for child in families[node])
-                    self.codes[node, gaps] = (chances + self.rng.gumbel(size=(len(gaps), self.levels[node]))).argmax(
-                        axis=1
-                    )
+                    logs = sum(self._log_chances(node, child, parents[child]) for child in families[node])
+                    below = np.exp(logs - np.maximum.reduce(logs)).cumsum(axis=0)
+                    self.codes[node, gaps] = np.add.reduce(below[:-1] < below[-1] * self.rng.random(len(gaps)))
         columns = zip(self.table.columns.items(), self.codes.copy())
         return Table({name: replace(column, values=codes) for (name, column), codes in columns})
 
     def _log_chances(self, node: int, child: int, parents: tuple[int, ...]) -> np.ndarray:
-        """[gap of the node, level]: the log chance of the child's value, were the gap to hold that level.
+        """[level, gap of the node]: the log chance of the child's value, were the gap to hold that level.
 
         The child's table comes from the rows where the node is known, so that no draw vouches for itself.
         """
         members, gaps = [*parents, child], self.gaps[node]
         shape = [self.levels[member] for member in members]
-        cells = np.ravel_multi_index(tuple(self.codes[members]), shape)
-        counts = np.bincount(np.delete(cells, gaps), minlength=int(np.prod(shape))).reshape(-1, shape[-1])
-        smoothed = counts + IMAGINED * (counts.sum(axis=0) + 1) / (counts.sum() + shape[-1])
-        stride = int(np.prod(shape[members.index(node) + 1 :]))
-        shifts = (np.arange(self.levels[node]) - self.codes[node, gaps, None].astype(int)) * stride
-        return np.log((smoothed / smoothed.sum(axis=1, keepdims=True)).take(cells[gaps, None] + shifts))
+        cells = self.codes[members[0]].astype(np.intp)
+        for member, levels in zip(members[1:], shape[1:]):
+            cells = cells * levels + self.codes[member]
+        open_cells, stride = cells.take(gaps), prod(shape[members.index(node) + 1 :])
+        counts = np.bincount(cells, minlength=prod(shape)) - np.bincount(open_cells, minlength=prod(shape))
+        counts = counts.reshape(-1, shape[-1])
+        smoothed = counts + IMAGINED * (counts.sum(axis=0) + 1) / (len(cells) - len(gaps) + shape[-1])
+        open_cells -= self.codes[node].take(gaps).astype(np.intp) * stride
+        chances = smoothed / smoothed.sum(axis=1, keepdims=True)
+        return np.log(chances.take(open_cells + np.arange(self.levels[node])[:, None] * stride))
