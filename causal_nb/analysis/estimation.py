@@ -19,6 +19,7 @@ from causal_nb.errors import DataError, known
 from causal_nb.events import listing
 from causal_nb.stats.regression.basis import Basis
 from causal_nb.stats.regression.fit import Fit
+from causal_nb.stats.scores.logistic import logistic
 from causal_nb.table import Column, Table
 from causal_nb.table.model import RARE
 
@@ -210,12 +211,8 @@ class Model:
 
 def propensity(features: np.ndarray, treated: np.ndarray) -> np.ndarray:
     """Each row's chance of treatment, by logistic regression. A ridge keeps it finite where the groups are apart."""
-    weights, ridge = np.zeros(len(features)), np.eye(len(features))
-    for _ in range(10):
-        chance = expit(weights @ features)
-        curvature = (features * (chance * (1 - chance))) @ features.T + ridge
-        weights += np.linalg.solve(curvature, features @ (treated - chance) - weights)
-    return expit(weights @ features)
+    fit = logistic(np.array([treated, ~treated], float), features / 2**0.5)  # one contrast is the log odds over √2
+    return expit(fit.weights[0] @ features)
 
 
 def _products(first: np.ndarray, second: np.ndarray) -> np.ndarray:

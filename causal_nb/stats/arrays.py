@@ -33,6 +33,11 @@ def groups(*keys: np.ndarray) -> list[np.ndarray]:
     return [order[start:end] for start, end in zip([0, *cuts], [*cuts, len(order)]) if end]
 
 
+def products(rows: np.ndarray) -> np.ndarray:
+    """`rows @ rows.T`. For a few long rows, BLAS is several times quicker at taking them two at a time."""
+    return np.vecdot(rows[:, None], rows) if len(rows) < 12 else rows @ rows.T
+
+
 def components(linked: np.ndarray) -> np.ndarray:
     """For each node, the first one that a path of links leads to. scipy takes longer just to check its input.
 

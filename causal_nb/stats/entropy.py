@@ -21,8 +21,8 @@ def entropy(values: np.ndarray) -> float:
 def log_density(values: np.ndarray) -> np.ndarray:
     """At each value, up to a constant: how the same estimate is shared among the rows."""
     order, (low, high, _) = values.argsort(), _windows(len(values))
-    by_gap, found = np.log(high - low) - _log_spacings(values[order]), np.empty(len(values))
-    found[order] = (np.append(by_gap[0], by_gap) + np.append(by_gap, by_gap[-1])) / 2
+    by_gap, found = np.log(high - low) - _log_spacings(values.take(order)), np.empty(len(values))
+    found[order] = np.concatenate([by_gap[:1], (by_gap[:-1] + by_gap[1:]) / 2, by_gap[-1:]])
     return found
 
 

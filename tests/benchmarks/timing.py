@@ -1,4 +1,4 @@
-"""Processor time, of our own calls and of the peers."""
+"""Seconds by the clock, of our own calls and of the peers. Keep the machine idle."""
 
 import os
 import signal
@@ -10,7 +10,7 @@ from functools import cache
 LIMIT = 20  # seconds; a peer is stopped after this long and counts as finished, which flatters it
 BNLEARN = """library(bnlearn)
 data <- read.csv(file("stdin"), colClasses = "{kind}")
-once <- function() sum(system.time(suppressWarnings({call}))[1:2])
+once <- function() system.time(suppressWarnings({call}))[3]
 setTimeLimit(cpu = {limit})
 first <- tryCatch(once(), error = function(e) if (grepl("time limit", e$message)) {limit} else stop(e))
 cat(max(0.001, if (first < 1) min(first, once(), once()) else first))"""
@@ -21,9 +21,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer
 data = np.loadtxt(sys.stdin, delimiter=",")
 splines = make_pipeline(SplineTransformer(n_knots=8, knots="quantile"), LinearRegression())
-started = time.process_time()
+started = time.perf_counter()
 {call}
-print(time.process_time() - started)"""
+print(time.perf_counter() - started)"""
 
 
 class TooSlow(BaseException):
@@ -41,12 +41,12 @@ def seconds(function, *arguments, limit=0, **options):
     try:
         signal.setitimer(signal.ITIMER_REAL, limit)
         while len(times) < 5 and sum(times) < 1:
-            started = time.process_time()
+            started = time.perf_counter()
             with warnings.catch_warnings(action="ignore"):
                 function(*arguments, **options)
-            times.append(time.process_time() - started)
+            times.append(time.perf_counter() - started)
     except TooSlow:
-        times = times or [time.process_time() - started]
+        times = times or [time.perf_counter() - started]
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
     return min(times)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import qr
 
 from causal_nb.clock import ticking
-from causal_nb.stats.arrays import groups
+from causal_nb.stats.arrays import groups, products
 
 RIDGE = 1e-10  # on the diagonal, so that collinear features can still be factorised
 CHUNK = 1 << 21  # values held at once
@@ -25,14 +25,14 @@ class Gaps(NamedTuple):
 
 def covariances(blocks: Iterable[np.ndarray], ridge: float = RIDGE) -> np.ndarray:
     """Each block is some of the rows, as [feature, row], with NaN for a gap. Features must be near a standard scale."""
-    products, gappy, rows = np.zeros(()), list[Gaps](), 0
+    complete, gappy, rows = np.zeros(()), list[Gaps](), 0
     for block in ticking(blocks):
         features = np.concatenate([block, np.ones((1, block.shape[1]))])  # the ones carry the means
         if (incomplete := np.isnan(block.sum(axis=0))).any():
             gappy += by_pattern(features.T[incomplete])
             features = features.compress(~incomplete, axis=1)
-        products, rows = products + features @ features.T, rows + block.shape[1]
-    moments = expectation_maximisation(products, gappy, rows) if gappy else products / rows
+        complete, rows = complete + products(features), rows + block.shape[1]
+    moments = expectation_maximisation(complete, gappy, rows) if gappy else complete / rows
     return moments[:-1, :-1] - np.outer(moments[-1, :-1], moments[-1, :-1]) + ridge * np.eye(len(moments) - 1)
 
 
@@ -60,10 +60,10 @@ def expectation_maximisation(complete: np.ndarray, gappy: list[Gaps], rows: int)
     # The more is missing, the further EM's steps fall short. Going on by a ratio keeps the matrix positive definite.
     overshoot = min(3 * sum(gaps.counts.sum() * gaps.missing.shape[1] for gaps in gappy) / rows / len(unit), 0.7)
     for _ in range(ROUNDS):
-        precision, products = np.linalg.inv(moments + steady), complete.copy()
+        precision, sums = np.linalg.inv(moments + steady), complete.copy()
         for gaps in ticking(gappy):
-            add_expected(gaps, precision, products)
-        step = (found := products / rows) - moments
+            add_expected(gaps, precision, sums)
+        step = (found := sums / rows) - moments
         relative = precision @ step
         if np.vdot(relative, relative.T) * rows < (SETTLED * len(unit)) ** 2:
             break
@@ -73,17 +73,17 @@ def expectation_maximisation(complete: np.ndarray, gappy: list[Gaps], rows: int)
 
 def pairwise(complete: np.ndarray, gappy: list[Gaps]) -> np.ndarray:
     """A start: each mean product from the rows that have both features, made positive definite."""
-    products, counts = complete.copy(), complete[-1, -1] + np.zeros_like(complete)
+    sums, counts = complete.copy(), complete[-1, -1] + np.zeros_like(complete)
     for gaps in ticking(gappy):
         present = np.ones((len(gaps.counts), len(complete)))
         np.put_along_axis(present, gaps.missing, 0, axis=1)
-        products += gaps.features.T @ gaps.features
+        sums += gaps.features.T @ gaps.features
         counts += present.T * gaps.counts @ present
-    spreads, axes = np.linalg.eigh(products / np.maximum(counts, 1))
+    spreads, axes = np.linalg.eigh(sums / np.maximum(counts, 1))
     return axes * np.maximum(np.abs(spreads), -spreads[0]) @ axes.T
 
 
-def add_expected(gaps: Gaps, precision: np.ndarray, products: np.ndarray) -> None:
+def add_expected(gaps: Gaps, precision: np.ndarray, sums: np.ndarray) -> None:
     """The E step: add the products that these rows are expected to have, given what they show."""
     features, at = gaps.features.copy(), gaps.missing[gaps.pattern]
     at += np.arange(0, features.size, len(precision))[:, None]
@@ -91,5 +91,5 @@ def add_expected(gaps: Gaps, precision: np.ndarray, products: np.ndarray) -> Non
     left = np.linalg.inv(precision.take(cells))  # the covariance of the gaps, given the rest of their row
     pull = (features @ precision).take(at)
     features.put(at, -(pull @ left[0] if len(left) == 1 else left[gaps.pattern] @ pull[:, :, None]))
-    products += features.T @ features
-    np.add.at(products.reshape(-1), cells.ravel(), (left * gaps.counts[:, None, None]).ravel())
+    sums += features.T @ features
+    np.add.at(sums.reshape(-1), cells.ravel(), (left * gaps.counts[:, None, None]).ravel())

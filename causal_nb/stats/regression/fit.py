@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy.linalg.lapack import dposv, dpotrs
 
+from causal_nb.stats.arrays import products
 from causal_nb.stats.entropy import entropy
 from causal_nb.stats.regression.basis import RIDGE, indicators, place_knots, spline_features
 from causal_nb.stats.samples import shuffled, standardise
@@ -36,7 +37,7 @@ class Fit:
         self.target, self._lines, self._splines, self._jitter, rows = target, lines, splines, jitter, len(target)
         self.features = features = np.concatenate([np.ones((1, rows), target.dtype), *lines, *splines])
         self._penalty = np.full(len(features), (SINGLE_RIDGE if features.itemsize == 4 else RIDGE) * rows)
-        gram, moments = features.dot(features.T).astype(float), features.dot(target)
+        gram, moments = products(features).astype(float), features.dot(target)
         self.spline_df = self._smooth(gram, moments) if any(map(len, splines)) else 0.0
         gram.ravel()[:: len(gram) + 1] += self._penalty
         self._factor, self.weights, _ = dposv(gram, moments)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv, dpotrf
 
+from causal_nb.stats.arrays import products
 from causal_nb.stats.entropy import log_density, negentropy
 from causal_nb.stats.regression.fit import SINGLE_RIDGE, Fit
 from causal_nb.stats.samples import variance_of
@@ -54,7 +55,7 @@ def refined(fit: Fit, best: Noise) -> Noise:
             np.multiply(terms[power - 1], squashed, out=terms[power])
         slopes = powers * (terms[:-1] @ ((1 - np.abs(terms[1])) / room))
         terms = terms[1:] - terms[1:].mean(axis=1, keepdims=True)
-        weights = dposv(terms @ terms.T + 1e-9 * np.eye(len(terms)), slopes)[1]
+        weights = dposv(products(terms) + 1e-9 * np.eye(len(terms)), slopes)[1]
         step = fit.project((weights * len(room) / (weights @ slopes) @ terms).astype(room.dtype))
         best = likeliest(best, Noise.of(best.values - step))
     return best
@@ -81,7 +82,7 @@ def discriminant(
     """
     (levels, rows), count = members.shape, len(numbers)
     features = np.concatenate([members, labels, numbers, target])
-    gram, known = features.dot(features.T).astype(float), levels + len(labels)
+    gram, known = products(features).astype(float), levels + len(labels)
     gram.ravel()[:: len(gram) + 1] += SINGLE_RIDGE * rows
     own = slice(known, known + count)
     shifts = dposv(gram[:known, :known], gram[:known, own])[1]

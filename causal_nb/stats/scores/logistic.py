@@ -79,7 +79,7 @@ def logistic(counts: np.ndarray, design: np.ndarray) -> Logistic:
         slope = (basis.T @ ((counts - sizes * chances) @ exact.T) - weights).ravel()
         step = dpotrs(factor, slope, lower=True)[0].reshape(shape)
         if not (left := slope @ step.ravel() / 2) >= 0.02:
-            return Logistic(likelihood + left, best + left - np.log(factor.diagonal()).sum(), weights, factor)
+            return Logistic(likelihood + left, best + left - np.log(factor.diagonal()).sum(), weights + step, factor)
         weights += step
 
 

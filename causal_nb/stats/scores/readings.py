@@ -64,7 +64,7 @@ def _odd_cells(column: Column) -> np.ndarray:
         return np.append((column.counts == 1) & (np.count_nonzero(column.counts > 1) > 1), False)[column.values]
     if (rows := len(column.seen)) < 30:
         return np.zeros(len(column.values), bool)
-    low, middle, high = np.partition(column.seen, at := [5, rows // 2, rows - 6])[at]
+    low, middle, high = np.sort(column.seen)[[5, rows // 2, rows - 6]].tolist()  # quicker than three partitions
     return np.abs(column.values - middle) > (ODD_REACH * max(high - middle, middle - low) or np.inf)
 
 
