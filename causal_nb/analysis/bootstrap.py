@@ -98,7 +98,7 @@ def _units(table: Table) -> tuple[np.ndarray, list[str]]:
         length = round(table.rows**0.5)
         return np.arange(table.rows) // length, [f"The halves of the bootstrap were made of blocks of {length} rows."]
     # By value, so that the halves do not depend on the order in which the rows came.
-    return np.lexsort([column.values for column in table.columns.values()]).argsort(), []
+    return np.lexsort(table.cells).argsort(), []
 
 
 def _on_half(

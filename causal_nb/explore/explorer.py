@@ -11,8 +11,8 @@ from causal_nb.errors import DataError, known
 from causal_nb.graph import Graph
 from causal_nb.metrics import compare, graph_or_none
 from causal_nb.result import Result
-from causal_nb.stats.samples import shuffled
 from causal_nb.table import Table, read_table
+from causal_nb.table.ordering import shuffled
 from causal_nb.views.moments import Shown
 from causal_nb.views.player import Player, WithStill
 from causal_nb.views.stills import Still, plot_beside

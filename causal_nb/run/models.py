@@ -21,14 +21,14 @@ FEW = Reason(
     "With {rows} rows, only a correlation above about {least} can show as an edge, so a missing edge says little.",
 )
 MODELS = {  # each with its words for the summary, and for the step that names its columns
-    "rank": ("by rank", "Take {nodes} by rank, so that neither unit nor skew matters."),
-    "gaussian": ("with Gaussian noise", "Take {nodes} as measured, with Gaussian noise."),
-    "shaped": ("with noise of any shape", "Take {nodes} as measured, with noise of any shape."),
-    "sum": ("categorical, with effects that add up", "Let the effects of parents add up in {nodes}."),
-    "table": (
-        "categorical, as a table by the parents' levels",
-        "Give {nodes} a table of probabilities by the parents.",
+    "rank": (
+        "by rank (only the order of the values counts)",
+        "Take {nodes} by rank, so that neither unit nor skew matters.",
     ),
+    "gaussian": ("as measured, with Gaussian (bell-shaped) noise", "Take {nodes} as measured, with Gaussian noise."),
+    "shaped": ("as measured, with noise of any shape", "Take {nodes} as measured, with noise of any shape."),
+    "sum": ("as categories, with effects that add up", "Let the effects of parents add up in {nodes}."),
+    "table": ("as categories, whose causes may interact", "Give {nodes} a table of probabilities by the parents."),
 }
 EVENED = Reason("notice", "Some rows are far out in all of {nodes} at once, so each was divided by a scale of its own.")
 CURVES = Reason("model", "Let some effects on {nodes} be curves: those fit clearly better than lines.", aside=True)
@@ -177,10 +177,11 @@ class Model(Scores):
             if columns := names[kinds == kind].tolist():
                 self.run.record(Kind.NOTE, Reason("model", says, aside=True), nodes=columns)
                 parts.append(f"{len(columns)} {summary}")
+        says = f"How the columns were modelled: {'; '.join(parts)}."
         if bent := names[curved.any(axis=1)].tolist():
             self.run.record(Kind.NOTE, CURVES, nodes=bent)
-            parts.append(f"{len(bent)} of all these with curved effects")
-        self.run.record(Kind.NOTE, Reason("notice", f"How the columns were modelled: {'; '.join(parts)}."))
+            says += f" Curved effects were allowed in {len(bent)} of them."
+        self.run.record(Kind.NOTE, Reason("notice", says))
 
     def margins(self, child: str, parents: Parents) -> dict[str, float]:
         """See `DefaultScore.margins`."""

@@ -20,7 +20,7 @@ class Tally:
 
     def __init__(self, table: Table):
         self.rows, self.complete = table.rows, table.complete
-        self.codes = [column.values for column in table.columns.values()]
+        self.codes = table.cells
         self.levels = np.array([len(column.levels) for column in table.columns.values()])
         self.first_mask = self.levels.cumsum() - self.levels
         self.strata = lru_cache(max(4, (1 << 22) // table.rows))(self._strata)

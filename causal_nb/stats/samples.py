@@ -1,7 +1,5 @@
 """Small statistics of one sample, which the regressions and the direction methods share."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.special import ndtr
 
@@ -22,31 +20,9 @@ def variance_of(values: np.ndarray) -> float:
     return max(float(values.dot(values)) / len(values) - (float(np.add.reduce(values)) / len(values)) ** 2, 1e-10)
 
 
-def shares_below(values: np.ndarray) -> np.ndarray:
-    """Each value's rank, as a share of the sample. Ties all get their middle one."""
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return ((counts.cumsum() - counts / 2) / len(values))[level]
-
-
 def rescale(values: np.ndarray) -> np.ndarray:
     """Map a sample that varies onto [0, 1]."""
     return (values - values.min()) / np.ptp(values)
-
-
-def shuffled(columns: Sequence[np.ndarray]) -> np.ndarray:
-    """A random-looking order of the rows that depends only on their values, so that its start is a fair subsample."""
-
-    def scramble(words: np.ndarray) -> np.ndarray:
-        words = (words ^ (words >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
-        return words ^ (words >> np.uint64(29))
-
-    def bits(column: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(column, float).view(np.uint64)
-
-    keys = np.zeros(len(columns[0]), np.uint64)
-    for column in sorted(columns, key=lambda column: scramble(bits(column)).sum()):
-        keys = scramble(keys + bits(column))
-    return np.random.default_rng(0).permutation(keys.argsort())
 
 
 def anderson_darling(values: np.ndarray) -> float:

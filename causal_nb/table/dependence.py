@@ -8,8 +8,9 @@ import pandas as pd
 from causal_nb.errors import DataError
 from causal_nb.table.keys import Key, Keys, in_order
 from causal_nb.table.limits import MIN_ROWS
-from causal_nb.table.model import Column, Table, fingerprints
+from causal_nb.table.model import Column, Table
 from causal_nb.table.notes import set_aside_notes
+from causal_nb.table.ordering import fingerprints
 from causal_nb.table.panels import within_groups
 from causal_nb.table.row_order import autocorrelated, wanders
 from causal_nb.table.series import every_lag, find_clocks, has_trend, useful_lags, with_lags
@@ -38,10 +39,8 @@ def allow_for_dependence(
     keys = dict.fromkeys(times if serial else (), "it gives each row's time")
     keys |= dict.fromkeys(ids, "it gives each row's group")
     if not serial:  # in an order that depends only on the rows' values
-        clocks, by_value = (
-            find_clocks(ordered) if when else [],
-            Key((), fingerprints(table.columns.values()).argsort().argsort()),
-        )
+        clocks = find_clocks(ordered) if when else []
+        by_value = Key((), fingerprints(table.cells).argsort().argsort())
         ordered = in_order(table, by_value, who).changed(times=None, clocks=clocks)
     ordered = _without(ordered.changed(notes=()), keys)
     if lost := table.rows - ordered.rows:

@@ -9,8 +9,9 @@ import pandas as pd
 
 from causal_nb.clock import ticking
 from causal_nb.errors import DataError, known
-from causal_nb.table.model import Table, fingerprints
+from causal_nb.table.model import Table
 from causal_nb.table.numeric import DATES, ID_NAME, REPEATED_ID
+from causal_nb.table.ordering import fingerprints
 from causal_nb.table.panels import clustered
 from causal_nb.table.row_order import autocorrelated
 from causal_nb.table.times import time_steps
@@ -154,7 +155,7 @@ def in_order(table: Table, when: Key | None, who: Key | None) -> Table:
         return table.changed(times=np.arange(table.rows, dtype=np.int64))
     groups = who.codes if who else np.zeros(table.rows, np.int64)
     times = when.codes if when else pd.Series(groups).groupby(groups).cumcount().to_numpy(np.int64)
-    order = np.lexsort([fingerprints(table.columns.values()), times, groups])
+    order = np.lexsort([fingerprints(table.cells), times, groups])
     new = np.append(True, (np.diff(times[order]) != 0) | (np.diff(groups[order]) != 0))
     kept = order[new & (times[order] >= 0) & (groups[order] >= 0)]
     return table.changed(times=times, groups=groups if who else None).take(kept)

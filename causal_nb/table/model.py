@@ -123,6 +123,11 @@ class Table:
     def __getitem__(self, name: str) -> Column:
         return self.columns[name]
 
+    @property
+    def cells(self) -> list[np.ndarray]:
+        """Each column's numbers or codes."""
+        return [column.values for column in self.columns.values()]
+
     @cached_property
     def kind(self) -> str:
         """Categorical, continuous or mixed."""
@@ -216,11 +221,3 @@ class Table:
 
 
 PARTS = list(signature(Table).parameters)
-
-
-def fingerprints(columns: Iterable[Column]) -> np.ndarray:
-    """A random-looking number for each row that depends only on its values."""
-    found = np.zeros(1, np.uint64)
-    for column in ticking(columns):
-        found = pd.util.hash_array(found + (column.values + 0.0).view(np.uint64))
-    return found

@@ -12,10 +12,11 @@ INFLATION = 0.25  # groups matter where they add this share to the variance of a
 
 
 def within_groups(table: Table, called: str) -> tuple[Table, dict[str, str]]:
-    """Each column as deviations from its group's mean, in one row fewer for each group. Rows are sorted by group.
+    """Each column as deviations from its group's mean, in one row fewer for each group but one.
 
-    The last row of a group is folded into the others by a reflection. That keeps every sum of products of the
-    deviations, and leaves uncorrelated rows, so that each method counts its degrees of freedom rightly.
+    Rows are sorted by group, and the last of each is folded into the others by a reflection. One row is then unfolded
+    for the table as a whole, because every method takes out a mean of its own. That keeps each sum of products of the
+    deviations, and leaves as many degrees of freedom as a regression with fixed effects has.
     Also returns the columns of which nothing is left, each with its reason.
     """
     assert table.groups is not None
@@ -28,7 +29,10 @@ def within_groups(table: Table, called: str) -> tuple[Table, dict[str, str]]:
         counts = np.bincount(group, present)[group]
         apart = values - np.bincount(group, np.where(present, values, 0))[group] / counts.clip(1)
         apart[np.abs(apart) < 1e-12 * np.abs(values)] = 0  # rounding
-        return np.where(counts > 1, apart - np.nan_to_num(apart[last]) / (1 + np.sqrt(counts)), np.nan)[rows]
+        folded = np.where(counts > 1, apart - np.nan_to_num(apart[last]) / (1 + np.sqrt(counts)), np.nan)[rows]
+        root = np.sqrt(np.count_nonzero(~np.isnan(folded)) + 1)
+        extra = -np.nansum(folded) / root
+        return np.append(folded + extra / (1 + root), extra)
 
     features = {
         name: np.array([*map(deviations, _as_numbers(column))]) for name, column in ticking(table.columns.items())
@@ -37,7 +41,7 @@ def within_groups(table: Table, called: str) -> tuple[Table, dict[str, str]]:
     columns = {name: Column(_contrast(name, varying), note=f"less its mean in each {called}") for name in varying}
     aside = dict.fromkeys(features.keys() - varying, f"it is constant within each {called}")
     aside |= {name: f"within each {called}, {why}" for name, why in linear_relations(columns).items()}
-    fewer = table.take(rows)
+    fewer = table.take(np.append(rows, table.rows - 1))
     return fewer.changed(columns=fewer.columns | columns), aside
 
 

@@ -13,7 +13,8 @@ from operator import and_
 import numpy as np
 
 from causal_nb.clock import ticking
-from causal_nb.table.model import Column, fingerprints
+from causal_nb.table.model import Column
+from causal_nb.table.ordering import fingerprints
 
 EXACT = 1e-12  # the share of a column's variance that an exact relation may leave unexplained
 SUSPECT = 1e-8  # the same on a few rows, with room for their being unlike the rest
@@ -60,7 +61,7 @@ def relabellings(columns: Columns) -> Iterator[tuple[str, str]]:
 
 def copied_rows(columns: Collection[Column]) -> int:
     """How many rows equal an earlier row in all these columns."""
-    hashes = np.sort(fingerprints(columns))
+    hashes = np.sort(fingerprints(column.values for column in columns))
     return int(np.count_nonzero(hashes[1:] == hashes[:-1]))
 
 

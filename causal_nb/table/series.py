@@ -9,6 +9,7 @@ import numpy as np
 from causal_nb.clock import ticking
 from causal_nb.errors import DataError
 from causal_nb.table.model import Column, Table
+from causal_nb.table.ordering import shares_below
 
 MOST_LAGS = 3  # unless the user asks for more
 WEAKEST_LAG = 0.1  # a smaller partial correlation is not worth another copy of every column
@@ -115,9 +116,7 @@ def standard_scores(
     for column, scores in ticking(zip(columns, found)):
         present = column.present[rows]
         seen = column.values[rows][present].astype(float)
-        if ranks:
-            _, level, counts = np.unique(seen, return_inverse=True, return_counts=True)
-            seen = (counts.cumsum() - counts / 2)[level]
+        seen = shares_below(seen) if ranks else seen
         seen -= seen.sum() / max(len(seen), 1)
         scores[present] = seen / max((seen @ seen / len(scores)) ** 0.5, 1e-300)
     return found

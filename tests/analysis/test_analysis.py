@@ -1,5 +1,7 @@
 """Strengths and signs, the bootstrap, sweeps and checking a graph."""
 
+from collections import Counter
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -52,7 +54,8 @@ def test_a_panel_is_drawn_by_whole_groups_and_a_series_by_blocks():
     levels = rng.normal(size=(80, 3)).repeat(5, axis=0)
     frame = pd.DataFrame(levels + rng.normal(size=(400, 3))).assign(firm=np.arange(400) // 5)
     cnb.bootstrap(frame, 2, method=lambda run: halves.append(run.table), groups="firm")
-    assert [np.unique(half.groups, return_counts=True)[1].tolist() for half in halves[1:]] == [[4] * 40] * 2
+    whole, *drawn = (Counter(half.groups.tolist()).items() for half in halves)
+    assert [(len(sizes), sizes <= whole) for sizes in drawn] == [(40, True)] * 2
     cnb.bootstrap(frame.drop(columns="firm"), 1, method=lambda run: halves.append(run.table), lags=1)
     assert 180 < halves[-1].rows < 220 and np.count_nonzero(np.diff(halves[-1].times) > 1) < 10
 

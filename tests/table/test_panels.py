@@ -40,13 +40,11 @@ def test_a_test_within_groups_is_the_fixed_effects_regression():
     frame = panel(0, 30).sample(frac=0.6, random_state=0)
     design = np.column_stack([frame["x2"], pd.get_dummies(frame["firm_id"])]).astype(float)
     left = [frame[name] - design @ np.linalg.lstsq(design, frame[name])[0] for name in ("x0", "x1")]
-    df = len(frame) - frame["firm_id"].nunique() - 1 - 3
+    df = len(frame) - frame["firm_id"].nunique() - 3
     table = read_table(frame, groups="firm_id")
     found = cnb.Run(table).ask([("x0", "x1", ["x2"])])[0]
     assert found.df == df
-    assert found.statistic == pytest.approx(
-        abs(np.arctanh(stats.pearsonr(*left).statistic)) * df**0.5, abs=0.15
-    )  # it centres once more
+    assert found.statistic == pytest.approx(abs(np.arctanh(stats.pearsonr(*left).statistic)) * df**0.5)
 
 
 @pytest.mark.parametrize("years", [2, 5])

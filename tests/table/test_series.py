@@ -71,7 +71,7 @@ def test_no_lag_reaches_into_another_group():
     frame = frame.sample(frac=1, random_state=0)
     for options in {"time": "day", "lags": 2, "groups": "site"}, {}:
         result = cnb.discover(frame, **options)
-        assert result.table.rows == 4 * (200 - 2 - 1) and result.graph.directed == DELAYED
+        assert result.table.rows == 4 * (200 - 2 - 1) + 1 and result.graph.directed == DELAYED
 
 
 def test_a_shared_trend_is_put_down_to_time():

@@ -26,18 +26,22 @@ class Crowding(NamedTuple):
         return cls(borderline(order.model, [order.families[x] for x in order.nodes]), order.edges, len(order.nodes))
 
     @property
+    def degree(self) -> float:
+        return 2 * self.edges / self.columns
+
+    @property
     def crowded(self) -> bool:
         return self.borderline > 1 + BORDERLINE * comb(self.columns, 2) or self._swamped
 
     @property
     def hopeless(self) -> bool:
         """Whether it looks like the work of hidden factors, which can put an arrow anywhere."""
-        return self._swamped or (self.crowded and 2 * self.edges > VERY_DENSE * self.columns)
+        return self._swamped or (self.crowded and self.degree > VERY_DENSE)
 
     @property
     def _swamped(self) -> bool:
         """In a wide table, borderline pairs can be a small share of all and still outnumber a dense graph's edges."""
-        return self.borderline > self.edges > DENSE * self.columns / 2
+        return self.borderline > self.edges and self.degree > DENSE
 
     def record(self, run: Run) -> tuple[int, ...]:
         """If it is crowded, the step that says so."""

@@ -6,7 +6,6 @@ arrow is firm only on positive evidence, and in a table that is crowded with bor
 
 from typing import NamedTuple
 
-from causal_nb.algorithms.default.crowding import Crowding
 from causal_nb.algorithms.default.search import Found
 from causal_nb.algorithms.score.order_moves import cost_of_reversal
 from causal_nb.events import Kind, Reason, Role, Stage
@@ -61,10 +60,10 @@ class Grade(NamedTuple):
 
 def grade_arrows(run: Run, found: Found, judge: ShapeJudge) -> None:
     guess, settled, grades = run.graph.copy(), Graph(run.names), dict[Pair, str]()
-    depth, (_, order, model, _) = {node: len(some) for node, some in guess.ancestry().items()}, found
+    depth, order, model = {node: len(some) for node, some in guess.ancestry().items()}, found.order, found.model
     with run.stage(GRADE):
         #: see whether the table is crowded with pairs that are neither a strong edge nor a clear gap  # crowded
-        crowded, hopeless = (crowding := Crowding.of(order)).record(run), crowding.hopeless
+        crowded, hopeless = found.crowding.record(run), found.crowding.hopeless
         bound = {end for x, y in guess.edges if determines(model, x, y) or determines(model, y, x) for end in (x, y)}
         #: for each arrow A → B that your knowledge does not fix, causes first:
         for a, b in sorted(guess.directed, key=lambda arrow: (depth[arrow[1]], -depth[arrow[0]], arrow)):
@@ -134,7 +133,7 @@ def contrast(found: Found, x: str, y: str, middle: str) -> float:
 
     It is 0 if they are not clearly independent to begin with, or at least far nearer to that than afterwards.
     """
-    dag, order, model, _ = found
+    dag, order, model = found.dag, found.order, found.model
     x, y = sorted((x, y), key=order.place.__getitem__)
     before = above_clear_gap(model, x, y, dag.parents(y))
     rise = above_clear_gap(model, x, y, {*dag.parents(y)} ^ {middle}) - before

@@ -50,6 +50,7 @@ class Found(NamedTuple):
     order: Order  # from which the DAG came
     model: Model
     weighed: dict[Pair, int]  # the step at which each edge, and each gap in a collider, was weighed
+    crowding: Crowding
 
 
 def best_graph(run: Run, penalty: float = 1.0) -> Found:
@@ -86,16 +87,17 @@ def best_graph(run: Run, penalty: float = 1.0) -> Found:
             run.record(Kind.NOTE, REDRAWN)
             order, model = search_again(run, order, redrawn, turning), redrawn
         #: unless it is still so crowded that many graphs nearly tie:
-        if polish := not (crowding.crowded and Crowding.of(order).crowded):
+        if polish := not (crowding.crowded and (crowding := Crowding.of(order)).crowded):
             #: restart where it is tangled  # restarts
             restart(run, order, turning)
         order.tidy()
+        crowding = Crowding.of(order) if polish else crowding
         dag = Graph(run.names, order.arrows)
         checked = [node for node in run.names if polish or not run.table[node].categorical]
         dag = with_blocked_edges(run, model, without_unneeded(run, model, dag, checked))
         if (degree := 2 * len(dag.edges) / len(run.names)) > DENSE or order.exhausted:
             run.record(Kind.NOTE, TOO_DENSE if order.exhausted else IS_DENSE, degree=round(degree))
-        return Found(dag, order, model, weigh(run, Gains(model), dag, NEAR_MISS))
+        return Found(dag, order, model, weigh(run, Gains(model), dag, NEAR_MISS), crowding)
 
 
 def candidates(run: Run, information: Information, node: str) -> list[str]:

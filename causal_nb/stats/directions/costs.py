@@ -11,7 +11,8 @@ from causal_nb.stats.directions.question import Question, Verdict
 from causal_nb.stats.kernels import Kernel, hsic
 from causal_nb.stats.regression.fit import Variable
 from causal_nb.stats.regression.lingam import approximate_entropy
-from causal_nb.stats.samples import rescale, shares_below, standardise
+from causal_nb.stats.samples import rescale, standardise
+from causal_nb.table.ordering import shares_below
 
 KCDC_RIDGE = 1e-5
 

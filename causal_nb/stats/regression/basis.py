@@ -8,8 +8,8 @@ from scipy.special import ndtr, ndtri
 
 from causal_nb.stats.arrays import blocks
 from causal_nb.stats.regression.covariance import CHUNK, RIDGE, covariances
-from causal_nb.stats.samples import shares_below
 from causal_nb.table import Column
+from causal_nb.table.ordering import shares_below
 
 PILOT = 20_000  # values that are enough to put a column's features on one scale
 

@@ -21,7 +21,7 @@ def complete_case_gram(table: Table, splines: int = 0) -> Gram:
         return CompleteCases(table, splines)
     if splines or table.kind != "continuous":
         return Gram.of(table, splines, ridge=0)
-    columns = [column.values for column in table.columns.values()]
+    columns = table.cells
     means, products = np.array(list(map(np.add.reduce, columns))) / table.rows, np.zeros((len(columns),) * 2)
     for block in ticking(blocks(table.rows, max(CACHED_CELLS // len(columns), 1024))):
         values = np.array([column[block] for column in columns])

@@ -9,8 +9,9 @@ from scipy.linalg.lapack import dposv, dpotrs
 from causal_nb.stats.arrays import products
 from causal_nb.stats.entropy import entropy
 from causal_nb.stats.regression.basis import RIDGE, indicators, place_knots, spline_features
-from causal_nb.stats.samples import shuffled, standardise
+from causal_nb.stats.samples import standardise
 from causal_nb.table import Table
+from causal_nb.table.ordering import shuffled
 
 REGRESSIONS = ("linear", "robust", "spline")
 SPLINES = 8  # for each column, besides its line
@@ -157,8 +158,7 @@ class Sample:
 
     @cached_property
     def _order(self) -> np.ndarray:
-        columns = [column.values for column in self.table.columns.values()]
-        return shuffled(columns) if self.most_rows else np.arange(self.table.rows)
+        return shuffled(self.table.cells) if self.most_rows else np.arange(self.table.rows)
 
     def rows(self, names: Sequence[str]) -> np.ndarray:
         """Those that are complete in these columns."""

@@ -9,9 +9,9 @@ from causal_nb.stats.arrays import blocks
 from causal_nb.stats.regression.basis import Basis
 from causal_nb.stats.regression.covariance import CHUNK, covariances
 from causal_nb.stats.regression.gram import Gram
-from causal_nb.stats.samples import shuffled
 from causal_nb.stats.scores.readings import Reading
 from causal_nb.table import Column, Table
+from causal_nb.table.ordering import shuffled
 from causal_nb.thresholds import SAMPLE_ROWS
 
 FINENESS = 128  # bins for each standard deviation: a spline is as good as level across one

@@ -42,7 +42,7 @@ def test_the_base_table_comes_out_exactly(change):
     assert str(discover(change(base_table())).graph) == "a -> c\nb -> c\nc -> d"
 
 
-@pytest.mark.parametrize(("kind", "model"), [("non-gaussian", "noise of any shape"), ("additive", "curved effects")])
+@pytest.mark.parametrize(("kind", "model"), [("non-gaussian", "noise of any shape"), ("additive", "Curved effects")])
 def test_identifiable_models_are_recovered(kind, model):
     networks = [simulate(random_dag(10, seed=seed), kind, seed=seed) for seed in range(5)]
     results = [discover(network.sample(1500)) for network in networks]
@@ -62,7 +62,7 @@ def test_gaussian_pairs_get_no_arrow_however_they_are_measured(lens):
 
 
 @pytest.mark.parametrize(
-    ("lens", "model"), [("as it is", "with Gaussian noise"), ("exp", "10 by rank"), ("cube", "10 by rank")]
+    ("lens", "model"), [("as it is", "with Gaussian"), ("exp", "10 by rank"), ("cube", "10 by rank")]
 )
 def test_a_gaussian_model_gives_its_equivalence_class(lens, model):
     network = simulate(random_dag(10, seed=1), seed=1)

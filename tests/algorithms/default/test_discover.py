@@ -30,7 +30,7 @@ def with_gaps(frame):
 def test_alarm_is_nearly_right_in_a_few_thousand_steps(found, alarm):
     assert cnb.compare(found, alarm).skeleton_errors <= 8
     assert len(found.trace) < 5000
-    assert "categorical" in found.notes[0]
+    assert "37 as categories" in found.notes[0]
 
 
 @pytest.mark.parametrize("model", ["categorical", "linear"])
@@ -58,7 +58,7 @@ def test_the_search_reaches_the_truths_score_on_dense_graphs():
     reached = 0
     for seed in range(5):
         network = datasets.simulate(datasets.random_dag(12, 5, seed), seed=seed)
-        dag, _, model, _ = best_graph(Run(read_table(network.sample(2000))))
+        dag, _, model, *_ = best_graph(Run(read_table(network.sample(2000))))
         lead = sum(model(node, dag.parents(node)) - model(node, network.graph.parents(node)) for node in dag.nodes)
         reached += lead > -0.01
     assert reached >= 4
