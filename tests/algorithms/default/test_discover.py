@@ -73,6 +73,11 @@ def test_every_pair_is_weighed_and_every_collider_cites_its_edges(found):
     assert "would lower the score" in str(found.why("CVP", "PAP"))
 
 
+def test_one_missing_label_costs_no_second_search(found, alarm_rows):
+    result = cnb.discover(alarm_rows.assign(HR=alarm_rows["HR"].mask(alarm_rows.index == 0)))
+    assert not result.trace.find(key="redrawn") and result.graph.edges == found.graph.edges
+
+
 def test_a_stop_in_the_search_leaves_a_skeleton_and_no_guessed_arrow(alarm, alarm_rows):
     def stop(event):
         if event.key == "turn":

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import optimize, special, stats
 
 from causal_nb.stats.entropy import negentropy
 from causal_nb.stats.regression.basis import Basis, gram_matrix
@@ -14,6 +14,7 @@ from causal_nb.stats.scores.default import DefaultScore, Models, Tables
 from causal_nb.stats.scores.features import Features
 from causal_nb.stats.scores.gaussian import GaussianBic
 from causal_nb.stats.scores.pairs import Pairs
+from causal_nb.stats.scores.shapes import Shapes
 from causal_nb.table import Column, Table, read_table
 
 
@@ -110,6 +111,31 @@ def test_em_with_one_pattern_of_gaps_equals_the_closed_form():
     assert gram[0, 1] / gram[0, 0] == pytest.approx(slope, rel=1e-3)
 
 
+@pytest.mark.parametrize("missing", [0.05, 0.2, 0.5])
+def test_em_ends_where_the_textbooks_rounds_do(missing):
+    rng, rows = np.random.default_rng(0), 300
+    values = rng.normal(size=(rows, 5)).cumsum(axis=1) / np.sqrt(np.arange(1, 6))
+    values[rng.random(values.shape) < missing] = np.nan
+    mean, covariance = np.zeros(5), np.eye(5)
+    for _ in range(40):
+        filled, unseen = values.copy(), np.zeros((5, 5))
+        for row, gap in zip(filled, np.isnan(values)):
+            slopes = covariance[gap][:, ~gap] @ np.linalg.inv(covariance[~gap][:, ~gap])
+            row[gap] = mean[gap] + slopes @ (row - mean)[~gap]
+            unseen[np.ix_(gap, gap)] += covariance[gap][:, gap] - slopes @ covariance[~gap][:, gap]
+        mean, covariance = filled.mean(axis=0), np.cov(filled.T, bias=True) + unseen / rows
+    standard_error = (rows * (1 - missing) ** 2) ** -0.5
+    assert covariances([values.T]) == pytest.approx(covariance, abs=standard_error / 2)
+
+
+@pytest.mark.parametrize("shape", [(60, 20), (30, 40), (8, 2000)])
+def test_em_stays_positive_definite_on_nearly_equal_columns(shape):
+    rng = np.random.default_rng(0)
+    values = np.where(rng.random(shape) < 0.4, np.nan, rng.normal(size=shape[1]) + 1e-3 * rng.normal(size=shape))
+    spreads = np.linalg.eigvalsh(covariances([values]))
+    assert spreads[0] > 0 and spreads.sum() < 3 * shape[0]
+
+
 def test_em_needs_no_complete_row():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(6, 6)) @ rng.normal(size=(6, 6000)) / 2
@@ -167,6 +193,35 @@ def test_the_discriminant_matches_bayes_rule():
     members, shares = np.array([1.0 - child, child]), np.array([1 - chance, chance])
     found = discriminant(members, shares, label[None], x[None], child[None])
     assert found == pytest.approx(expected - len(x) / 2 * np.log(before / after), abs=10)
+
+
+def test_a_weak_parent_of_a_category_is_weighed_by_the_logistic_likelihood():
+    rng = np.random.default_rng(0)
+    strong, weak = rng.normal(size=(2, 2000))
+    child = (np.outer(strong, [0, 1, -1]) + np.outer(weak, [0, 0.1, 0]) + rng.gumbel(size=(2000, 3))).argmax(axis=1)
+
+    def likelihood(*parents):
+        design = np.column_stack([np.ones(2000), *parents])
+
+        def loss(weights):
+            return -special.log_softmax(design @ weights.reshape(-1, 3), axis=1)[np.arange(2000), child].sum()
+
+        return -optimize.minimize(loss, np.zeros(3 * design.shape[1])).fun
+
+    features = Features(read_table({"child": np.array(list("abc"))[child], "strong": strong, "weak": weak}))
+    found = Shapes(features, features.smooth).logistic_margins(0, {1: False, 2: False}, {1: 8, 2: 8})
+    assert found == {2: pytest.approx(likelihood(strong, weak) - likelihood(strong) - 8, abs=0.1)}
+
+
+@pytest.mark.parametrize("levels", [2, 25])
+def test_labels_alone_give_a_category_the_shares_of_their_rows(levels):
+    frame = pd.DataFrame(np.random.default_rng(0).integers([2, levels, levels], size=(500, 3)), columns=list("abc"))
+    features = Features(read_table(frame, categorical=list(frame)))
+    counts = frame.groupby(["b", "c"])["a"].transform
+    expected = (counts("sum") + frame["a"].mean()) / (counts("size") + 1)
+    assert Shapes(features, features.smooth)._shares(0, (1, 2))[1] == pytest.approx(
+        expected.to_numpy()[features.sample]
+    )
 
 
 def test_the_bound_on_an_undetected_effect_is_fishers_upper_limit():
