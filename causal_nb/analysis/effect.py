@@ -260,5 +260,7 @@ class Effect:
 
 def _bends(curve: pd.DataFrame) -> bool:
     """Whether the best straight line leaves the curve's band by more than the band's own half-width."""
+    if len(curve) < 3:
+        return False
     line = np.polynomial.Polynomial.fit(curve.index, curve["effect"], 1)(curve.index.to_numpy())
     return bool(np.abs(line - curve["effect"]).max() > (curve["high"] - curve["low"]).max() * 0.75)

@@ -222,6 +222,13 @@ def test_a_bad_question_is_refused(options, message):
         effect(pd.DataFrame(curved(0)[0]), **{"graph": TRIANGLE, "x": "x", "y": "y"} | options)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_cause_with_one_common_value_has_no_curve_to_judge():
+    x = np.array([1] * 20 + [2, 2, 3, 3, 4, 4])
+    found = effect({"x": x, "y": x + np.random.default_rng(0).normal(size=len(x))}, [("x", "y")], "x", "y")
+    assert len(found.curve) == 1 and found.notes == []
+
+
 def test_the_true_effect_is_among_the_possible_ones_in_any_graph_that_fits_the_truth():
     open_questions = 0
     for seed in range(40):
