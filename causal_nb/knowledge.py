@@ -1,6 +1,6 @@
 """What the user knows before the search."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import product
 from os import PathLike
@@ -86,17 +86,20 @@ class Knowledge:
         return self.tier_of.get(name), name in self.exogenous, banned
 
     def about(self, table: Table) -> "Knowledge":
-        """This knowledge for the table as it was read. What is known of 0/1 columns holds for their category."""
+        """This knowledge for the table as it was read, so that it names only the table's nodes.
 
-        def renamed(groups: Iterable[Iterable[str]]) -> list[list[str]]:
-            return [list(dict.fromkeys(table.merged.get(name, name) for name in group)) for group in groups]
+        What is known of 0/1 columns holds for their category. What is known of a column that was set aside is dropped.
+        """
+
+        def as_read(groups: Iterable[Iterable[str]], dropped: Container[str] = table.set_aside) -> list[list[str]]:
+            kept = ((table.merged.get(name, name) for name in group if name not in dropped) for group in groups)
+            return [list(dict.fromkeys(group)) for group in kept]
 
         fitted = self
-        if table.merged:
-            required, forbidden = (
-                [pair for pair in renamed(part) if pair[1:]] for part in (self.required, self.forbidden)
-            )
-            fitted = Knowledge(required, forbidden, renamed(self.tiers), *renamed([self.exogenous]))
+        if table.merged or table.set_aside:
+            arrows = as_read(self.required, dropped=()), as_read(self.forbidden)
+            required, forbidden = ([pair for pair in part if pair[1:]] for part in arrows)
+            fitted = Knowledge(required, forbidden, as_read(self.tiers), *as_read([self.exogenous]))
         fitted.check(table)
         return fitted._in_time(table) if table.lagged or table.clocks else fitted
 

@@ -125,8 +125,8 @@ class Model(Scores):
     def earlier(self) -> dict[str, set[str]]:
         """For the nodes that have any, those which the knowledge puts before them in every order."""
         knowledge, names = self.run.knowledge, set(self.run.names)
-        found, first = {}, names & knowledge.exogenous
-        before = [first.union(*knowledge.tiers[:place]) & names for place in range(len(knowledge.tiers))]
+        found, first = {}, set(knowledge.exogenous)
+        before = [first.union(*knowledge.tiers[:place]) for place in range(len(knowledge.tiers))]
         for node in names - first:
             if some := (before[knowledge.tier_of[node]] if node in knowledge.tier_of else first) | self.required[node]:
                 found[node] = some

@@ -67,3 +67,11 @@ def test_exogenous_columns_that_are_dependent_bring_no_false_edge(method):
     table = simulate(["ux", "uw", "wy", "yz"], "non-gaussian", hidden="u").sample(1000)
     found = edges(table, method, cnb.Knowledge(exogenous=["x", "w"]))
     assert found >= {("w", "y"), ("y", "z")} and not any("x" in edge for edge in found)
+
+
+@pytest.mark.parametrize("method", sorted(catalogue()))
+def test_knowledge_of_a_column_that_is_set_aside_changes_nothing(method):
+    table = simulate([("a", "c"), ("b", "d"), ("c", "e")], "non-gaussian").sample(300)
+    plain = cnb.Knowledge(tiers=[["c"], ["d"]], exogenous=["a", "b"])
+    more = cnb.Knowledge(forbidden=[("d", "site")], tiers=[["site", "c"], ["d"]], exogenous=["a", "b", "site"])
+    assert edges(table.assign(site="north"), method, more) == edges(table, method, plain)

@@ -149,7 +149,7 @@ def with_blocked_edges(run: Run, model: Model, dag: Graph) -> Graph:
         return dag
     suspects = {node: model.curves_of(node) for node in run.names}
     for cause, effect in sorted(run.knowledge.forbidden):
-        if cause in suspects and effect in suspects and cause not in suspects[effect]:
+        if cause not in suspects[effect]:
             suspects[effect].append(cause)
     #: look for edges that your knowledge blocked  # blocked
     dag = find_blocked_edges(run, dag, by_score(model, suspects))
