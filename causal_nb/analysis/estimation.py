@@ -90,7 +90,8 @@ class Contrast:
 
     def estimate(self, held: Names, needed: Names, spare: Names, built: Features) -> Estimate:
         """Level against level or, with no levels, the slope for one unit."""
-        return Model(self, held, needed, spare, bool(self.levels), built).compare(*self.levels or (0, 1))
+        model = Model(self, held, needed, spare, bool(self.levels), built)
+        return model.compare(*self.levels) if self.levels else model.slope()
 
     def curve(self, held: Names, needed: Names, spare: Names) -> pd.DataFrame:
         """The effect of each level against the first, or of a range of numbers against their median."""
@@ -149,7 +150,12 @@ class Model:
         self.fit = Fit((outcome - outcome.mean()) / self.scale, [own, *self.confounders], products)
         self.free = 1 + len(own) + sum(map(len, self.confounders))  # the features that are not shrunk
 
-    def compare(self, start: object, end: object) -> Estimate:
+    def slope(self) -> Estimate:
+        """The effect of one more unit. It is read off a standard deviation, as one unit may be lost in rounding."""
+        start, end = self.cause.centre, self.cause.centre + self.cause.scale
+        return self.compare(start, end, per=(end - start) or 1)
+
+    def compare(self, start: object, end: object, per: float = 1) -> Estimate:
         """The effect of setting the cause to `end` in place of `start`, with a sandwich standard error."""
         fit, cause, count = self.fit, self.cause, len(self.rows)
         values = np.array([cause.column.levels.index(str(v)) if cause.column.levels else v for v in (start, end)])
@@ -176,7 +182,7 @@ class Model:
         reach = stdtrit(min(clusters - 1, freedom), 1 - self.asked.alpha / 2) * error
         f2 = value**2 / max((weights @ weights) * (fit.residual @ fit.residual), 1e-300)  # Cohen's partial f²
         robustness = 2 / (1 + np.sqrt(1 + 4 / f2)) if f2 else 0.0  # Cinelli and Hazlett 2020
-        value, low, high = (float(number * self.scale) for number in (value, value - reach, value + reach))
+        value, low, high = (float(number * self.scale / per) for number in (value, value - reach, value + reach))
         return Estimate(value, low, high, float(robustness), overlap)
 
     def _overlap(self, codes: np.ndarray) -> tuple[np.ndarray, float]:

@@ -91,7 +91,7 @@ def _partial_correlations(table: Table, effects: list[str], causes: list[str], g
     products = sum(part @ part.T for part in ticking(stretches)) / table.rows + 1e-9 * np.eye(len(values))
     inverse = np.linalg.inv(products[count:, count:])
     slopes = products[:count, count:] @ inverse
-    left = (products.diagonal()[:count] - np.vecdot(slopes, products[:count, count:]))[:, None]
+    left = (products.diagonal()[:count] - np.vecdot(slopes, products[:count, count:])).clip(1e-12)[:, None]
     return (slopes / np.sqrt(slopes**2 + left * inverse.diagonal()))[:, : len(causes)]
 
 

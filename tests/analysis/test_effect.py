@@ -229,6 +229,14 @@ def test_a_cause_with_one_common_value_has_no_curve_to_judge():
     assert len(found.curve) == 1 and found.notes == []
 
 
+@pytest.mark.parametrize(("unit", "origin"), [(1e-40, 0), (1e40, 0), (1e15, 1.7e18)])
+def test_the_unit_and_the_origin_of_a_cause_only_rescale_its_effect(unit, origin):
+    z, own, noise = np.random.default_rng(0).normal(size=(3, 500))
+    table = pd.DataFrame({"z": z, "x": z + own, "y": 3 * z + 2 * own + noise})
+    plain, moved = (effect(each, TRIANGLE, "x", "y") for each in (table, table.assign(x=table["x"] * unit + origin)))
+    assert np.multiply([moved.estimate, *moved.interval], unit) == pytest.approx([plain.estimate, *plain.interval])
+
+
 def test_the_true_effect_is_among_the_possible_ones_in_any_graph_that_fits_the_truth():
     open_questions = 0
     for seed in range(40):

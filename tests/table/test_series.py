@@ -64,6 +64,13 @@ def test_lags_follow_the_time_through_gaps_and_any_order_of_the_rows():
     assert np.array_equal(np.transpose([table[node].values for node in ("a", "a[t-1]", "a[t-2]")]), expected)
 
 
+def test_a_category_that_the_lags_leave_empty_gets_no_edge():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"day": range(60), "a": rng.choice(list("xy"), 60), "b": rng.choice(list("xy"), 60)})
+    frame["early"] = pd.Series(list("uvuv"))
+    assert cnb.discover(frame, time="day", lags=4).graph.degree("early") == 0
+
+
 def test_no_lag_reaches_into_another_group():
     frame = pd.concat(
         [delayed(seed, 200).assign(site=f"s{seed}", b=lambda f, k=seed: f.b + 9 * k) for seed in range(4)]

@@ -28,7 +28,7 @@ class Filling:
         self.codes = np.stack(ranked).take(np.lexsort(ranked), axis=1)
         self.gaps = [(codes < 0).nonzero()[0] for codes in self.codes]
         for codes, gaps in zip(self.codes, self.gaps):
-            codes[gaps] = self.rng.choice(codes[codes >= 0], len(gaps))
+            codes[gaps] = self.rng.choice(codes[codes >= 0], len(gaps)) if len(gaps) < len(codes) else 0
 
     def draw(self, parents_of: Mapping[str, Iterable[str]]) -> Table:
         """Redraw each missing cell from what the rest of its row says under these parents."""
