@@ -155,7 +155,7 @@ class Model:
         start, end = self.cause.centre, self.cause.centre + self.cause.scale
         return self.compare(start, end, per=(end - start) or 1)
 
-    def compare(self, start: object, end: object, per: float = 1) -> Estimate:
+    def compare(self, start: object, end: object, *, per: float = 1) -> Estimate:
         """The effect of setting the cause to `end` in place of `start`, with a sandwich standard error."""
         fit, cause, count = self.fit, self.cause, len(self.rows)
         values = np.array([cause.column.levels.index(str(v)) if cause.column.levels else v for v in (start, end)])
