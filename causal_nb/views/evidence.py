@@ -168,8 +168,13 @@ def cloud(x: np.ndarray, y: np.ndarray, include_rows: bool, fitted: np.ndarray, 
 
 
 def span(values: np.ndarray) -> list[float]:
-    """Round limits that hold nearly all the values, and are none of them."""
+    """Round limits that hold nearly all the values, and are none of them.
+
+    >>> [span(np.array(values)) for values in ([1.2, 8.7], [1e20, 1e20])]
+    [[0.5, 9.5], [9.9999999995e+19, 1.00000000005e+20]]
+    """
     low, high = np.sort(values)[[len(values) // 200, -1 - len(values) // 200]]
-    unit = 10 ** np.floor(np.log10((high - low) or 1)) / 2
+    width = max(high - low or 1, 1e-10 * abs(high))  # narrower limits would round to one number
+    unit = 10 ** np.floor(np.log10(width)) / 2
     pad = (high - low) * 0.04 + unit / 100
     return [float(f"{end * unit:.15g}") for end in (np.floor((low - pad) / unit), np.ceil((high + pad) / unit))]

@@ -23,9 +23,9 @@ def measure(family, rows, seed, runners, options):
     frame, truth = disguised(*family.make(rows, seed), seed)
     found = {name: peers.cached(name, runners[name], frame, options.cache, options.limit) for name in family.peers}
     theirs = [cnb.compare(graph, truth) for graph, _ in filter(None, found.values())]
-    start = time.process_time()
+    start = time.perf_counter()
     result = cnb.discover(frame, progress=False)
-    seconds, ours = time.process_time() - start, cnb.compare(result.best_guess, truth)
+    seconds, ours = time.perf_counter() - start, cnb.compare(result.best_guess, truth)
     case = {"family": family.name + " *" * family.held_out, "measure": family.measure, "rows": rows}
     for name, what in ("errors", family.measure), ("class", "shd_class"):
         case |= {name: getattr(ours, what), f"peer {name}": min(getattr(each, what) for each in theirs)}

@@ -60,14 +60,14 @@ def warm_up():
 
 def _write(peer, frame, path):
     warnings.simplefilter("ignore")
-    start = time.process_time()
+    start = time.perf_counter()
     graph = peer(frame)
-    seconds = time.process_time() - start
+    seconds = time.perf_counter() - start
     path.write_text(json.dumps([sorted(graph.directed), sorted(graph.undirected), seconds]))
 
 
 def cached(name, peer, frame, folder, limit):
-    """The peer's graph and its processor seconds, or None if it ran past `limit` seconds."""
+    """The peer's graph and its seconds, or None if it ran past `limit` seconds."""
     digest = sha256(pd.util.hash_pandas_object(frame).to_numpy().tobytes()).hexdigest()[:16]
     path = folder / f"{name} {digest}.json"
     if not path.exists():

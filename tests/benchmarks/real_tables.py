@@ -3,22 +3,23 @@
 python tests/benchmarks/real_tables.py FOLDER
 
 The folder holds NAME.csv.gz, and a tiers.json that gives each name its "tiers". No method is told the tiers. An arrow
-can be checked if it joins two tiers, and is possible if it points forward. Seconds are processor time. A peer that
-takes 10 s on a table is stopped, and draws nothing there.
+can be checked if it joins two tiers, and is possible if it points forward. Seconds are the best of a few runs. A peer
+that takes 10 s on a table is stopped, and draws nothing there.
 """
 
 import json
 import sys
 import tempfile
-import time
 import warnings
 from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 
+import andrey
 import pandas as pd
 import peers
 from hidden import andrey as andrey_pag
+from timing import seconds
 
 import causal_nb as cnb
 
@@ -49,20 +50,18 @@ PEERS = {
 }
 
 
-def timed(function, *arguments, **options):
-    started = time.process_time()
-    return function(*arguments, **options), time.process_time() - started
-
-
 def graphs(frame, cache):
-    result, seconds = timed(discover, frame)
-    yield "firm", result.graph, seconds
-    yield "best guess", result.best_guess, seconds
-    hidden, seconds = timed(discover, frame, hidden=True)
-    yield "hidden=True", hidden.graph, seconds
-    complete = for_peers(frame)
+    result, took = discover(frame), seconds(discover, frame)
+    yield "firm", result.graph, took
+    yield "best guess", result.best_guess, took
+    find_series = partial(discover, frame, independent_rows=False)
+    yield "no options", find_series().graph, seconds(find_series)
+    yield "hidden=True", discover(frame, hidden=True).graph, seconds(discover, frame, hidden=True)
+    complete, score = for_peers(frame), {"score_func": "local_score_degen_gauss"}
+    labelled = {"categorical": list(complete.select_dtypes("category")) or None, "max_categories": 100}
     # In this process, since a new one would add its own start to so short a time.
-    yield "andrey boss", *timed(peers.andrey, "boss", complete, score_func="local_score_degen_gauss")
+    took = seconds(andrey.boss, coded(complete), **score, **labelled)
+    yield "andrey boss", peers.andrey("boss", complete, **score), took
     for name, peer in PEERS.items():
         yield name, *(peers.cached(name, peer, complete, cache, LIMIT) or (cnb.Graph(), LIMIT))
 
@@ -85,10 +84,10 @@ def main(folder, cache):
     for name, about in json.loads((folder / "tiers.json").read_text(encoding="utf-8")).items():
         frame = pd.read_csv(folder / f"{name}.csv.gz")
         tier = {column: place for place, some in enumerate(about["tiers"]) for column in some}
-        for method, graph, seconds in graphs(frame, cache):
+        for method, graph, took in graphs(frame, cache):
             steps = [tier[b] - tier[a] for a, b in graph.directed if a in tier and b in tier and tier[a] != tier[b]]
-            totals[method].update(checkable=len(steps), possible=sum(step > 0 for step in steps), seconds=seconds)
-            totals[method]["longest"] = max(totals[method]["longest"], seconds)
+            totals[method].update(checkable=len(steps), possible=sum(step > 0 for step in steps), seconds=took)
+            totals[method]["longest"] = max(totals[method]["longest"], took)
         print(name, end=" ", file=sys.stderr, flush=True)
         lost += [f"{name}: {column}" for column in lost_to_tiers(frame, about["tiers"], tier)]
     table = pd.DataFrame(totals).T

@@ -15,7 +15,6 @@ import pandas as pd
 from joblib import Memory
 
 import causal_nb as cnb
-from causal_nb.threads import one_thread
 
 LAGS, ALPHA, SEEDS = 3, 0.01, 2
 SIZES = (5, 200), (5, 2000), (10, 500), (20, 2000), (30, 250), (30, 1000)
@@ -79,10 +78,9 @@ def andrey(values):
     return {(cause, effect, lag) for lag, cause, effect in np.argwhere(marks).tolist()}
 
 
-@one_thread
 def timed(method, values):
-    started = time.process_time()
-    return method(values), time.process_time() - started
+    started = time.perf_counter()
+    return method(values), time.perf_counter() - started
 
 
 def errors(found, truth):

@@ -42,6 +42,8 @@ def evidence_of_sum(tally: FamilyTally, child: int, parents: tuple[int, ...]) ->
     """The log chance of a category's counts if its categorical parents add up; -inf if there are too many levels."""
     if not small_enough(tally, child, parents):
         return -np.inf
+    if tally.levels[child] == 1:  # as it may be in a half of the rows
+        return 0.0
     levels, (strata, count) = tally.levels.tolist(), tally.strata(parents)
     example = np.full(count, -1)
     example[strata] = np.arange(tally.rows)

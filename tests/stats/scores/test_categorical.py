@@ -80,6 +80,12 @@ def test_a_sum_has_the_evidence_that_integration_gives():
     assert found == pytest.approx(logsumexp(height) + 2 * log(0.01), abs=0.05)
 
 
+def test_a_category_with_one_level_left_gets_only_its_required_edge():
+    rng = np.random.default_rng(0)
+    table = labels(x=rng.integers(2, size=100), y=rng.integers(2, size=100), z=np.arange(100) < 50).take(slice(50))
+    assert cnb.discover(table, knowledge=cnb.Knowledge(required=[("x", "z")])).graph.edges == [("x", "z")]
+
+
 def test_filled_labels_follow_both_a_cause_and_an_effect():
     rng = np.random.default_rng(0)
     a, b = rng.integers(2, size=(2, 2000)).astype(float)
