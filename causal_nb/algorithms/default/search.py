@@ -122,7 +122,7 @@ def first_search(run: Run, model: Model, candidates: Candidates) -> tuple[Order,
 def search_again(run: Run, order: Order, model: Model, turning: bool) -> Order:
     """Among the same candidates."""
     if turning:  # the parents that sums found may be too many for a table
-        new = Order(model, order.nodes, None if model.counts else order.parent_sets)
+        new = Order(model, order.nodes, None if model.counts and not order.model.counts else order.parent_sets)
     else:  # slides alone stay near where they start
         new = Order(model, sorted(order.nodes, key=model.ties.__getitem__))
     search(run, new, order.candidates, turning)
