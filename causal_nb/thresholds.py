@@ -42,6 +42,7 @@ CLOSE_CALL = 0.02  # for each row: a parent that adds less than this by a rough 
 # Arrows from shapes
 QUICK_ROWS, OVERWHELMING = 1000, 3  # a rough fit on so many rows will do if it leads by so many standard errors
 LEANS, CLEAR = 2, 4  # leads in log likelihood: odds of 7 to 1, and of 50 to 1
+ERRORS, IF_MISFIT = 1.5, 2  # standard errors in a clear lead: outliers alone often give one, and seldom these
 
 # Firm arrows
 STRONG_EDGE = 1  # an edge must gain its own price once more, since a doubtful edge has no firm arrow

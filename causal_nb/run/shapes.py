@@ -12,7 +12,7 @@ from causal_nb.run.directions import Judgement
 from causal_nb.run.models import Model
 from causal_nb.stats.regression.noise import Noise, likeliest
 from causal_nb.stats.samples import standardise
-from causal_nb.thresholds import CLEAR, LEANS, OVERWHELMING, QUICK_ROWS
+from causal_nb.thresholds import CLEAR, ERRORS, IF_MISFIT, LEANS, OVERWHELMING, QUICK_ROWS
 
 FAVOURS = (
     "The shapes of the data favour {a} → {b}{given}: on {rows} rows, its log likelihood is {score} above that of "
@@ -126,7 +126,7 @@ class ShapeJudge:
             return Verdict(x, y, "close" if lead else "gaussian", numbers)
         error, misfit = better.against(worse)
         lone = sum(noise.shape > 0 for noise in (*better, *worse)) < 2  # among many columns, chance makes one look odd
-        needed = max(CLEAR + lone * log(len(self.run.names)), error * (2 if misfit else 1))
+        needed = max(CLEAR + lone * log(len(self.run.names)), error * (IF_MISFIT if misfit else ERRORS))
         numbers |= {"z": lead / error, "needed": needed, "rows": len(better.effect.values)}
         if lead < needed:
             return Verdict(x, y, "misfit" if misfit else "slight", numbers)

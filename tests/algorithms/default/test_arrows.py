@@ -140,3 +140,12 @@ def test_labels_with_very_many_levels_raise_no_warning():
     table = {"x": [f"l{row % 40}" for row in rows], "w": [f"m{row // 4}" for row in rows], "y": np.sin(rows * rows)}
     with np.errstate(divide="raise", invalid="raise"):
         assert not discover(table).graph.directed
+
+
+def test_heavy_tails_that_favour_neither_direction_seldom_give_a_firm_arrow():
+    firm = 0
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        x, noise = rng.normal(size=(2, 1000)) / np.sqrt(rng.chisquare(4, 1000) / 4)
+        firm += len(cnb.discover({"x": x, "y": x + noise}).graph.directed)
+    assert firm <= 3
