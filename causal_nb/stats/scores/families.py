@@ -13,7 +13,7 @@ from causal_nb.stats.counting import Tally
 from causal_nb.table import Table
 
 SHARD_LEVELS = 400  # counting by this many levels at once costs little more than by a few
-FEW_EXTRAS = 48
+FEW_EXTRAS = 48  # a child that asks about more is served by the shards
 BLOCK_ROWS = (1 << 15) - 1  # so that a count fits in two bytes
 KEPT_CELLS = 1 << 25, 1 << 27  # the least and the most, of indicator matrices, at two bytes each
 
