@@ -55,6 +55,7 @@ def test_a_panel_is_drawn_by_whole_groups_and_a_series_by_blocks():
     frame = pd.DataFrame(levels + rng.normal(size=(400, 3))).assign(firm=np.arange(400) // 5)
     cnb.bootstrap(frame, 2, method=lambda run: halves.append(run.table), groups="firm")
     whole, *drawn = (Counter(half.groups.tolist()).items() for half in halves)
+    assert sorted(size for _, size in whole) == [4] * 79 + [5]
     assert [(len(sizes), sizes <= whole) for sizes in drawn] == [(40, True)] * 2
     cnb.bootstrap(frame.drop(columns="firm"), 1, method=lambda run: halves.append(run.table), lags=1)
     assert 180 < halves[-1].rows < 220 and np.count_nonzero(np.diff(halves[-1].times) > 1) < 10

@@ -62,7 +62,8 @@ def test_gaussian_pairs_get_no_arrow_however_they_are_measured(lens):
 
 
 @pytest.mark.parametrize(
-    ("lens", "model"), [("as it is", "with Gaussian"), ("exp", "10 by rank"), ("cube", "10 by rank")]
+    ("lens", "model"),
+    [("as it is", "with Gaussian (bell-shaped) noise"), ("exp", "10 by rank"), ("cube", "10 by rank")],
 )
 def test_a_gaussian_model_gives_its_equivalence_class(lens, model):
     network = simulate(random_dag(10, seed=1), seed=1)
