@@ -17,6 +17,7 @@ from scipy.special import expit, stdtrit
 
 from causal_nb.errors import DataError, known
 from causal_nb.events import listing
+from causal_nb.stats.arrays import interactions
 from causal_nb.stats.regression.basis import Basis
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.scores.logistic import logistic
@@ -142,9 +143,9 @@ class Model:
         own, lines = self.cause(), [block[:linear] for block, linear in curves]
         self.confounders = [block for block, _ in curves] + [features(name, 0)[0] for name in spare]
         self.modifiers = [line for line in lines if len(line) * self.cause.linear <= MOST_PRODUCTS]
-        products = [_products(own[: self.cause.linear], line) for line in self.modifiers]
+        products = [interactions(own[: self.cause.linear], line) for line in self.modifiers]
         if 0 < sum(len(a) * len(b) for a, b in combinations(lines, 2)) <= MOST_PRODUCTS:
-            products.append(np.concatenate([_products(a, b) for a, b in combinations(lines, 2)]))
+            products.append(np.concatenate([interactions(a, b) for a, b in combinations(lines, 2)]))
         outcome = asked.outcome.values[self.rows]
         self.scale = outcome.std() or 1.0
         self.fit = Fit((outcome - outcome.mean()) / self.scale, [own, *self.confounders], products)
@@ -164,7 +165,7 @@ class Model:
         step, (among, overlap) = np.diff(cause.at(values))[:, 0], self._overlap(values)
         if np.count_nonzero(among) < 2 * RARE:
             return UNKNOWN
-        changed = [_products(step[: cause.linear, None], line) for line in self.modifiers]
+        changed = [interactions(step[: cause.linear, None], line) for line in self.modifiers]
         products = np.concatenate([np.empty((0, count)), *changed])
         at = slice(self.free, self.free + len(products))
         contrast, by_row = np.zeros(len(fit.weights)), fit.weights[at] @ products
@@ -219,7 +220,3 @@ def propensity(features: np.ndarray, treated: np.ndarray) -> np.ndarray:
     """Each row's chance of treatment, by logistic regression. A ridge keeps it finite where the groups are apart."""
     fit = logistic(np.array([treated, ~treated], float), features / 2**0.5)  # one contrast is the log odds over √2
     return expit(fit.weights[0] @ features)
-
-
-def _products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return (first[:, None] * second).reshape(len(first) * len(second), -1)

@@ -58,9 +58,8 @@ class Family:
     @cached_property
     def worth(self) -> float:
         """What it counts for in a choice of order: its score, what its real noise adds, and any prior of its arrows."""
-        model, worth = self.model, max(self.score, -1e9)
-        if model.score.misfitted.item(at := model.index_of[self.child]):
-            worth += model.score.shape(at, self.numbered)
+        model, at = self.model, self.model.index_of[self.child]
+        worth = max(self.score, -1e9) + model.score.shape(at, self.numbered)
         return worth - sum(map(model.against[at].item, self.numbered)) if model.by_ties else worth
 
 
@@ -74,8 +73,6 @@ class Model(Scores):
         self.price, self.work = score.pairs.price, 0
         self._families: dict[str, dict[Parents, Family]] = {node: {} for node in run.names}
         self.ties = dict(zip(run.names, score.pairs.ties.tolist()))  # how closely each is tied to all the others
-        leads = score.pairs.ties - score.pairs.ties[:, None]  # [child, parent]
-        self.against = self.price * leads.clip(0, TIES_PRIOR)
         self.counts, self.by_ties = bool(score.models.tabled.any()), False
         self.pools: dict[str, np.ndarray] = {}
         self._names = np.array(run.names, object)
@@ -194,6 +191,12 @@ class Model(Scores):
         self.by_ties = True
         for family in chain.from_iterable(map(dict.values, self._families.values())):
             vars(family).pop("worth", None)
+
+    @cached_property
+    def against(self) -> np.ndarray:
+        """[child, parent]: what that arrow counts against an order, once ties are preferred."""
+        ties = self.score.pairs.ties
+        return self.price * (ties - ties[:, None]).clip(0, TIES_PRIOR)
 
     @property
     def can_be_true(self) -> bool:

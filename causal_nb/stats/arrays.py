@@ -38,16 +38,9 @@ def products(rows: np.ndarray) -> np.ndarray:
     return np.vecdot(rows[:, None], rows) if len(rows) < 12 else rows @ rows.T
 
 
-def components(linked: np.ndarray) -> np.ndarray:
-    """For each node, the first one that a path of links leads to. scipy takes longer just to check its input.
-
-    >>> components(np.array([[0, 0, 1], [0, 0, 0], [0, 0, 0]], bool)).tolist()
-    [0, 1, 0]
-    """
-    first, linked = np.arange(len(linked)), linked | linked.T | np.eye(len(linked), dtype=bool)
-    while ((lowest := np.where(linked, first, len(first)).min(axis=1)) < first).any():
-        first = lowest[lowest]
-    return first
+def interactions(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Each row of the first times each row of the second."""
+    return (first[:, None] * second).reshape(len(first) * len(second), -1)
 
 
 def pieces(costs: np.ndarray, budget: float) -> Iterator[slice]:

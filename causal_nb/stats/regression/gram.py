@@ -58,13 +58,6 @@ class Gram:
             found += self._features[column][: count(column)]
         return found
 
-    def places(self, widths: np.ndarray) -> list[list[int]]:
-        """For every column, the places of so many of its features."""
-        found = self._targets.copy()
-        for column in (widths > self.linear).nonzero()[0].tolist():
-            found[column] = self._features[column][: widths.item(column)]
-        return found
-
     def _factor(self, child: int, features: list[int]) -> tuple[np.ndarray, np.ndarray, float]:
         """The matrix's rows for the features and the child, their Cholesky factor, and the child's log variance."""
         picked, own = np.array(features + self._targets[child]), len(self._targets[child])

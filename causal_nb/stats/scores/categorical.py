@@ -7,6 +7,7 @@ from math import log, prod
 import numpy as np
 from scipy.special import gammaln
 
+from causal_nb.stats.arrays import blocks
 from causal_nb.stats.scores.families import Families, FamilyTally
 from causal_nb.stats.scores.local import LocalScore
 from causal_nb.table import Table
@@ -41,9 +42,6 @@ def _common_terms(levels: int) -> tuple[np.ndarray, np.ndarray]:
     cells[:, :-1], totals[:, :-1] = _log_rising(STRENGTH, len(cells)), -_log_rising(STRENGTH * levels, len(cells))
     totals[1:, -1] = 1
     return cells, totals
-
-
-_ones = lru_cache(256)(np.ones)
 
 
 class CountScore(LocalScore):
@@ -172,9 +170,7 @@ class Dirichlet(CountScore):
     def fit(self, child: int, tables: Families, settings: np.ndarray, parents: int) -> np.ndarray:
         strata, levels, width = tables.counts.shape
         step = max(1, CACHED_CELLS // (levels * width))
-        by_level = self._summed(child, tables.counts[:step])
-        for start in range(step, strata, step):
-            by_level += self._summed(child, tables.counts[start : start + step])
+        by_level = sum(self._summed(child, tables.counts[at]) for at in blocks(strata, step))
         sums, costs = np.add.reduceat(by_level, tables.starts), self._prior_costs(levels, (strata * width).bit_length())
         chances = sums[:, :-1] - costs.take(sums[:, -1].astype(int), axis=0, mode="clip")
         found = np.logaddexp.reduce(chances, axis=1) - self.cost * parents
@@ -196,7 +192,7 @@ class Dirichlet(CountScore):
             more = gammaln(imagined[level] + counts.ravel()[large, None]) - gammaln(imagined[level] + TABULATED)
             found[large, :-1] += np.where(level[:, None] == len(imagined) - 1, -more, more)
         found = found.reshape(-1, width * terms.shape[1])
-        return _ones(len(found)).dot(found).reshape(width, -1)
+        return np.ones(len(found)).dot(found).reshape(width, -1)
 
     def _tabulate(self, child: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The imagined counts a of each level and of their sum; where each one's terms start; and those terms.

@@ -13,8 +13,9 @@ from causal_nb.stats.scores.filling import Filling
 from causal_nb.stats.scores.gaussian import GramScore
 from causal_nb.stats.scores.logistic import MOST_WEIGHTS, evidence_of_sum, small_enough
 from causal_nb.stats.scores.pairs import Pairs
+from causal_nb.stats.scores.readings import used_levels
 from causal_nb.stats.scores.shapes import Curved, Shapes
-from causal_nb.table import Column, Table
+from causal_nb.table import Table
 from causal_nb.thresholds import CLEAR_GAP, CLOSE_CALL
 
 
@@ -34,7 +35,7 @@ class Tables:
     def __init__(self, pairs: Pairs, seed: int):
         features = pairs.features
         self.place, labelled = features.labelled.cumsum() - 1, np.flatnonzero(features.labelled).tolist()
-        self.table = Table({features.table.names[at]: _used_levels(features.readings[at].values) for at in labelled})
+        self.table = Table({features.table.names[at]: used_levels(features.readings[at].values) for at in labelled})
         self.cost = max(pairs.price - log(features.rows) / 2, 0)  # its priors already charge for the parameters
         self.filling = None if self.table.complete else Filling(self.table, seed)
 
@@ -66,10 +67,8 @@ class Tables:
     def grown(self, child: int, labels: tuple[int, ...], extras: np.ndarray) -> np.ndarray:
         """What each of `extras` adds, as one more parent."""
         if (scores := self._grown.get((child, labels))) is None:
-            scores, new = self._grown.setdefault((child, labels), np.full(len(self.place), np.nan)), extras
-        else:
-            new = extras[np.isnan(scores.take(extras))]
-        if len(new):
+            scores = self._grown[child, labels] = np.full(len(self.place), np.nan)
+        if len(new := extras[np.isnan(scores.take(extras))]):
             scores[new] = self.dirichlet.grown(self.place.item(child), self._placed(labels), self.place.take(new))
         return scores.take(extras) - self.score(child, labels)
 
@@ -86,12 +85,6 @@ class Tables:
         """As `gain`, if the parents' effects add up on the log odds."""
         evidence = evidence_of_sum(self.dirichlet.tally, self.place.item(child), self._placed(labels))
         return evidence - self.cost * len(labels) - self.score(child, ())
-
-
-def _used_levels(column: Column) -> Column:
-    used = column.counts > 0
-    codes = np.append(used.cumsum() - 1, -1).astype(np.int16)[column.values]
-    return Column(codes, tuple(level for level, occurs in zip(column.levels, used) if occurs) or ("",))
 
 
 class DefaultScore(GramScore):
@@ -118,8 +111,6 @@ class DefaultScore(GramScore):
             self.dearer[self._counted], self.clear_gap[self._counted] = 1, -tables.cost
         self._only_labels = bool(self.labelled.all())
         self.shape, self._numbers = cache(self._shape), ~self.labelled
-        # The columns whose real likelihood may differ from their score.
-        self.misfitted = shaped | (self.labelled & (shaped.any() | (tabled & (not self._only_labels))))
         # Each coefficient uses up a row, and the next gains that much more by chance.
         self.surcharge *= self.rows / np.maximum(self.rows - 2 - np.arange(len(self.surcharge)) / 2, 1)
 
@@ -177,12 +168,12 @@ class DefaultScore(GramScore):
         return found
 
     def _shape(self, child: int, parents: tuple[int, ...], careful: bool = False) -> float:
-        """What a `misfitted` column's real likelihood has beyond its score. It ranks orders, and picks no parents."""
+        """What the family's real likelihood has beyond its score. It ranks orders, but does not pick parents."""
         _, shaped, spread, tabled, _ = self.models
         if shaped.item(child):
             coefficients = None if careful else self.gram.coefficients(child, parents, self.widths[child])
             return self.shapes.of_number(child, self._curved(child, parents), spread.item(child), coefficients)
-        if any(map((self._numbers if tabled.item(child) else shaped).item, parents)):
+        if self.labelled.item(child) and any(map((self._numbers if tabled.item(child) else shaped).item, parents)):
             return self.shapes.of_category(child, self._curved(child, parents))
         return 0.0
 

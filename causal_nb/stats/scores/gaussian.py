@@ -65,26 +65,24 @@ class GramScore(LocalScore):
 
         A gain with several coefficients is a hopeful estimate, so a search checks it before it takes the step.
         """
-        own, weights, costs = self._weights(child)
-        features = [feature for parent in parents for feature in own[parent]]
+        features, costs = self.gram.features(parents, self.widths[child]), self.costs[child]
         if (surcharge := self.surcharge.item(len(features))) == np.inf:
             return -np.inf, np.full(len(costs), -np.inf)
-        left, drops = self.gram.toggles(child, features)
+        weights, (left, drops) = self._weights(child), self.gram.toggles(child, features)
         drops *= weights
         if len(drops) > len(costs):
             drops = np.add.reduceat(drops, self.gram.first)
         gains, score = drops - costs * surcharge, self.base[child] - self.rows / 2 * left
         for parent in parents:
-            cost, hope = costs.item(parent) * surcharge, weights.item(own[parent][0]) * 2 / self.rows
+            cost, hope = costs.item(parent) * surcharge, weights.item(self.gram.first.item(parent)) * 2 / self.rows
             gains[parent], score = cost + drops.item(parent) / hope**2, score - cost
         return self._known[child].setdefault(parents, score), gains
 
-    def _weigh_features(self, child: int) -> tuple[Sequence[Sequence[int]], np.ndarray, np.ndarray]:
-        """As this child sees the others: their features, what turns each one's drop into its gain, and their costs."""
+    def _weigh_features(self, child: int) -> np.ndarray:
+        """What turns each feature's drop in log variance into its gain; 0 for one that this child does not use."""
         gram, widths = self.gram, self.widths[child]
         used = np.arange(len(gram.matrix)) < (gram.first + widths).repeat(gram.widths)
-        weights = used * np.where(widths * gram.linear[child] > 1, HOPE, 1).repeat(gram.widths) * (self.rows / 2)
-        return gram.places(widths), weights, self.costs[child]
+        return used * np.where(widths * gram.linear[child] > 1, HOPE, 1).repeat(gram.widths) * (self.rows / 2)
 
 
 class GaussianBic(GramScore):

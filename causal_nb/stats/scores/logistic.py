@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.linalg.lapack import dposv, dpotrf, dpotrs
 
+from causal_nb.stats.arrays import interactions
 from causal_nb.stats.scores.families import FamilyTally
 
 SPREAD = 1.5  # the prior's standard deviation for an effect on the log odds; twice that for the intercept
@@ -63,7 +64,7 @@ def logistic(counts: np.ndarray, design: np.ndarray) -> Logistic:
     step, best, prior = np.zeros(shape), -np.inf, np.eye(shape[0] * shape[1])
     weighted = exact * (sizes / len(basis))  # the first guess: a ridge fit to the log counts
     weights = dposv(weighted @ exact.T + np.eye(shape[1]), weighted @ np.log(counts + 0.3).T @ basis)[1].T
-    basis_pairs = _pairs(basis.T)
+    basis_pairs = interactions(basis.T, basis.T)
     while True:
         odds = basis @ weights @ exact
         odds -= np.maximum.reduce(odds)
@@ -74,7 +75,8 @@ def logistic(counts: np.ndarray, design: np.ndarray) -> Logistic:
             step /= 2
             weights -= step
             continue
-        best, variances = height, (basis_pairs @ chances - _pairs(basis.T @ chances)) * sizes
+        best, means = height, basis.T @ chances
+        variances = (basis_pairs @ chances - interactions(means, means)) * sizes
         variances = (variances + 1e-12).astype(design.dtype)  # floats that are far smaller are slow to multiply
         blocks = (variances[:, None] * design @ design.T).reshape(shape[0], shape[0], shape[1], shape[1])
         factor = dpotrf(blocks.transpose(0, 2, 1, 3).reshape(prior.shape) + prior, lower=True)[0]
@@ -83,8 +85,3 @@ def logistic(counts: np.ndarray, design: np.ndarray) -> Logistic:
         if not (left := slope @ step.ravel() / 2) >= 0.02:
             return Logistic(likelihood + left, best + left - np.log(factor.diagonal()).sum(), weights + step, factor)
         weights += step
-
-
-def _pairs(rows: np.ndarray) -> np.ndarray:
-    """The product of every two rows."""
-    return (rows[:, None] * rows).reshape(len(rows) ** 2, -1)

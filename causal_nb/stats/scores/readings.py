@@ -50,6 +50,13 @@ def normal_scores(counts: np.ndarray) -> np.ndarray:
     return (density[:-1] - density[1:]) * rows / np.maximum(counts, 1)
 
 
+def used_levels(column: Column) -> Column:
+    """A category without the levels that no row has."""
+    used = column.counts > 0
+    codes = np.append(used.cumsum() - 1, -1).astype(np.int16)[column.values]
+    return Column(codes, tuple(level for level, occurs in zip(column.levels, used) if occurs) or ("",))
+
+
 def _scored(column: Column, scores: np.ndarray) -> Column:
     if column.complete:
         return Column(scores)

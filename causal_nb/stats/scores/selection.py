@@ -5,9 +5,10 @@ from itertools import chain
 from math import log
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from causal_nb.clock import tick
-from causal_nb.stats.arrays import components
 from causal_nb.stats.regression.fit import Fit
 from causal_nb.stats.regression.noise import Noise
 from causal_nb.stats.samples import anderson_darling, looks_normal, standardise, variance_of
@@ -44,7 +45,7 @@ class Selection:
         self.normal[smooth] = [
             looks_normal(self.features.untied(x)[self.features.complete((x,))]) for x in smooth.nonzero()[0].tolist()
         ]
-        self.group = components((self.adjacent > 0) | (self.pairs.strength > self.pairs.price))
+        self.group = connected_components(csr_array(self.adjacent + (self.pairs.strength > self.pairs.price)))[1]
 
     def _elected(self, votes: np.ndarray) -> np.ndarray:
         """The columns of each linked group whose votes add up to more than nothing."""

@@ -13,6 +13,7 @@ from causal_nb.stats.regression.noise import Noise, discriminant, heteroscedasti
 from causal_nb.stats.samples import variance_of
 from causal_nb.stats.scores.features import Features
 from causal_nb.stats.scores.logistic import logistic
+from causal_nb.stats.scores.readings import used_levels
 
 FEWEST_ROWS = 20  # beyond two for each coefficient
 Curved = Mapping[int, bool]  # each parent, and whether its effect may be a curve
@@ -105,9 +106,8 @@ class Shapes:
 
     def _code(self, at: int) -> tuple[np.ndarray, int]:
         """Each row's level among those that occur, from 1 up and with 0 for a gap; and how many those are."""
-        column = self.features.readings[at].values
-        ranks = (column.counts > 0).cumsum()
-        return np.append(ranks, 0).take(column.values[self.features.sample]), ranks.item(-1)
+        column = used_levels(self.features.readings[at].values)
+        return column.values[self.features.sample] + 1, len(column.levels)
 
     def logistic_margins(self, child: int, parents: Curved, costs: Mapping[int, float]) -> dict[int, float]:
         """What some parents add to a category's log likelihood beyond their `costs`, if effects add up on the log odds.
